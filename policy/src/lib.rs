@@ -1,0 +1,1 @@
+//! Who Ghost Call may dial, how often, and what it must not keep.

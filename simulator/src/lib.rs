@@ -1,0 +1,1 @@
+//! A strict Twilio stand-in for demos, tests and benchmarks.

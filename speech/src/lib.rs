@@ -1,0 +1,1 @@
+//! Voice detection, Whisper recognition and Piper synthesis in process.

@@ -1,0 +1,1 @@
+//! Typed TwiML documents in which an illegal nesting does not compile.

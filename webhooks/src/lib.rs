@@ -1,0 +1,1 @@
+//! Twilio request signatures, callbacks and media-stream messages.
