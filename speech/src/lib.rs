@@ -1,1 +1,26 @@
-//! Voice detection, Whisper recognition and Piper synthesis in process.
+//! Hearing and speaking, in process.
+//!
+//! Audio flows one way: [`mulaw`] or [`recording`] gives samples, a [`Segmenter`] cuts them into
+//! utterances, and a [`Recogniser`] turns each into text. A [`Synthesiser`] turns text into
+//! [`Audio`]. Both load from a folder that [`models::Cache`] fills.
+
+mod audio;
+pub mod models;
+pub mod mulaw;
+pub mod recording;
+mod resampler;
+mod segmenter;
+mod voice;
+mod whisper;
+
+pub use audio::{Audio, WavError};
+pub use models::LoadError;
+pub use resampler::Resampler;
+pub use segmenter::{Activity, Distance, Profile, RoomVoices, Segmenter, Timbre, Utterance};
+pub use voice::{SpeakError, Synthesiser};
+pub use whisper::{Prompt, Recogniser, Transcript, on_one_thread};
+
+/// Samples a second on a phone line.
+pub const LINE_RATE: u32 = 8_000;
+/// Samples a second in an [`Utterance`], which is what Whisper was trained on.
+pub const SPEECH_RATE: u32 = 16_000;

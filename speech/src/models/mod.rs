@@ -1,0 +1,194 @@
+//! Which models there are, and where they are kept.
+
+mod download;
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+pub use download::FetchError;
+
+const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
+
+/// A model that can be downloaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Model {
+    /// Quick recognition, for hints.
+    WhisperBase,
+    /// Slower and better recognition, for the record.
+    WhisperSmall,
+    /// Ghost's voice.
+    Voice,
+    /// Another speaker, for the demo.
+    SecondVoice,
+}
+
+/// A folder with one subfolder for each model.
+#[derive(Clone, Debug)]
+pub struct Cache {
+    folder: PathBuf,
+    endpoint: String,
+}
+
+/// A model's files are missing or are not what they should be.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot load {}: {cause}; delete it, and Ghost will download it again", path.display())]
+pub struct LoadError {
+    path: PathBuf,
+    cause: String,
+}
+
+impl Model {
+    /// Also the name of its subfolder.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::WhisperBase => "whisper-base",
+            Self::WhisperSmall => "whisper-small",
+            Self::Voice => "piper-ljspeech",
+            Self::SecondVoice => "piper-john",
+        }
+    }
+
+    /// The size of the download.
+    pub fn bytes(self) -> u64 {
+        self.files().iter().map(|file| file.bytes).sum()
+    }
+
+    /// Where its files are on the hub, at a fixed revision.
+    fn location(self) -> String {
+        const VOICES: &str =
+            "rhasspy/piper-voices/resolve/787e2bde51f316fdd6727dbe37b765f37c766413";
+        match self {
+            Self::WhisperBase => {
+                "openai/whisper-base/resolve/e37978b90ca9030d5170a5c07aadb050351a65bb".into()
+            }
+            Self::WhisperSmall => {
+                "openai/whisper-small/resolve/973afd24965f72e36ca33b3055d56a652f456b4d".into()
+            }
+            Self::Voice => format!("{VOICES}/en/en_US/ljspeech/medium"),
+            Self::SecondVoice => format!("{VOICES}/en/en_US/john/medium"),
+        }
+    }
+
+    fn files(self) -> [Pinned; 2] {
+        const TOKENIZER: Pinned = Pinned {
+            name: "tokenizer.json",
+            bytes: 2_480_466,
+            sha256: "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566",
+        };
+        let pin = |name, bytes, sha256| Pinned { name, bytes, sha256 };
+        match self {
+            Self::WhisperBase => [
+                TOKENIZER,
+                pin(
+                    "model.safetensors",
+                    290_403_936,
+                    "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b",
+                ),
+            ],
+            Self::WhisperSmall => [
+                TOKENIZER,
+                pin(
+                    "model.safetensors",
+                    966_995_080,
+                    "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b",
+                ),
+            ],
+            Self::Voice => [
+                pin(
+                    "en_US-ljspeech-medium.onnx.json",
+                    4_972,
+                    "141d612cc0a95ed7efc1ca936b845c2364967f2e9217c5dbfcf69fc4d6c65860",
+                ),
+                pin(
+                    "en_US-ljspeech-medium.onnx",
+                    63_531_379,
+                    "6f52a751e2349abe7a76735eb09dc1875298c77ea2342ffd2fef79ff81b87f22",
+                ),
+            ],
+            Self::SecondVoice => [
+                pin(
+                    "en_US-john-medium.onnx.json",
+                    4_965,
+                    "af60f177b6b550f3d7a302720c0fb89e7f94a82b5dca464775ef63b1c69ba09a",
+                ),
+                pin(
+                    "en_US-john-medium.onnx",
+                    63_531_379,
+                    "789c6c875726e627ddee93d51d8727859abe9c091c3d141591f4b83c2072e988",
+                ),
+            ],
+        }
+    }
+}
+
+impl Cache {
+    /// With `None`, the folder is `ghost-call/models` in the platform's cache folder.
+    /// Downloads come from `HF_ENDPOINT` if that is set.
+    pub fn new(folder: Option<PathBuf>) -> Self {
+        let platform = || dirs::cache_dir().unwrap_or_else(std::env::temp_dir);
+        let endpoint = std::env::var("HF_ENDPOINT").unwrap_or_default();
+        let endpoint = match endpoint.trim().trim_end_matches('/') {
+            "" => DEFAULT_ENDPOINT,
+            mirror => mirror,
+        };
+        Self {
+            folder: folder.unwrap_or_else(|| platform().join("ghost-call").join("models")),
+            endpoint: endpoint.to_owned(),
+        }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// The model's folder, if all its files are there. Looks at their sizes and reads nothing.
+    pub fn path(&self, model: Model) -> Option<PathBuf> {
+        let folder = self.folder.join(model.name());
+        model.files().iter().all(|file| file.is_in(&folder)).then_some(folder)
+    }
+
+    /// Downloads what is missing and returns the model's folder.
+    ///
+    /// `progress` is given the bytes done and the total. Dropping the future is safe: the next
+    /// fetch carries on from there. A second fetch of the same model, in any process, waits.
+    pub async fn fetch(
+        &self,
+        model: Model,
+        progress: impl FnMut(u64, u64) + Send,
+    ) -> Result<PathBuf, FetchError> {
+        if let Some(folder) = self.path(model) {
+            return Ok(folder);
+        }
+        let folder = self.folder.join(model.name());
+        let source = format!("{}/{}", self.endpoint, model.location());
+        download::all(&source, &model.files(), &folder, progress).await?;
+        Ok(folder)
+    }
+}
+
+impl LoadError {
+    pub(crate) fn new(path: &Path, cause: impl Display) -> Self {
+        Self { path: path.to_owned(), cause: cause.to_string() }
+    }
+}
+
+struct Pinned {
+    name: &'static str,
+    bytes: u64,
+    sha256: &'static str,
+}
+
+impl Pinned {
+    fn is_in(&self, folder: &Path) -> bool {
+        size(&folder.join(self.name)) == self.bytes
+    }
+
+    /// Where the file grows until its checksum is proved.
+    fn partial(&self, folder: &Path) -> PathBuf {
+        folder.join(format!("{}.part", self.name))
+    }
+}
+
+fn size(path: &Path) -> u64 {
+    path.metadata().map_or(0, |about| about.len())
+}

@@ -1,0 +1,67 @@
+//! Whisper's vocabulary.
+
+use std::ops::Range;
+use std::path::Path;
+
+use rten_text::Tokenizer;
+
+use crate::LoadError;
+
+pub type Token = u32;
+
+pub const COUNT: usize = 51_865;
+/// Ends the text. Every token before it is text, and none after it.
+pub const END: Token = 50_257;
+pub const START: Token = 50_258;
+pub const ENGLISH: Token = 50_259;
+pub const LANGUAGES: Range<Token> = ENGLISH..50_358;
+pub const TRANSCRIBE: Token = 50_359;
+pub const PREVIOUS_TEXT: Token = 50_361;
+pub const NO_SPEECH: Token = 50_362;
+pub const NO_TIMESTAMPS: Token = 50_363;
+
+pub struct Tokens {
+    tokenizer: Tokenizer,
+    /// Tokens of subtitle markup, such as `[MUSIC]`, `>>` and note signs, which nobody says.
+    pub unspoken: Vec<Token>,
+}
+
+impl Tokens {
+    pub fn load(path: &Path) -> Result<Self, LoadError> {
+        let mut json = std::fs::read_to_string(path).map_err(|e| LoadError::new(path, e))?;
+        // `rten-text` requires a field that is newer than Whisper's file.
+        if !json.contains(r#""ignore_merges""#) {
+            json = json.replacen(r#""merges":"#, r#""ignore_merges": false, "merges":"#, 1);
+        }
+        let tokenizer = Tokenizer::from_json(&json).map_err(|e| LoadError::new(path, e))?;
+        let is_markup = |piece: String| {
+            // Pieces are bytes written as characters: Ġ is a space, and âĻ begins a note sign.
+            let piece = piece.trim_start_matches('Ġ');
+            piece.contains(|c| "\"()*<=>[\\]^_`{|}~".contains(c))
+                || piece.starts_with("âĻ")
+                || piece.starts_with("--")
+        };
+        let unspoken = (0..END)
+            .filter(|&token| tokenizer.model().get_token_str(token).is_some_and(is_markup))
+            .collect();
+        Ok(Self { tokenizer, unspoken })
+    }
+
+    pub fn encode(&self, text: &str) -> Vec<Token> {
+        let mut tokens =
+            self.tokenizer.encode(text, None).map(|e| e.into_token_ids()).unwrap_or_default();
+        tokens.retain(|&token| token < END);
+        tokens
+    }
+
+    /// Tokens are bytes, so a text that was cut short can end within a character, which is dropped.
+    pub fn decode(&self, tokens: &[Token]) -> String {
+        let ends = (0..=tokens.len()).rev();
+        ends.filter_map(|end| self.tokenizer.decode(&tokens[..end]).ok()).next().unwrap_or_default()
+    }
+
+    /// `es` for the token `<|es|>`.
+    pub fn language_code(&self, token: Token) -> String {
+        self.decode(&[token]).trim_matches(['<', '|', '>']).to_owned()
+    }
+}
