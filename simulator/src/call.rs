@@ -142,6 +142,8 @@ impl Call {
         });
         world.calls.lock().push(call.clone());
         world.spawn(call.clone().live());
+        // A task of its own, so that a frame does not wake the interpreter.
+        world.spawn(Line::carry(call.clone()));
         call
     }
 
@@ -256,7 +258,6 @@ impl Call {
             biased;
             () = self.until(|state| state.status.is_over()) => {}
             () = self.run_out_of_time() => {}
-            () = self.line.carry(&self) => {}
             () = self.proceed() => {}
         }
         self.end(CallStatus::NoAnswer);

@@ -99,7 +99,7 @@ impl Interpreter<'_> {
             match verb {
                 Verb::Prompt(prompt) => self.player.prompt(&prompt).await?,
                 Verb::Gather(gather) => next = self.gather(gather).await?,
-                Verb::Dial(dial) => next = self.dial(dial).await?,
+                Verb::Dial(dial) => next = self.dial(*dial).await?,
                 Verb::Redirect(webhook) => next = Some(Source::Fetch(webhook, Form::new())),
                 Verb::StartStream(order) => {
                     if self.call.state.borrow().streams.iter().any(|stream| stream.is_flowing()) {

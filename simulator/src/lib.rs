@@ -81,6 +81,7 @@ mod signature;
 mod stream;
 mod twilio;
 mod twiml;
+mod wav;
 mod webhook;
 mod world;
 

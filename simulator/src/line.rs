@@ -6,7 +6,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::{call::Call, heard::duration_of, mulaw};
+use crate::{CallStatus, call::Call, heard::duration_of, mulaw};
 
 /// Ten seconds of ordinary frames. Past this Twilio, too, discards audio.
 const BACKLOG: usize = 500;
@@ -69,16 +69,20 @@ impl Line {
         line.forks.clear();
     }
 
-    /// Sends frames, silent ones included, from the answer onwards. Never returns.
-    pub async fn carry(&self, call: &Call) {
-        call.until(|state| state.answered.is_some()).await;
+    /// Sends frames, silent ones included, from the answer until the line is closed.
+    pub async fn carry(call: Arc<Call>) {
+        call.until(|state| state.status >= CallStatus::InProgress).await;
         let media = call.world.config.read().media;
         let (frame_samples, frames) = (media.frame_samples.max(1), media.burst.max(1));
         let mut frame = vec![mulaw::SILENCE; frame_samples];
         let mut clock = tokio::time::interval(duration_of(frame_samples * frames));
         loop {
             clock.tick().await;
-            self.0.lock().send_burst(&mut frame, frames);
+            let mut line = call.line.0.lock();
+            if line.is_closed {
+                return;
+            }
+            line.send_burst(&mut frame, frames);
         }
     }
 }

@@ -1,16 +1,17 @@
 //! Plays prompts and fetched audio to one or more phones.
 
-use std::{io::Cursor, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use axum::http::Method;
 use tokio::time::sleep;
 use url::Url;
 
 use crate::{
-    SAMPLE_RATE, Sound, Via,
+    Sound, Via,
     call::Call,
     mulaw,
     twiml::{self, Prompt, Verb},
+    wav,
     webhook::{Form, Reply, Signing, Webhook},
     world::{Failure, World},
 };
@@ -109,8 +110,9 @@ impl<'a> Player<'a> {
         }
         let samples = match reply.content_type.as_str() {
             "audio/wav" | "audio/wave" | "audio/x-wav" => {
-                wav_samples(&reply.body).ok_or_else(|| {
-                    let message = format!("{} is not 8 kHz mono 16-bit WAV", url.path());
+                wav::samples(&reply.body).ok_or_else(|| {
+                    let message =
+                        format!("{} is not 8 kHz mono WAV in 16-bit PCM or mu-law", url.path());
                     Failure::violation(12300, message)
                 })?
             }
@@ -119,15 +121,6 @@ impl<'a> Player<'a> {
         };
         Ok(Sound::Audio { url: url.to_string(), samples })
     }
-}
-
-fn wav_samples(bytes: &[u8]) -> Option<Arc<[i16]>> {
-    let reader = hound::WavReader::new(Cursor::new(bytes)).ok()?;
-    let spec = reader.spec();
-    if (spec.sample_rate, spec.channels, spec.bits_per_sample) != (SAMPLE_RATE, 1, 16) {
-        return None;
-    }
-    reader.into_samples().map(Result::ok).collect()
 }
 
 fn wrong_type(url: &Url, reply: &Reply, wanted: &str) -> Failure {

@@ -34,6 +34,7 @@ impl Twilio {
             Error::Setup(format!("the Twilio simulator could not start: {cause}"))
         };
         // An error means that a provider is installed already.
+        #[allow(deprecated, reason = "the client needs a provider, but never speaks TLS")]
         rustls::crypto::ring::default_provider().install_default().ok();
         let http = reqwest::Client::builder()
             .no_proxy()

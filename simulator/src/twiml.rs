@@ -20,7 +20,7 @@ pub(crate) enum Verb {
     Gather(Gather),
     StartStream(StreamOrder),
     StopStream(String),
-    Dial(Dial),
+    Dial(Box<Dial>),
     Redirect(Webhook),
     Hangup,
     Reject { busy: bool },
@@ -82,7 +82,7 @@ impl Parser<'_> {
     fn verb(&mut self, node: Node) -> Option<Verb> {
         Some(match name(node) {
             "Gather" => Verb::Gather(self.gather(node)?),
-            "Dial" => Verb::Dial(self.dial(node)?),
+            "Dial" => Verb::Dial(self.dial(node)?.into()),
             "Start" => {
                 let stream = self.only_child(node, "", "Stream")?;
                 Verb::StartStream(self.stream(stream)?)
