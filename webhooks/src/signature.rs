@@ -163,7 +163,8 @@ impl Validator {
     fn urls(&self, scheme: &str, target: &str) -> Vec<String> {
         let Self { prefix, .. } = self;
         let tls = if self.secure { "s" } else { "" };
-        let unprefixed = target.strip_prefix(prefix).filter(|_| !prefix.is_empty());
+        let unprefixed =
+            target.strip_prefix(prefix).filter(|rest| !prefix.is_empty() && rest.starts_with('/'));
         let mut urls = Vec::new();
         for target in [target].into_iter().chain(unprefixed) {
             for authority in &self.authorities {
