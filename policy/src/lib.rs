@@ -20,6 +20,9 @@
 //!
 //! [`Role`] says who may do what, and [`Redactor`] takes secrets out of a transcript. The crate
 //! does no I/O and reads no clock.
+//!
+//! Numbering plans and short codes come from Google's libphonenumber (Apache-2.0). A number in a
+//! range opened since that data was published is refused as invalid.
 
 mod admission;
 mod allowlist;

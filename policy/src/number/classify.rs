@@ -8,9 +8,6 @@ use super::{Number, Region};
 /// Mobile phones treat these as emergency numbers wherever they are.
 const EMERGENCY_EVERYWHERE: [&str; 4] = ["112", "911", "999", "000"];
 
-/// Emergency numbers in much of the world, for when the region is not known.
-const EMERGENCY_WIDELY: [&str; 6] = ["100", "110", "111", "118", "119", "190"];
-
 /// Few short codes are longer, and few whole numbers are as short.
 const MAX_SHORT_CODE_DIGITS: usize = 6;
 
@@ -53,9 +50,7 @@ pub(super) fn classify(typed: &Typed, region: Option<Region>) -> Result<Number, 
 
 /// Bars what a phone at `home` would take for a service, even if it also reads as a whole number.
 fn refuse_local_service(digits: &str, home: Option<Plan>) -> Result<(), Cause> {
-    let Some(home) = home else {
-        return if EMERGENCY_WIDELY.contains(&digits) { Err(Cause::Emergency) } else { Ok(()) };
-    };
+    let Some(home) = home else { return Ok(()) };
     if home.is_emergency(digits) {
         return Err(Cause::Emergency);
     }

@@ -14,6 +14,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 pub use barred::{Barred, Class};
 pub use region::{Region, UnknownRegion};
 pub use split::split_leading_number;
+pub(crate) use typed::fold;
 
 /// A valid, ordinary number: never an emergency, short, premium or shared-cost one.
 ///

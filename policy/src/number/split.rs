@@ -86,7 +86,10 @@ fn end_of_service_number(text: &str, ends: &[usize], region: Option<Region>) -> 
         let listed = region.and_then(Plan::of).is_some_and(|home| home.is_short_code(&digits));
         match Number::parse(&text[..end], region).map_err(|barred| barred.class()) {
             Err(Class::Emergency) => true,
-            Err(Class::Short) => listed && digits.len() == 3 && ends.last() == Some(&end),
+            // A round figure is far likelier a count than a service.
+            Err(Class::Short) => {
+                listed && digits.len() == 3 && !digits.ends_with('0') && ends.last() == Some(&end)
+            }
             _ => false,
         }
     })

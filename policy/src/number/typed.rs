@@ -48,7 +48,7 @@ impl Typed {
 }
 
 /// Lower-case text with ASCII digits, spaces and dashes, and nothing invisible.
-pub(super) fn fold(text: &str) -> String {
+pub(crate) fn fold(text: &str) -> String {
     text.nfkc()
         .filter(|&c| !is_invisible(c))
         .map(|c| match c {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::figure::{Figure, Form};
+use super::figure::{Context, Figure, Form};
 
 /// At one place in the text the first alternative wins, so "gift card number" and "member ID
 /// number" are taken as harmless before their last two words can be taken as a secret.
@@ -95,7 +95,7 @@ impl Secret {
     pub fn could_be(self, figure: &Figure) -> bool {
         let digits = figure.digits.len();
         // One or two digits in a sentence are a count; by themselves, they are being dictated.
-        let dictated = digits >= 3 || figure.stands_alone;
+        let dictated = digits >= 3 || figure.context == Context::Dictated;
         match (self, figure.form) {
             (Self::Card, Form::Digits) => dictated,
             (Self::Code, Form::Digits) => dictated && digits <= 8,

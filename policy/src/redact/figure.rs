@@ -1,31 +1,22 @@
 //! Finds runs of digits, written or spoken, that are not plainly a price, a date or a quantity.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::Regex;
-
-/// Words, except that the forms which punctuation holds together are taken whole.
-const TOKENS: &str = r"(?x)
-    (?<insurance> \b(?: [A-Z][\ .-]?[A-Z](?:[\ ,-]{0,2}[0-9]){6}[\ ,-]{0,2}[A-D] | [a-z]{2}[0-9]{6}[a-d] )\b )
-  | (?<plain>
-        [$£€]\ ?[0-9]+(?:[,.][0-9]+)*
-      | \+[0-9]+(?:[\ ().-]{1,2}[0-9]+)*
-      | \b[0-9]{1,2}[:/][0-9]{1,4}(?:/[0-9]{2,4})?\b
-      | \b(?:19|20)[0-9]{2}-[01][0-9]-[0-3][0-9]\b
-      | \b[0-9]+(?:st|nd|rd|th|am|pm|%)
-    )
-  | [\p{L}0-9]+(?:['’]\p{L}+)?";
-
-const ONES: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen \
-                    fourteen fifteen sixteen seventeen eighteen nineteen";
-const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
+use super::token::{Kind, Token, tokenise};
 
 /// Words that may come between digits without ending the figure.
 const PAUSES: &str = "uh um er erm ah and then dash hyphen space";
 
-/// Words that a turn may have besides digits and still be only dictation.
-const ACKNOWLEDGEMENTS: &str = "ok okay yes yeah yep sure right so it's its it is that's sorry";
+/// Words that a clause may have besides digits and still be only an answer.
+const ANSWERING: &str = "ok okay yes yeah yep sure right so well now sorry please thanks it it's its \
+                         is was that that's the i've have got think believe should be says \
+                         looks like reads starts ends with first next last rest number digits followed by";
+
+/// Words that make a short figure in their clause a price.
+const PRICING: &str = "fee total cost costs price rate balance deposit each per night month";
+
+/// How many words to each side of a figure are taken as its clause, at most.
+const CLAUSE_REACH: usize = 8;
 
 /// Words that make the figure before them a quantity.
 const UNITS: &str = "dollar dollars buck bucks pound pounds quid euro euros cent cents pence \
@@ -36,7 +27,7 @@ const UNITS: &str = "dollar dollars buck bucks pound pounds quid euro euros cent
 const MONTHS: &str =
     "january february march april june july august september october november december";
 
-/// No price, count or date is longer, so a longer figure is kept whatever its neighbours are.
+/// No price, count or date is longer, so a longer figure counts whatever its neighbours are.
 const MAX_QUANTITY_DIGITS: usize = 6;
 
 pub(super) struct Figure {
@@ -45,8 +36,20 @@ pub(super) struct Figure {
     /// Where in `digits` each written group or spoken word starts.
     pub group_starts: Vec<usize>,
     pub form: Form,
-    /// Whether the turn says nothing else of substance.
-    pub stands_alone: bool,
+    /// The byte offset where its clause starts.
+    pub clause_start: usize,
+    pub context: Context,
+}
+
+/// What the rest of its clause makes of a figure.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Context {
+    /// "Okay, it's 150."
+    Dictated,
+    /// "Maybe 150."
+    Unclear,
+    /// "It's 150 for the room."
+    InPassing,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,11 +63,6 @@ pub(super) enum Form {
 
 pub(super) fn find(text: &str) -> Vec<Figure> {
     let tokens = tokenise(text);
-    let stands_alone = tokens.iter().all(|token| {
-        token.kind != Kind::Word
-            || listed(PAUSES, &token.word)
-            || listed(ACKNOWLEDGEMENTS, &token.word)
-    });
     let mut figures = Vec::new();
     let mut next = 0;
     while let Some(first) = tokens.get(next) {
@@ -85,67 +83,12 @@ pub(super) fn find(text: &str) -> Vec<Figure> {
             digits.len() <= MAX_QUANTITY_DIGITS && is_quantity(text, &tokens, start..next);
         if !digits.is_empty() && !only_oh && !quantity {
             let span = first.span.start..tokens[next - 1].span.end;
-            figures.push(Figure { span, digits, group_starts, form, stands_alone });
+            let clause = clause_around(text, &tokens, start..next);
+            let (clause_start, context) = (clause[0].span.start, context_of(clause, digits.len()));
+            figures.push(Figure { span, digits, group_starts, form, clause_start, context });
         }
     }
     figures
-}
-
-struct Token {
-    span: Range<usize>,
-    word: String,
-    kind: Kind,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    Written,
-    Spoken(usize),
-    /// A zero, or just an exclamation.
-    Oh,
-    /// "Double" or "triple".
-    Repeat(usize),
-    /// "Hundred" or "thousand".
-    Zeros(usize),
-    Whole(Form),
-    Word,
-}
-
-fn tokenise(text: &str) -> Vec<Token> {
-    static PATTERN: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(TOKENS).expect("the pattern is a tested constant"));
-    PATTERN
-        .captures_iter(text)
-        .map(|found| {
-            let whole = found.get_match();
-            let word = whole.as_str().to_lowercase().replace('’', "'");
-            let kind = if found.name("insurance").is_some() {
-                Kind::Whole(Form::NationalInsurance)
-            } else if found.name("plain").is_some() {
-                Kind::Word
-            } else {
-                kind_of(&word)
-            };
-            Token { span: whole.range(), word, kind }
-        })
-        .collect()
-}
-
-fn kind_of(word: &str) -> Kind {
-    let position = |list: &str| list.split(' ').position(|name| name == word);
-    match word {
-        "oh" | "o" => Kind::Oh,
-        "nought" => Kind::Spoken(0),
-        "double" => Kind::Repeat(2),
-        "triple" | "treble" => Kind::Repeat(3),
-        "hundred" => Kind::Zeros(2),
-        "thousand" => Kind::Zeros(3),
-        _ if word.bytes().all(|byte| byte.is_ascii_digit()) => Kind::Written,
-        _ if word.bytes().any(|byte| byte.is_ascii_digit()) => Kind::Whole(Form::Lettered),
-        _ => position(ONES)
-            .or_else(|| position(TENS).map(|index| (index + 2) * 10))
-            .map_or(Kind::Word, Kind::Spoken),
-    }
 }
 
 /// The index after the last numeric token of the run that opens at `start`.
@@ -211,6 +154,33 @@ fn is_quantity(text: &str, tokens: &[Token], run: Range<usize>) -> bool {
     decimal
         || after.is_some_and(|token| listed(UNITS, &token.word))
         || before.into_iter().chain(after).any(|token| listed(MONTHS, &token.word))
+}
+
+fn clause_around<'a>(text: &str, tokens: &'a [Token], run: Range<usize>) -> &'a [Token] {
+    let unbroken = |pair: &&[Token]| {
+        !text[pair[0].span.end..pair[1].span.start].contains([',', '.', ';', '?', '!'])
+    };
+    let before = tokens[..=run.start].windows(2).rev().take(CLAUSE_REACH).take_while(unbroken);
+    let after = tokens[run.end - 1..].windows(2).take(CLAUSE_REACH).take_while(unbroken);
+    &tokens[run.start - before.count()..run.end + after.count()]
+}
+
+fn context_of(clause: &[Token], digits: usize) -> Context {
+    let others: Vec<&str> = clause
+        .iter()
+        .filter(|token| token.kind == Kind::Word)
+        .map(|token| token.word.as_str())
+        // Single letters are being spelled out.
+        .filter(|word| word.len() > 1 && !listed(PAUSES, word) && !listed(ANSWERING, word))
+        .collect();
+    let about_something_else = others.len() > 1 || others.iter().any(|word| listed(PRICING, word));
+    if others.is_empty() {
+        Context::Dictated
+    } else if about_something_else && digits <= MAX_QUANTITY_DIGITS {
+        Context::InPassing
+    } else {
+        Context::Unclear
+    }
 }
 
 fn listed(list: &str, word: &str) -> bool {

@@ -6,9 +6,10 @@
 mod cue;
 mod figure;
 mod shape;
+mod token;
 
 use cue::{Cue, Secret, Topic};
-use figure::Figure;
+use figure::{Context, Figure};
 
 /// A request stays open through this many turns without an answer: "hang on", "take your time".
 const PATIENCE_TURNS: u8 = 6;
@@ -16,7 +17,7 @@ const PATIENCE_TURNS: u8 = 6;
 /// Once the answer is complete, it may still be read back within this many turns.
 const READ_BACK_TURNS: u8 = 2;
 
-/// Redacts one utterance by itself.
+/// Redacts one utterance by itself. Number words and cues are English only.
 pub fn redact(text: &str) -> String {
     Redactor::default().redact(text)
 }
@@ -31,6 +32,8 @@ pub fn redact(text: &str) -> String {
 #[derive(Clone, Debug, Default)]
 pub struct Redactor {
     asked: Vec<Request>,
+    /// The last question was for something like an account number, and is not yet answered.
+    harmless_asked: bool,
     turns_left: u8,
 }
 
@@ -49,14 +52,22 @@ impl Redactor {
 
         let mut redacted = String::with_capacity(text.len());
         let mut copied = 0;
+        let mut previous_end = 0;
         for figure in &figures {
             let before = cues.partition_point(|cue| cue.end <= figure.span.start);
-            let Some(secret) = self.judge(figure, cues[..before].last()) else { continue };
+            // A harmless cue vouches for one figure only.
+            let cue = cues[..before]
+                .last()
+                .filter(|cue| matches!(cue.topic, Topic::Secret(_)) || cue.end > previous_end);
+            previous_end = figure.span.end;
+            let Some(secret) = self.judge(figure, cue) else { continue };
             self.note_answer(secret, figure.digits.len());
             redacted += &text[copied..figure.span.start];
             redacted += secret.placeholder();
             copied = figure.span.end;
         }
+        let answered = cues.is_empty() && figures.iter().any(|figure| figure.digits.len() > 2);
+        self.harmless_asked &= !answered;
         redacted + &text[copied..]
     }
 
@@ -70,29 +81,37 @@ impl Redactor {
             }
         }
         if !asked.is_empty() {
-            *self = Self { asked, turns_left: PATIENCE_TURNS };
+            *self = Self { asked, harmless_asked: false, turns_left: PATIENCE_TURNS };
             return;
         }
         // A harmless cue with no figure after it is a new question, such as "and the expiry?".
         let moved_on = cues
             .last()
             .is_some_and(|cue| figures.last().is_none_or(|figure| figure.span.start < cue.end));
-        if moved_on || self.turns_left == 0 {
-            self.asked.clear();
+        if moved_on {
+            *self = Self { asked, harmless_asked: true, turns_left: PATIENCE_TURNS };
+        } else if self.turns_left == 0 {
+            *self = Self::default();
+        } else {
+            self.turns_left -= 1;
         }
-        self.turns_left = self.turns_left.saturating_sub(1);
     }
 
     fn judge(&self, figure: &Figure, cue: Option<&Cue>) -> Option<Secret> {
-        if shape::is_issued_card(figure) {
+        if shape::starts_with_card(figure) {
             return Some(Secret::Card);
         }
         let expected = match cue.map(|cue| cue.topic) {
             Some(Topic::Harmless) => return None,
             Some(Topic::Secret(secret)) => Some(secret),
+            None if self.harmless_asked => return None,
             None => self.expected(),
         };
-        expected.filter(|secret| secret.could_be(figure)).or_else(|| shape::suggests(figure))
+        let cued_in_clause = cue.is_some_and(|cue| cue.end > figure.clause_start);
+        let answers = cued_in_clause || figure.context != Context::InPassing;
+        expected
+            .filter(|secret| answers && secret.could_be(figure))
+            .or_else(|| shape::suggests(figure))
     }
 
     /// Answers come in the order that they were asked for.

@@ -3,36 +3,37 @@
 use super::cue::Secret;
 use super::figure::{Figure, Form};
 
-/// Whether the figure holds a number with a major network's prefix, length and check digit. An
-/// expiry date often runs on after it, so it may start and end at any group.
-pub(super) fn is_issued_card(figure: &Figure) -> bool {
-    let starts = || figure.group_starts.iter().copied();
-    let ends_group = |end| end == figure.digits.len() || figure.group_starts.contains(&end);
-    // Past a few groups, some window of a long figure would pass by chance.
-    figure.form == Form::Digits
-        && starts().take_while(|&start| start <= 4).any(|start| {
-            let rest = &figure.digits[start..];
-            let length = match rest.as_bytes() {
-                [b'3', b'4' | b'7', ..] => 15,
-                [b'4' | b'6', ..] | [b'5', b'1'..=b'5', ..] | [b'2', b'2'..=b'7', ..] => 16,
-                _ => return false,
-            };
-            rest.get(..length).is_some_and(passes_luhn) && ends_group(start + length)
-        })
+/// Whether a card number opens the figure. An expiry date often runs on after it.
+pub(super) fn starts_with_card(figure: &Figure) -> bool {
+    is_card_at(figure, 0)
 }
 
 /// What the figure most likely is when nothing says that it is harmless.
 pub(super) fn suggests(figure: &Figure) -> Option<Secret> {
     let digits = figure.digits.as_str();
-    let card_prefix = digits.starts_with(['2', '3', '4', '5', '6']);
+    // Nobody reads a card in threes, but a list of times or prices comes that way.
+    let threes = figure.group_starts.windows(2).filter(|pair| pair[0] + 3 == pair[1]).count();
+    let card_like = digits.starts_with(['2', '3', '4', '5', '6']) && threes < 3;
     match (figure.form, digits.len()) {
         (Form::NationalInsurance, _) => Some(Secret::Id),
         (Form::Digits, 9) if figure.group_starts == [0, 3, 5] => Some(Secret::Id),
         // A recogniser mishears a digit often enough that the check digit cannot be required.
-        (Form::Digits, 15 | 16) if card_prefix => Some(Secret::Card),
-        (Form::Digits, 13..=19) if card_prefix && passes_luhn(digits) => Some(Secret::Card),
-        _ => None,
+        (Form::Digits, 15 | 16) if card_like => Some(Secret::Card),
+        (Form::Digits, 13..=19) if card_like && passes_luhn(digits) => Some(Secret::Card),
+        _ => figure.group_starts.iter().any(|&at| is_card_at(figure, at)).then_some(Secret::Card),
     }
+}
+
+/// Whether whole groups from `start` have a major network's prefix, length and check digit.
+fn is_card_at(figure: &Figure, start: usize) -> bool {
+    let rest = &figure.digits[start..];
+    let length = match rest.as_bytes() {
+        [b'3', b'4' | b'7', ..] => 15,
+        [b'4' | b'6', ..] | [b'5', b'1'..=b'5', ..] | [b'2', b'2'..=b'7', ..] => 16,
+        _ => return false,
+    };
+    rest.get(..length).is_some_and(passes_luhn)
+        && (rest.len() == length || figure.group_starts.binary_search(&(start + length)).is_ok())
 }
 
 fn passes_luhn(digits: &str) -> bool {
