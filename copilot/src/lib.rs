@@ -1,1 +1,44 @@
 //! The call state machine, hints and summary of Ghost Call, without I/O.
+//!
+//! An [`Advisor`] hears a call turn by turn and answers each with a hint or a reason for silence:
+//!
+//! ```
+//! use ghost_copilot::{Advisor, Facts, Goal, Speaker, Turn, Verdict};
+//!
+//! let goal = Goal::parse("table for 4 on Friday or Sunday", None)?;
+//! let mut advisor = Advisor::new(goal, Facts::default());
+//! let text = "we only have Saturday".to_owned();
+//! let Verdict::Hint(advice) = advisor.hear(Turn { speaker: Speaker::Them, text, t: 65.0 }) else {
+//!     panic!("Saturday is not in the goal");
+//! };
+//! assert_eq!(advice.text, "they said Saturday only → ask for Friday or Sunday");
+//! # Ok::<(), ghost_copilot::GoalError>(())
+//! ```
+//!
+//! Words become a `Reading`, readings update the `Ledger`, reflexes compare the ledger with the
+//! [`Goal`] and yield a `Point`, and the point becomes words again. Only the `english` module, at
+//! both ends, knows a language.
+
+pub mod line;
+
+mod advice;
+mod advisor;
+mod english;
+mod facts;
+mod goal;
+mod ledger;
+mod model;
+mod phrases;
+mod reading;
+mod reflex;
+mod summary;
+mod utterance;
+mod value;
+
+pub use advice::{Advice, HintKind, Silence, Speaker, Turn, Verdict, Want, WantStatus};
+pub use advisor::Advisor;
+pub use facts::{Facts, FactsError};
+pub use goal::{Goal, GoalError};
+pub use model::{ModelPrompt, Rejection};
+pub use summary::{Closing, Evidence, Gap, Outcome, Summary, Terms};
+pub use utterance::{contains_phrase, guess_speaker, is_echo, looks_foreign, sounds_complete};

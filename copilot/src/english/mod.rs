@@ -1,0 +1,31 @@
+//! Everything that knows English: reading it, and writing hints in it.
+//!
+//! Phrases are data (`cues.txt`, `conditions.txt`). The grammar of numbers and dates, and the
+//! wording, are code. Another language is a sibling of this module with the same few functions.
+
+mod calendar;
+mod clauses;
+mod clock;
+mod figures;
+mod goal;
+mod labels;
+mod menu;
+mod numbers;
+mod text;
+
+pub(crate) mod report;
+pub(crate) mod show;
+pub(crate) mod wording;
+
+pub(crate) use figures::continues_number;
+pub(crate) use goal::read_goal;
+pub(crate) use labels::{is_term_label, read_fact, spoken_digits};
+pub(crate) use menu::menu_options;
+pub(crate) use numbers::{digits_of, is_figure};
+pub(crate) use text::{Text, is_proper_noun};
+
+use crate::reading::{Context, Reading};
+
+pub(crate) fn read(text: &Text, context: &Context) -> Reading {
+    clauses::assemble(text, figures::find(text, context))
+}

@@ -1,0 +1,135 @@
+//! Values in words.
+
+use super::calendar::{MONTHS, WEEKDAYS};
+use super::clock::PARTS_OF_DAY;
+use crate::value::{Bound, Clock, Day, Kind, Money, Per, Unit, Value, Wish};
+
+pub(crate) fn value(value: &Value, twenty_four_hour: bool) -> String {
+    match value {
+        Value::Amount(amount) => money(*amount),
+        Value::Day(when) => day(when),
+        Value::Time(when) => clock(*when, twenty_four_hour),
+        Value::Count(1, Unit::People) => "1 person".to_owned(),
+        Value::Count(count, Unit::People) => format!("{count} people"),
+        Value::Count(count, Unit::Nights) => counted(*count, "night"),
+        Value::Count(count, Unit::Thing(noun)) => counted(*count, noun),
+        Value::Code(code) => code.clone(),
+    }
+}
+
+/// As few words as will do, for the ear.
+pub(crate) fn brief(full: &Value) -> String {
+    match full {
+        Value::Amount(amount) => figure(*amount),
+        Value::Day(Day { days_ahead: None, day_of_month: None, date: Some(date), .. }) => {
+            WEEKDAYS[date.weekday().to_monday_zero_offset() as usize].to_owned()
+        }
+        Value::Day(Day { day_of_month: Some(number), .. }) => format!("the {}", ordinal(*number)),
+        Value::Day(day) => day.spoken.clone(),
+        _ => value(full, false).replace(" pm", "pm").replace(" am", "am"),
+    }
+}
+
+pub(crate) fn wish(wish: &Wish, twenty_four_hour: bool) -> String {
+    let shown = value(&wish.value, twenty_four_hour);
+    match (wish.bound, wish.value.kind()) {
+        (Bound::Exactly, _) => shown,
+        (Bound::About, _) => format!("around {shown}"),
+        (Bound::OrEarlier, Kind::Count(_)) => format!("at most {shown}"),
+        (Bound::OrLater, Kind::Count(_)) => format!("at least {shown}"),
+        (Bound::OrEarlier, _) if shown.starts_with("within") => shown,
+        (Bound::OrEarlier, _) => format!("by {shown}"),
+        (Bound::OrLater, _) => format!("after {shown}"),
+    }
+}
+
+/// "Friday or Sunday, 8 pm": alternatives of one kind, then the next kind.
+pub(crate) fn list(items: impl IntoIterator<Item = (Kind, String)>) -> String {
+    let mut items: Vec<_> = items.into_iter().collect();
+    items.sort_by(|a, b| a.0.cmp(&b.0));
+    items.dedup();
+    let groups = items.chunk_by(|a, b| a.0 == b.0);
+    let groups = groups.map(|group| {
+        group.iter().map(|(_, shown)| shown.as_str()).collect::<Vec<_>>().join(" or ")
+    });
+    groups.collect::<Vec<_>>().join(", ")
+}
+
+pub(crate) fn values<'a>(
+    values: impl IntoIterator<Item = &'a Value>,
+    twenty_four_hour: bool,
+) -> String {
+    list(values.into_iter().map(|each| (each.kind(), value(each, twenty_four_hour))))
+}
+
+pub(crate) fn wishes(wishes: &[Wish], twenty_four_hour: bool) -> String {
+    list(wishes.iter().map(|each| (each.value.kind(), wish(each, twenty_four_hour))))
+}
+
+pub(crate) fn money(money: Money) -> String {
+    let per = match money.per {
+        None => "",
+        Some(Per::Hour) => " an hour",
+        Some(Per::Day) => " a day",
+        Some(Per::Night) => " a night",
+        Some(Per::Week) => " a week",
+        Some(Per::Month) => " a month",
+        Some(Per::Year) => " a year",
+        Some(Per::Person) => " each",
+        Some(Per::Total) => " in total",
+    };
+    figure(money) + per
+}
+
+pub(crate) fn figure(money: Money) -> String {
+    let sign = money.currency.map_or("", |currency| currency.sign);
+    match (money.cents / 100, money.cents % 100) {
+        (units, 0) => format!("{sign}{units}"),
+        (units, cents) => format!("{sign}{units}.{cents:02}"),
+    }
+}
+
+fn day(day: &Day) -> String {
+    let Some(date) = day.date else { return day.spoken.clone() };
+    let weekday = WEEKDAYS[date.weekday().to_monday_zero_offset() as usize];
+    let month = &MONTHS[date.month() as usize - 1][..3];
+    match day.days_ahead {
+        Some((0 | 1, _)) => format!("{} ({weekday})", day.spoken),
+        _ => format!("{weekday} {} {month}", date.day()),
+    }
+}
+
+fn clock(clock: Clock, twenty_four_hour: bool) -> String {
+    let time = |minutes: u16| {
+        let (hour, minute) = (minutes / 60, minutes % 60);
+        let (half, on_dial) = (if hour < 12 { "am" } else { "pm" }, (hour + 11) % 12 + 1);
+        match minute {
+            _ if twenty_four_hour => format!("{hour:02}:{minute:02}"),
+            0 => format!("{on_dial} {half}"),
+            _ => format!("{on_dial}:{minute:02} {half}"),
+        }
+    };
+    match PARTS_OF_DAY.iter().find(|(_, part)| *part == clock) {
+        Some((name, _)) => (*name).to_owned(),
+        None if clock.from == clock.to => time(clock.from),
+        None => format!("{} to {}", time(clock.from), time(clock.to)),
+    }
+}
+
+fn counted(count: u32, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn ordinal(number: i8) -> String {
+    let ending = match number {
+        1 | 21 | 31 => "st",
+        2 | 22 => "nd",
+        3 | 23 => "rd",
+        _ => "th",
+    };
+    format!("{number}{ending}")
+}
+
+pub(crate) fn is_part_of_day(clock: Clock) -> bool {
+    PARTS_OF_DAY.iter().any(|(_, part)| *part == clock)
+}

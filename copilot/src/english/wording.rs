@@ -1,0 +1,310 @@
+//! Hints in words: what happened, an arrow, what to do; and a cue for the ear.
+
+use super::show;
+use crate::advice::{Advice, MAX_HINT_CHARS, clip};
+use crate::facts::{Fact, Privacy};
+use crate::goal::Rival;
+use crate::reading::{Claim, Cue, Role};
+use crate::reflex::{Lever, Point};
+use crate::value::{Bound, Kind, Value, Wish};
+
+struct Line {
+    what: String,
+    action: String,
+    cue: String,
+}
+
+/// The first point, with the news of a second if there is room.
+pub(crate) fn advice(
+    first: &Point,
+    second: Option<&Point>,
+    twenty_four_hour: bool,
+    turn: Option<usize>,
+) -> Advice {
+    let Line { what, action, cue } = line(first, twenty_four_hour);
+    let both = second.map(|second| format!("{what}; {}", line(second, twenty_four_hour).what));
+    let fits = |text: &String| text.chars().count() <= MAX_HINT_CHARS;
+    let text = (both.iter().map(|both| format!("{both} → {action}")).chain(both.clone()))
+        .find(fits)
+        .unwrap_or_else(|| format!("{what} → {action}"));
+    Advice::new(first.kind(), &text, &cue, turn)
+}
+
+/// Whether a known condition has turned against any customer, whatever their goal.
+pub(crate) fn is_bad_news(claim: &Claim) -> bool {
+    match claim.key.as_str() {
+        _ if !claim.known => false,
+        "covered" | "refundable" | "in stock" => !claim.holds,
+        "contract" | "fee" | "deposit" => claim.holds,
+        _ => false,
+    }
+}
+
+fn line(point: &Point, twenty_four_hour: bool) -> Line {
+    let value = |value: &Value| show::value(value, twenty_four_hour);
+    let values = |values: &[Value]| show::values(values, twenty_four_hour);
+    let wishes = |wishes: &[Wish]| show::wishes(wishes, twenty_four_hour);
+    let lever = |next: &Lever| lever(next, twenty_four_hour);
+    let (what, action, cue): (String, String, String) = match point {
+        Point::Changed { was, now } => (
+            format!("earlier {}, now {}", value(was), value(now)),
+            "ask which is right".into(),
+            format!("Was {}, now {}", show::brief(was), show::brief(now)),
+        ),
+        Point::Reversed(now) => (
+            format!(
+                "earlier {}, now {}",
+                claim(&Claim { holds: !now.holds, ..now.clone() }),
+                claim(now)
+            ),
+            "ask what changed".into(),
+            format!("Changed: now {}", claim(now)),
+        ),
+        Point::Misheard { heard, said } => (
+            format!("they have {}, you said {}", value(heard), value(said)),
+            "correct them".into(),
+            format!("They have {}. Correct it", show::brief(heard)),
+        ),
+        Point::Misread { label, heard, value } => (
+            format!("they read {heard}"),
+            format!("your {label} is {value}"),
+            "They misread your number".into(),
+        ),
+        Point::Broken { condition, claim: heard } => {
+            let news = if heard.known { claim(heard) } else { "that misses a must-have".into() };
+            (
+                format!("they said {news}"),
+                format!("you need: {}", condition.label),
+                format!("Careful: {news}"),
+            )
+        }
+        Point::PastLimit { price, role, receiving, lever: next } => {
+            let (shown, figure) = (show::money(*price), show::figure(*price));
+            let (what, cue) = match role {
+                _ if *receiving => {
+                    (format!("{shown} is under your minimum"), format!("{figure} is too low"))
+                }
+                Role::Extra => (
+                    format!("the extra {shown} puts it over budget"),
+                    format!("Extra {figure}: over budget"),
+                ),
+                Role::Discount => {
+                    (format!("{shown} off is still over budget"), "Still over budget".into())
+                }
+                Role::Later => (
+                    format!("it rises to {shown}, over budget"),
+                    format!("Rises to {figure} later"),
+                ),
+                _ => (format!("{shown} is over budget"), format!("{figure} is over budget")),
+            };
+            let action = match role {
+                Role::Extra => "ask them to waive it".into(),
+                Role::Later => "ask to keep the first price".into(),
+                _ => lever(next),
+            };
+            (what, action, cue)
+        }
+        Point::Conflict { heard, only, wanted, next } => {
+            let is_count = heard.iter().all(|value| matches!(value.kind(), Kind::Count(_)));
+            let what = format!("they said {}{}", values(heard), if *only { " only" } else { "" });
+            let action = match next {
+                Some(next) if wanted.is_empty() => lever(next),
+                Some(_) => format!("ask for anything closer to {}", wishes(wanted)),
+                None if is_count => format!("you need {}", wishes(wanted)),
+                None => format!("ask for {}", wishes(wanted)),
+            };
+            let said = heard.first().map(show::brief).unwrap_or_default();
+            let cue = match wanted.first().filter(|wish| wish.bound == Bound::Exactly) {
+                Some(wish) => format!("{said}, not {}", show::brief(&wish.value)),
+                None => format!("{said} does not fit"),
+            };
+            (what, action, cue)
+        }
+        Point::Refused { what, instead, next } => {
+            let news = if what.is_empty() {
+                "they said no".into()
+            } else {
+                format!("no to {}", values(what))
+            };
+            match instead {
+                Some(other) => (
+                    news,
+                    format!("their {} fits your goal", value(other)),
+                    format!("{} fits your goal", show::brief(other)),
+                ),
+                None => (news, lever(next), lever_cue(next)),
+            }
+        }
+        Point::Asked { wishes: wanted, facts } => asked(wanted, facts, twenty_four_hour),
+        Point::AskedForLimit { receiving } => (
+            "they want your limit".into(),
+            format!(
+                "keep it private, ask for their best {}",
+                if *receiving { "offer" } else { "price" }
+            ),
+            "Let them name a figure".into(),
+        ),
+        Point::FirstOffer { price, lever: next } => (
+            format!("{} is only their first offer", show::money(*price)),
+            lever(next),
+            "First offer. Push once more".into(),
+        ),
+        Point::Unknowns { price, term, fees } => {
+            let unknown = [(*term, "how long it lasts, the price after"), (*fees, "any fees")];
+            let unknown: Vec<_> =
+                unknown.iter().filter(|(is_open, _)| *is_open).map(|(_, words)| *words).collect();
+            (
+                format!("{} fits", show::money(*price)),
+                format!("ask {}", unknown.join(", ")),
+                "Ask how long it lasts".into(),
+            )
+        }
+        Point::Pressured => (
+            "they are hurrying you".into(),
+            "take your time, ask them to hold the offer".into(),
+            "Take your time".into(),
+        ),
+        Point::NoReference => (
+            "no reference number yet".into(),
+            "ask for one before you hang up".into(),
+            "Get a reference number".into(),
+        ),
+        Point::Unsettled(label) => (
+            format!("not settled yet: {label}"),
+            "ask before you hang up".into(),
+            format!("Confirm: {label}"),
+        ),
+        Point::Press(option) => (
+            format!("menu: {}", clip(&option.label, 70)),
+            format!("press {}", option.key),
+            format!("Press {}", option.key.replace('*', "star").replace('#', "pound")),
+        ),
+        Point::ReadBack { first, second } => (
+            format!("that was {} or {}", value(first), value(second)),
+            "ask them to repeat it".into(),
+            "Ask them to repeat that".into(),
+        ),
+        Point::AskFor(wanted) => (
+            "still open".into(),
+            format!("ask for {}", wishes(wanted)),
+            format!("Ask for {}", brief_wishes(wanted)),
+        ),
+        Point::Try(next) => ("no deal yet".into(), lever(next), lever_cue(next)),
+        Point::Accept(terms) => (
+            format!("{} fits", values(terms)),
+            "say yes and have them confirm it".into(),
+            "That fits. Say yes".into(),
+        ),
+        Point::Wrap => (
+            "it is agreed".into(),
+            "have them repeat the details, then wrap up".into(),
+            "All agreed. Wrap up".into(),
+        ),
+    };
+    Line { what, action, cue }
+}
+
+fn asked(wishes: &[Wish], facts: &[Fact], twenty_four_hour: bool) -> (String, String, String) {
+    let topic = |wish: &Wish| match wish.value.kind() {
+        Kind::Day | Kind::Time => "when",
+        _ => "how many",
+    };
+    let is_place = |fact: &Fact| {
+        matches!(
+            fact.topic,
+            Some(Cue::AskPlace | Cue::AskOrigin | Cue::AskDestination | Cue::AskVenue)
+        )
+    };
+    let label = |fact: &Fact| match fact {
+        _ if fact.topic == Some(Cue::AskVenue) => "which".to_owned(),
+        _ if is_place(fact) => "where".to_owned(),
+        _ if fact.label.is_empty() => "about this".to_owned(),
+        _ => format!("your {}", fact.label),
+    };
+    let answer = |fact: &Fact| match fact.privacy {
+        Privacy::Withheld => "see your own notes".to_owned(),
+        _ => fact.value.clone(),
+    };
+    let mut topics: Vec<_> =
+        wishes.iter().map(|wish| topic(wish).to_owned()).chain(facts.iter().map(label)).collect();
+    topics.dedup();
+    let answers = |wished: String| {
+        let all =
+            (!wishes.is_empty()).then_some(wished).into_iter().chain(facts.iter().map(answer));
+        all.collect::<Vec<_>>().join(", ")
+    };
+    let (full, brief) =
+        (answers(show::wishes(wishes, twenty_four_hour)), answers(brief_wishes(wishes)));
+    let what = format!("they ask {}", topics.join(" and "));
+    let is_long = what.chars().count() + full.chars().count() + 3 > MAX_HINT_CHARS;
+    let is_speakable = brief.split_whitespace().count() <= crate::advice::MAX_CUE_WORDS;
+    (
+        if is_long { "they ask".into() } else { what },
+        full,
+        if is_speakable { brief } else { "The answer is on screen".into() },
+    )
+}
+
+fn brief_wishes(wishes: &[Wish]) -> String {
+    let brief = |wish: &Wish| match wish.bound {
+        Bound::Exactly => show::brief(&wish.value),
+        _ => show::wish(wish, false),
+    };
+    show::list(wishes.iter().map(|wish| (wish.value.kind(), brief(wish))))
+}
+
+fn claim(claim: &Claim) -> String {
+    let key = &claim.key;
+    let is_noun = matches!(key.as_str(), "contract" | "fee" | "deposit" | "voucher");
+    match claim.holds {
+        true if is_noun => format!("a {key}"),
+        true => key.clone(),
+        false if is_noun || matches!(key.as_str(), "pets" | "parking" | "delivery") => {
+            format!("no {key}")
+        }
+        false => format!("not {key}"),
+    }
+}
+
+fn lever(lever: &Lever, twenty_four_hour: bool) -> String {
+    match lever {
+        Lever::Rival(Rival { name: Some(name), price }) => {
+            format!("mention {name} at {}", show::figure(*price))
+        }
+        Lever::Rival(Rival { name: None, price }) => {
+            format!("mention your other offer of {}", show::figure(*price))
+        }
+        Lever::Offer(wishes) => format!("offer {}", show::wishes(wishes, twenty_four_hour)),
+        _ => fixed_lever(lever).0.to_owned(),
+    }
+}
+
+fn lever_cue(lever: &Lever) -> String {
+    match lever {
+        Lever::Offer(wishes) => format!("Offer {}", brief_wishes(wishes)),
+        _ => fixed_lever(lever).1.to_owned(),
+    }
+}
+
+fn fixed_lever(lever: &Lever) -> (&'static str, &'static str) {
+    match lever {
+        Lever::Rival(_) | Lever::Offer(_) => {
+            ("mention your other offer", "Mention your other offer")
+        }
+        Lever::NearestSlot => ("ask for the nearest time they have", "Ask for the nearest time"),
+        Lever::WaitingList => ("ask about another day or a waiting list", "Try another day"),
+        Lever::BestPrice => ("ask for their best price", "Ask for their best price"),
+        Lever::Promotions => ("ask which discounts apply", "Ask about discounts"),
+        Lever::Cheaper => ("ask for a cheaper option", "Ask for something cheaper"),
+        Lever::Breakdown => ("ask what it covers and what can come off", "Ask for a breakdown"),
+        Lever::Leaving => ("say you may leave, ask for retentions", "Ask for retentions"),
+        Lever::Supervisor => ("ask who can approve more", "Ask for a supervisor"),
+        Lever::Cash => ("offer to close quickly if they come down", "Offer a quick deal"),
+        Lever::Extras => ("trade on extras or timing, not price", "Trade on extras"),
+        Lever::Worth => ("say why it is worth more, then counter", "Say why it's worth more"),
+        Lever::TheirBest => ("ask for their best offer", "Ask for their best offer"),
+        Lever::InFull => ("ask for the full amount", "Ask for the full amount"),
+        Lever::Why => ("ask why, and what they can do instead", "Ask what they can do"),
+        Lever::WalkAway => ("hold firm, be ready to walk away", "Hold firm"),
+    }
+}

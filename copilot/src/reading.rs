@@ -1,0 +1,192 @@
+//! What an utterance means, in no particular language.
+
+use std::ops::Range;
+
+use jiff::civil::Date;
+
+use crate::value::{Bound, Kind, Money, Value, Wish};
+
+macro_rules! cues {
+    ($($name:ident)*) => {
+        /// What a phrase does. Each is a section of a language's cue file, which describes it.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub(crate) enum Cue { $($name),* }
+
+        impl Cue {
+            pub fn named(name: &str) -> Option<Self> {
+                match name { $(stringify!($name) => Some(Self::$name),)* _ => None }
+            }
+        }
+
+        const _: () = assert!([$(Cue::$name),*].len() <= u128::BITS as usize);
+    };
+}
+
+cues! {
+    // Moves in a conversation.
+    Refusal Failure Denial No Apology Harmless Offer Only Firm Yes Accept Commit Decline Withdraw
+    Defer Confirmed ReadBack Request Enquiry Alternative Question Ask Wait Pleasantry Closing
+    Farewell Correction Doubt Deal Pressure Promise
+    // What a figure is for.
+    Past Aside Starting Ending Extra Discount Later PriceWord Elsewhere Reference TermLength
+    About OrEarlier OrLater TrailingEarlier TrailingLater
+    // What can be asked for.
+    AskTime AskDay AskWhen AskParty AskStay AskCount AskBudget AskPlace AskOrigin AskDestination
+    AskVenue AskName
+    TimeNoun DayNoun Name Birth Account Booking Phone Email Address Postcode Vehicle Secret Withheld
+    // The far end of the line.
+    Menu Queue Voicemail PuttingOnHold Transfer Introduction Greeting Live Staff Customer Operator
+    // Goals.
+    Ceiling Floor Target Current Rival MustHave MustNot Moving Replacing
+    ToBook ToDine ToBuy ToSell ToLowerBill ToRefund ToCancel ToRepair ToTrack
+    // Classes of words.
+    Glue BeforeNumber Dangling Unfinished Foreign Dictation Disclose Yield Caution
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Cues(u128);
+
+/// What the call so far says about how to read a bare number.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Context {
+    pub today: Option<Date>,
+    /// A price like those under discussion.
+    pub price: Option<Money>,
+    /// A time like those under discussion, which settles whether "eight" is morning or evening.
+    pub time: Option<u16>,
+    /// Whether a day or a time is being arranged.
+    pub scheduling: bool,
+    pub counting_people: bool,
+    /// What the last question asked for.
+    pub expected: Option<Kind>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Reading {
+    pub clauses: Vec<Clause>,
+    pub mentions: Vec<Mention>,
+    /// The name that the speaker gave for themself.
+    pub name: Option<String>,
+    pub word_count: usize,
+    /// It stops on a word that cannot end a sentence.
+    pub dangling: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Clause {
+    pub cues: Cues,
+    pub sentence: usize,
+    pub question: bool,
+    /// One for each word that carries meaning, and for each condition that the language knows.
+    pub claims: Vec<Claim>,
+}
+
+/// "No contract" claims that `contract` does not hold.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Claim {
+    pub key: String,
+    pub holds: bool,
+    /// The key is a condition that the language knows, rather than any word.
+    pub known: bool,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Mention {
+    pub value: Value,
+    pub role: Role,
+    pub bound: Bound,
+    pub clause: usize,
+    /// Where it is in the text.
+    pub bytes: Range<usize>,
+}
+
+/// Why a value was said.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Proposed,
+    Refused,
+    /// Not a term: what something once cost, opening hours, a phone number.
+    Aside,
+    /// When a trip or a stay is over.
+    Ending,
+    /// A charge on top of the price.
+    Extra,
+    Discount,
+    /// The price once a promotion is over.
+    Later,
+    Reference,
+}
+
+impl Cues {
+    pub fn insert(&mut self, cue: Cue) {
+        self.0 |= 1 << cue as u32;
+    }
+
+    pub fn has(self, cue: Cue) -> bool {
+        self.0 & 1 << cue as u32 != 0
+    }
+
+    pub fn any(self, cues: &[Cue]) -> bool {
+        cues.iter().any(|&cue| self.has(cue))
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl Reading {
+    pub fn cues(&self) -> Cues {
+        self.clauses.iter().fold(Cues::default(), |all, clause| all.union(clause.cues))
+    }
+
+    pub fn has(&self, cue: Cue) -> bool {
+        self.cues().has(cue)
+    }
+
+    pub fn any(&self, cues: &[Cue]) -> bool {
+        self.cues().any(cues)
+    }
+
+    /// Whether `cue` is said outright, rather than asked or supposed.
+    pub fn states(&self, cue: Cue) -> bool {
+        self.clauses.iter().any(|clause| clause.cues.has(cue) && clause.is_statement())
+    }
+
+    pub fn asks(&self) -> bool {
+        self.clauses.iter().any(|clause| clause.question)
+    }
+
+    pub fn with_role(&self, role: Role) -> impl Iterator<Item = &Mention> {
+        self.mentions.iter().filter(move |mention| mention.role == role)
+    }
+
+    pub fn proposed(&self) -> impl Iterator<Item = &Mention> {
+        self.with_role(Role::Proposed)
+    }
+
+    pub fn claims(&self) -> impl Iterator<Item = &Claim> {
+        self.clauses.iter().flat_map(|clause| &clause.claims)
+    }
+
+    /// Nothing in it but greetings, thanks, "one moment" and the like.
+    pub fn is_small_talk(&self) -> bool {
+        let social = [Cue::Pleasantry, Cue::Greeting, Cue::Introduction, Cue::Wait, Cue::Closing];
+        let empty = |clause: &Clause| {
+            clause.claims.is_empty() || clause.cues.any(&social) || clause.cues.has(Cue::Farewell)
+        };
+        self.mentions.is_empty() && self.clauses.iter().all(empty)
+    }
+}
+
+impl Clause {
+    pub fn is_statement(&self) -> bool {
+        !self.question && !self.cues.has(Cue::Doubt)
+    }
+}
+
+impl Mention {
+    pub fn wish(&self) -> Wish {
+        Wish { value: self.value.clone(), bound: self.bound }
+    }
+}
