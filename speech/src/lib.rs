@@ -18,7 +18,7 @@ pub use models::LoadError;
 pub use resampler::Resampler;
 pub use segmenter::{Activity, Distance, Profile, RoomVoices, Segmenter, Timbre, Utterance};
 pub use voice::{SpeakError, Synthesiser};
-pub use whisper::{Prompt, Recogniser, Transcript, on_one_thread};
+pub use whisper::{Context, Prompt, Recogniser, Transcript, on_one_thread};
 
 /// Samples a second on a phone line.
 pub const LINE_RATE: u32 = 8_000;

@@ -31,6 +31,8 @@ const STEADY_LAG: usize = 4;
 /// The noise floor is the least power in this many blocks of frames: 2 s, longer than any vowel.
 const FLOOR_BLOCKS: usize = 4;
 const FLOOR_BLOCK_FRAMES: usize = 25;
+/// Ringback, beeps and keypad tones have less than this share of their power outside two peaks.
+const TONE_SPREAD: f32 = 0.003;
 /// Below the rounding of 16-bit samples.
 const SILENCE: f32 = 1e-11;
 
@@ -42,6 +44,8 @@ pub struct Frame {
     pub outer_level: f32,
     /// It stands out from the background.
     pub sound: bool,
+    /// It stands far out, across the spectrum.
+    pub broad: bool,
     /// It has harmonics, at about the pitch of the frame before.
     pub voiced: bool,
     /// It is voiced and its pitch is moving, as in speech.
@@ -97,10 +101,12 @@ impl Analyser {
         let total = |bins: Range<usize>| power[bins].iter().sum::<f32>();
         let level = decibels(total(PHONE_BAND));
         let outer_level = decibels(total(BASS) + total(TREBLE));
-        let sound = self.stands_out(&power) && level > self.faintest;
+        let prominence = self.prominence(&power);
+        let sound = prominence > 1.0 && level > self.faintest;
+        let spread = if sound { spread(&power) } else { 0.0 };
         let slot = self.frames % STEADY_LAG;
         self.frames += 1;
-        if !sound || is_tone(&power) {
+        if spread < TONE_SPREAD {
             (self.ripples[slot], self.period) = ([0.0; RIPPLE_BINS], 0.0);
             return Frame { level, outer_level, ..Frame::default() };
         }
@@ -112,11 +118,12 @@ impl Analyser {
         (self.ripples[slot], self.period) = (ripple, period);
         let voiced = clarity > 0.35 && change < 0.12;
         let gliding = voiced && change > 0.006 && likeness < 0.35;
-        Frame { level, outer_level, sound, voiced, gliding, steady: likeness > 0.45 }
+        let broad = prominence > 10.0 && spread > 0.15;
+        Frame { level, outer_level, sound, broad, voiced, gliding, steady: likeness > 0.45 }
     }
 
-    /// Follows the noise floor of each band, and says whether this frame is well above it.
-    fn stands_out(&mut self, power: &[f32]) -> bool {
+    /// Follows the noise floor of each band, and gives the mean dB by which this frame clears it.
+    fn prominence(&mut self, power: &[f32]) -> f32 {
         // Noise itself reaches this far above its quietest moment.
         const MARGIN: f32 = 6.0;
         let block = self.frames / FLOOR_BLOCK_FRAMES % FLOOR_BLOCKS;
@@ -132,7 +139,7 @@ impl Analyser {
             let floor = self.floors.iter().map(|floors| floors[band]).fold(f32::MAX, f32::min);
             excess += (decibels(now / floor) - MARGIN).max(0.0);
         }
-        excess > BANDS as f32
+        excess / BANDS as f32
     }
 }
 
@@ -149,8 +156,8 @@ fn transform(span: &mut [f32; SPAN]) -> [Complex32; SPAN / 2 + 1] {
     bins
 }
 
-/// Whether two peaks hold nearly all the power, as in ringback, beeps and keypad tones.
-fn is_tone(power: &[f32; SPAN / 2 + 1]) -> bool {
+/// The share of the power that lies outside the two highest peaks.
+fn spread(power: &[f32; SPAN / 2 + 1]) -> f32 {
     let mut rest = *power;
     let rest = &mut rest[BASS.start..PHONE_BAND.end];
     let total: f32 = rest.iter().sum();
@@ -158,7 +165,7 @@ fn is_tone(power: &[f32; SPAN / 2 + 1]) -> bool {
         let peak = loudest(rest);
         rest.iter_mut().take(peak + 4).skip(peak.saturating_sub(3)).for_each(|bin| *bin = 0.0);
     }
-    rest.iter().sum::<f32>() < 0.003 * total
+    rest.iter().sum::<f32>() / total
 }
 
 /// The spectrum's peaks and troughs without its overall shape, as a vector of length one.

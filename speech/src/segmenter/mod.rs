@@ -182,7 +182,8 @@ impl Segmenter {
     fn take_frames(&mut self) {
         while self.unframed.len() >= FRAME {
             self.samples.extend(self.unframed.drain(..FRAME).map(|s| f32::from(s) / 32768.0));
-            let frame = self.analyser.analyse(&self.samples);
+            let mut frame = self.analyser.analyse(&self.samples);
+            frame.voiced |= self.is_rough_voice(frame);
             self.frames.push(frame);
             if let Some(playing) = self.scene.observe(&frame, self.turn.is_some()) {
                 self.activities.push_back(Activity::Music { playing });
@@ -248,6 +249,14 @@ impl Segmenter {
         } else if length >= LONGEST && silence < PAUSE {
             self.cut();
         }
+    }
+
+    /// A creaky or hoarse voice has no clear pitch. It is known by being as loud as speech, for
+    /// longer than a click lasts.
+    fn is_rough_voice(&self, frame: Frame) -> bool {
+        let least = self.voice_level.max(-32.0) - 15.0;
+        let loud = |frame: &Frame| frame.broad && !frame.steady && frame.level > least;
+        loud(&frame) && self.frames.last_chunk::<3>().is_some_and(|before| before.iter().all(loud))
     }
 
     fn is_background(&self, frame: Frame) -> bool {

@@ -82,7 +82,7 @@ impl Synthesiser {
             if !wave.is_empty() {
                 wave.resize(wave.len() + rate as usize / 8, 0.0);
             }
-            wave.extend(trimmed(&self.run(&sentence)?, rate));
+            wave.extend(without_long_silence(&self.run(&sentence)?, rate));
         }
         if wave.is_empty() {
             return Err(SpeakError::NothingToSay);
@@ -112,16 +112,19 @@ impl Synthesiser {
     }
 }
 
-/// Leaves 40 ms at each end, for consonants that are fainter than the threshold.
-fn trimmed(wave: &[f32], rate: u32) -> &[f32] {
-    let (threshold, margin) = (0.02 * peak(wave), rate as usize / 25);
-    let audible = |sample: &f32| sample.abs() > threshold;
-    match (wave.iter().position(audible), wave.iter().rposition(audible)) {
-        (Some(first), Some(last)) => {
-            &wave[first.saturating_sub(margin)..wave.len().min(last + margin)]
-        }
-        _ => &[],
-    }
+/// Trims the ends and shortens the pauses, in which a listener would take the turn to be over.
+fn without_long_silence(wave: &[f32], rate: u32) -> Vec<f32> {
+    // In hundredths of a second. The margin keeps consonants that are fainter than the threshold.
+    const MARGIN: usize = 4;
+    const HALF_PAUSE: usize = 9;
+    let threshold = 0.03 * peak(wave);
+    let blocks: Vec<_> = wave.chunks((rate as usize / 100).max(1)).collect();
+    let audible: Vec<_> = (0..blocks.len()).filter(|&at| peak(blocks[at]) > threshold).collect();
+    let (Some(first), Some(last)) = (audible.first(), audible.last()) else { return Vec::new() };
+    (first.saturating_sub(MARGIN)..blocks.len().min(last + 1 + MARGIN))
+        .filter(|&at| audible.iter().any(|sound| sound.abs_diff(at) <= HALF_PAUSE))
+        .flat_map(|at| blocks[at].iter().copied())
+        .collect()
 }
 
 fn levelled(wave: &[f32]) -> Vec<i16> {

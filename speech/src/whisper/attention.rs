@@ -2,11 +2,10 @@
 
 use rayon::prelude::*;
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
-use rten_simd::SimdOp;
-use rten_tensor::NdTensorView;
-use rten_vecmath::Softmax;
 
-use super::linear::{FITS, Linear, Norm, Shape, add, vectorised};
+use rten_tensor::NdTensorView;
+
+use super::linear::{FITS, FLOATS, Linear, Norm, Shape, add, softmax, vectorised};
 use super::weights::Weights;
 use crate::LoadError;
 
@@ -110,7 +109,7 @@ impl Memory {
         let by_head: Vec<_> = (self.heads.par_iter().enumerate())
             .map(|(number, head)| {
                 let own: Vec<_> = queries.iter().skip(number).step_by(count).copied().collect();
-                head.attend_all(&own)
+                FLOATS.with(|kernel| head.attend_all(&own, kernel))
             })
             .collect();
         let found = (0..queries.len()).map(|at| by_head[at % count][at / count]);
@@ -131,7 +130,7 @@ impl Memory {
                 },
             );
             adjust(&mut scores);
-            Softmax::new_mut(&mut scores).dispatch();
+            softmax(&mut scores);
             found.extend(vectorised(
                 #[inline(always)]
                 || {
@@ -149,11 +148,11 @@ impl Memory {
 }
 
 impl Head {
-    fn attend_all(&self, queries: &[[f32; HEAD]]) -> Vec<[f32; HEAD]> {
+    fn attend_all(&self, queries: &[[f32; HEAD]], kernel: &GemmExecutor<f32>) -> Vec<[f32; HEAD]> {
         fn matrix(rows: &[[f32; HEAD]]) -> NdTensorView<'_, f32, 2> {
             NdTensorView::from_data([rows.len(), HEAD], rows.as_flattened())
         }
-        let kernel = GemmExecutor::<f32>::new();
+
         let multiply = |product: &mut [f32], a: NdTensorView<f32, 2>, b, alpha| {
             let options = GemmOptions { alpha, ..Default::default() };
             kernel
@@ -167,7 +166,7 @@ impl Head {
             scores.resize(queries.len() * self.keys.len(), 0.0);
             multiply(&mut scores, matrix(queries), &keys, SCALE);
             for row in scores.chunks_mut(self.keys.len()) {
-                Softmax::new_mut(row).dispatch();
+                softmax(row);
             }
             let weights = NdTensorView::from_data([queries.len(), self.keys.len()], &scores[..]);
             multiply(found.as_flattened_mut(), weights, &values, 1.0);

@@ -6,7 +6,7 @@ use super::tokens::{self, Token};
 use super::weights::Weights;
 use crate::LoadError;
 
-/// Tokens that the decoder can hold, the prompt among them.
+/// Tokens that the decoder can hold, the context among them.
 pub const MAX_TOKENS: usize = 448;
 
 pub struct Decoder {
@@ -38,6 +38,13 @@ struct Layer {
     text_writer: Writer<Streamed>,
     audio_reader: Reader<Streamed>,
     feed_forward: FeedForward<Streamed>,
+}
+
+impl History {
+    /// Tokens that can still be read.
+    pub fn room(&self) -> usize {
+        MAX_TOKENS - self.length
+    }
 }
 
 impl Decoder {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rayon::prelude::*;
 
 use super::attention::{Memory, Reader, Writer};
-use super::linear::{FeedForward, Linear, Norm, Packed, Shape, add, gelu};
+use super::linear::{BLOCK_ROWS, FeedForward, Linear, Norm, Packed, Shape, add, gelu};
 use super::weights::Weights;
 use super::{WINDOW, mel};
 use crate::LoadError;
@@ -67,7 +67,9 @@ impl Encoder {
                 return None;
             }
             reader.add_to(&mut state, |queries, input| writer.memory(input).attend_all(queries));
-            state.par_chunks_mut(48 * self.width).for_each(|rows| feed_forward.add_to(rows));
+            state
+                .par_chunks_mut(BLOCK_ROWS * self.width)
+                .for_each(|rows| feed_forward.add_to(rows));
         }
         Some(self.norm.apply(&state))
     }

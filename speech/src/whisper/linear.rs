@@ -7,14 +7,20 @@ use rayon::prelude::*;
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
 use rten_simd::{Isa, SimdOp, SimdUnaryOp};
 use rten_tensor::NdTensorView;
-use rten_vecmath::{Gelu, MinMax, Normalize, NormalizeOptions, Sum, SumSquareSub};
+use rten_vecmath::{Exp, Gelu, MinMax, Normalize, NormalizeOptions, Sum, SumSquareSub};
 
 use super::weights::Weights;
 use crate::LoadError;
 
 pub const FITS: &str = "shapes were checked at load";
 /// Rows for one task: its input and output stay in cache, and the weights are worth fetching.
-const BLOCK_ROWS: usize = 48;
+pub const BLOCK_ROWS: usize = 48;
+
+thread_local! {
+    // Choosing a kernel asks the processor what it can do, which is slow in a virtual machine.
+    pub static FLOATS: GemmExecutor<f32> = GemmExecutor::new();
+    static BYTES: GemmExecutor<u8, i8, i32> = GemmExecutor::new();
+}
 
 /// A fully connected layer.
 pub trait Linear: Sized {
@@ -82,8 +88,15 @@ impl Packed {
         match &self.matrix {
             PackedMatrix::Floats(matrix) => {
                 let rows = GemmInputA::Unpacked(NdTensorView::from_data(shape, input));
-                GemmExecutor::<f32>::new()
-                    .gemm(output, rows, GemmInputB::Packed(matrix), GemmOptions::default())
+                FLOATS
+                    .with(|kernel| {
+                        kernel.gemm(
+                            output,
+                            rows,
+                            GemmInputB::Packed(matrix),
+                            GemmOptions::default(),
+                        )
+                    })
                     .expect(FITS);
                 output.chunks_mut(outputs).for_each(|row| add(row, &self.bias));
             }
@@ -93,8 +106,15 @@ impl Packed {
                 let steps: Vec<_> = rows.map(|(row, bytes)| to_unsigned(row, bytes)).collect();
                 let mut products = vec![0; output.len()];
                 let rows = GemmInputA::Unpacked(NdTensorView::from_data(shape, &bytes[..]));
-                GemmExecutor::<u8, i8, i32>::new()
-                    .gemm(&mut products, rows, GemmInputB::Packed(matrix), GemmOptions::default())
+                BYTES
+                    .with(|kernel| {
+                        kernel.gemm(
+                            &mut products,
+                            rows,
+                            GemmInputB::Packed(matrix),
+                            GemmOptions::default(),
+                        )
+                    })
                     .expect(FITS);
                 let rows = output.chunks_mut(outputs).zip(products.chunks(outputs));
                 for ((row, products), (step, zero)) in rows.zip(steps) {
@@ -235,6 +255,28 @@ pub fn gelu(mut values: Vec<f32>) -> Vec<f32> {
     values
 }
 
+pub fn softmax(values: &mut [f32]) {
+    let (_, max) = MinMax::new(values).dispatch();
+    vectorised(
+        #[inline(always)]
+        || {
+            for value in &mut *values {
+                *value -= max
+            }
+        },
+    );
+    Exp {}.map_mut(values);
+    let scale = Sum::new(values).dispatch().recip();
+    vectorised(
+        #[inline(always)]
+        move || {
+            for value in values {
+                *value *= scale
+            }
+        },
+    );
+}
+
 pub fn add(sum: &mut [f32], other: &[f32]) {
     sum.iter_mut().zip(other).for_each(|(sum, other)| *sum += other);
 }
@@ -266,9 +308,10 @@ fn to_signed<T>(values: &[f32], whole: &mut [T], largest: f32, narrow: impl Fn(i
 fn to_unsigned(values: &[f32], bytes: &mut [u8]) -> (f32, i32) {
     let (min, max) = MinMax::new(values).dispatch();
     let (min, max) = (min.min(0.0), max.max(1e-20));
-    let step = (max - min) / 255.0;
-    let zero = (-min / step).round() as i32;
-    round_into(values, bytes, step, |whole| (whole + zero).clamp(0, 255) as u8);
+    // One step is kept spare, so that rounding cannot leave the byte.
+    let step = (max - min) / 254.0;
+    let zero = (-min / step).ceil() as i32;
+    round_into(values, bytes, step, move |whole| whole.wrapping_add(zero) as u8);
     (step, zero)
 }
 
@@ -278,7 +321,7 @@ fn round_into<T>(values: &[f32], whole: &mut [T], step: f32, narrow: impl Fn(i32
     let scale = step.recip();
     vectorised(
         #[inline(always)]
-        || {
+        move || {
             for (whole, value) in whole.iter_mut().zip(values) {
                 let bits = (value * scale + SHIFT).to_bits();
                 *whole = narrow(bits.wrapping_sub(SHIFT.to_bits()) as i32);

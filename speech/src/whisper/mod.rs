@@ -9,6 +9,7 @@ mod decoder;
 mod encoder;
 mod linear;
 mod mel;
+mod prompt;
 mod search;
 mod tokens;
 mod weights;
@@ -20,7 +21,9 @@ use self::attention::Memory;
 use self::decoder::{Decoder, Heard};
 use self::encoder::Encoder;
 use self::mel::Mel;
-use self::tokens::Tokens;
+pub use self::prompt::{Context, Prompt};
+use self::search::{Reading, Search};
+use self::tokens::{Token, Tokens};
 use self::weights::Weights;
 use crate::{LoadError, SPEECH_RATE};
 
@@ -30,9 +33,16 @@ const POSITION: usize = 2 * mel::HOP;
 /// Positions in Whisper's window.
 const WINDOW: usize = 30 * SECOND / POSITION;
 /// Positions of silence that are encoded with an utterance, so that it is heard to end.
-const PADDING: usize = SECOND / POSITION;
+const PADDING: usize = SECOND / 2 / POSITION;
 /// Neighbouring positions of the tail are so alike that one can stand for this many.
 const TAIL_STRIDE: usize = 16;
+
+/// Tiny and base are chosen for speed, and larger models for accuracy.
+const WIDEST_QUICK_MODEL: usize = 512;
+const QUICK: Effort = Effort { beams: 1, span: 6 * SECOND };
+const CAREFUL: Effort = Effort { beams: 4, span: 10 * SECOND };
+/// Below this confidence, a reading in context is checked against one without.
+const DOUBTFUL: f32 = 0.45;
 
 /// A loaded Whisper model. Any number of threads may use it at once.
 pub struct Recogniser {
@@ -40,17 +50,18 @@ pub struct Recogniser {
     encoder: Encoder,
     decoder: Decoder,
     tokens: Tokens,
+    effort: Effort,
     /// What each layer of the decoder sees of a silent window, at every `TAIL_STRIDE`th position.
     tail: Vec<Memory>,
 }
 
-/// What is known before an utterance is heard.
-#[derive(Clone, Debug, Default)]
-pub struct Prompt {
-    /// Names that may come up. Entries with digits are ignored: they would be heard in noise.
-    pub vocabulary: Vec<String>,
-    /// What was said just before.
-    pub context: String,
+/// How much work goes into one utterance.
+#[derive(Clone, Copy)]
+struct Effort {
+    /// Readings that are followed at once.
+    beams: usize,
+    /// Samples up to which an utterance is lengthened with its context.
+    span: usize,
 }
 
 /// What an utterance said.
@@ -83,6 +94,7 @@ impl Recogniser {
             encoder: Encoder::load(&weights)?,
             decoder: Decoder::load(&weights)?,
             tokens: Tokens::load(&folder.join("tokenizer.json"))?,
+            effort: if weights.width <= WIDEST_QUICK_MODEL { QUICK } else { CAREFUL },
             tail: Vec::new(),
         };
         recogniser.tail = recogniser.silent_tail();
@@ -97,32 +109,52 @@ impl Recogniser {
         prompt: &Prompt,
         cancel: &AtomicBool,
     ) -> Option<Transcript> {
-        self.transcribe_padded(samples, PADDING, prompt, cancel)
-    }
-
-    fn transcribe_padded(
-        &self,
-        samples: &[f32],
-        padding: usize,
-        prompt: &Prompt,
-        cancel: &AtomicBool,
-    ) -> Option<Transcript> {
         let samples = &samples[..samples.len().min(WINDOW * POSITION)];
         if !samples.iter().any(|sample| sample.is_normal()) {
             return None;
         }
+        let names = self.tokens.names(&prompt.vocabulary);
+        let read = |audio: &[f32], said: &[Token]| {
+            let search = Search {
+                decoder: &self.decoder,
+                tokens: &self.tokens,
+                heard: self.hear(audio, PADDING, cancel)?,
+                seconds: samples.len() as f32 / SECOND as f32,
+                names: &names,
+                beams: self.effort.beams as f32 as usize,
+                cancel,
+            };
+            search.read(said)
+        };
+
+        let span = self.effort.span as f32 as usize;
+        let (earlier, said) = prompt.context.within(span.saturating_sub(samples.len()));
+        let in_context = (!earlier.is_empty())
+            .then(|| read(&[&earlier, samples].concat(), &self.tokens.encode(&said)))
+            .flatten()
+            .filter(|reading| reading.transcript.language.is_none());
+        if let Some(Reading { transcript, .. }) = &in_context
+            && transcript.confidence >= DOUBTFUL
+        {
+            return Some(transcript.clone());
+        }
+        // The context is speech, so only the utterance alone can show whether it is speech too.
+        let alone = read(samples, &[]).filter(Reading::is_believable)?.transcript;
+        let in_context = in_context.map(|reading| reading.transcript);
+        let better = |other: &Transcript| other.confidence > alone.confidence;
+        Some(in_context.filter(|other| alone.language.is_none() && better(other)).unwrap_or(alone))
+    }
+
+    /// Encodes `samples` and `padding` positions of silence, and adds the tail for the rest.
+    fn hear(&self, samples: &[f32], padding: usize, cancel: &AtomicBool) -> Option<Heard> {
         let positions = (samples.len() / POSITION + padding).next_multiple_of(TAIL_STRIDE);
         let positions = positions.min(WINDOW);
         let audio = self.encoder.encode(&self.mel.spectrogram(samples, 2 * positions), cancel)?;
-
         let mut layers = self.encoder.memories(&audio);
         for (memory, tail) in layers.iter_mut().zip(&self.tail) {
             memory.append_from(tail, positions.div_ceil(TAIL_STRIDE));
         }
-        let heard = Heard { layers, tail_start: positions, tail_weight: TAIL_STRIDE as f32 };
-        let seconds = samples.len() as f32 / SECOND as f32;
-        search::Search { decoder: &self.decoder, tokens: &self.tokens, heard, seconds, cancel }
-            .transcribe(prompt)
+        Some(Heard { layers, tail_start: positions, tail_weight: TAIL_STRIDE as f32 })
     }
 
     fn silent_tail(&self) -> Vec<Memory> {

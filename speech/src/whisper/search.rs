@@ -5,25 +5,37 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rten_simd::SimdOp;
 use rten_vecmath::{LogSoftmax, MaxNum, Softmax};
 
-use super::decoder::{Decoder, Heard, History};
+use super::Transcript;
+use super::decoder::{Decoder, Heard, History, MAX_TOKENS};
 use super::tokens::{self, END, ENGLISH, LANGUAGES, Token, Tokens};
-use super::{Prompt, Transcript};
 
-/// Noise scores above this, and a short, quiet amount can score just below it.
-const SURELY_NO_SPEECH: f32 = 0.8;
-/// Room for a dozen names and a sentence. Each token costs time.
-const MAX_PROMPT_TOKENS: usize = 48;
+/// Above this probability of no speech, the text is not worth reading. A short string of digits
+/// can score just below it.
+const SURELY_NO_SPEECH: f32 = 0.92;
+/// What Whisper writes for noise, having learned from the ends of videos.
+const STOCK_PHRASES: [&str; 6] = ["you", "i", "so", "the", "thank you", "bye"];
+const SIGN_OFFS: [&str; 3] = ["for watching", "subscribe", "subtitles by"];
 /// Twice what fast speech needs. More is the model running away.
 const MAX_TOKENS_A_SECOND: f32 = 10.0;
 /// Shorter speech does not show its language.
 const MIN_FOREIGN_SECONDS: f32 = 2.0;
+/// Added to the score of a name's first token, and of each token that carries it on.
+const NAME_BONUS: [f32; 2] = [2.5, 5.0];
 
 pub struct Search<'a> {
     pub decoder: &'a Decoder,
     pub tokens: &'a Tokens,
     pub heard: Heard,
+    /// The length of the speech that is still to be written.
     pub seconds: f32,
+    pub names: &'a [Vec<Token>],
+    pub beams: usize,
     pub cancel: &'a AtomicBool,
+}
+
+pub struct Reading {
+    pub transcript: Transcript,
+    no_speech: f32,
 }
 
 /// The decoder, ready to write the first token.
@@ -41,54 +53,41 @@ struct Candidate {
 }
 
 impl Search<'_> {
-    pub fn transcribe(&self, prompt: &Prompt) -> Option<Transcript> {
-        let mut opening = self.open(&self.prompt_tokens(prompt), ENGLISH);
+    /// Reads on from what was `said` at the start of the audio.
+    pub fn read(&self, said: &[Token]) -> Option<Reading> {
+        let said = &said[said.len().saturating_sub(MAX_TOKENS / 2)..];
+        let mut opening = self.open(ENGLISH, said);
         let no_speech = opening.kind[tokens::NO_SPEECH as usize];
         if no_speech > SURELY_NO_SPEECH {
             return None;
         }
         let foreign = self.foreign_language(&opening.kind);
         if let Some(language) = foreign {
-            opening = self.open(&[], language);
+            opening = self.open(language, said);
         }
-        let best = self.best(opening, 1)?;
-        let text = self.tokens.decode(&best.tokens).trim().to_owned();
-        let confidence = best.mean().exp();
-        let language = foreign.map(|language| self.tokens.language_code(language));
-        text.contains(char::is_alphanumeric).then_some(Transcript { text, confidence, language })
+        let best = self.best(opening)?;
+        let text = self.tokens.decode(&best.tokens);
+        let transcript = Transcript {
+            text: text.trim_start_matches([' ', ',', '.', '-', '?', '!']).trim_end().to_owned(),
+            confidence: best.mean().exp(),
+            language: foreign.map(|language| self.tokens.language_code(language)),
+        };
+        transcript.text.contains(char::is_alphanumeric).then_some(Reading { transcript, no_speech })
     }
 
-    fn prompt_tokens(&self, prompt: &Prompt) -> Vec<Token> {
-        let names = prompt.vocabulary.iter().map(|name| name.trim());
-        let names: Vec<_> = names.filter(|name| !name.contains(char::is_numeric)).collect();
-        let mut text = String::new();
-        if !names.is_empty() {
-            text = format!(" {}.", names.join(", "));
-        }
-        if !prompt.context.is_empty() {
-            text = format!("{text} {}", prompt.context.trim());
-        }
-        let mut tokens = self.tokens.encode(&text);
-        tokens.truncate(MAX_PROMPT_TOKENS);
-        tokens
-    }
-
-    fn open(&self, prompt: &[Token], language: Token) -> Opening {
-        let mut lead = Vec::new();
-        if !prompt.is_empty() {
-            lead = [&[tokens::PREVIOUS_TEXT], prompt].concat();
-        }
-        let start = lead.len();
-        lead.extend([tokens::START, language, tokens::TRANSCRIBE, tokens::NO_TIMESTAMPS]);
-        let lead: Vec<_> = lead.into_iter().map(|token| (0, token)).collect();
+    fn open(&self, language: Token, said: &[Token]) -> Opening {
+        let lead = [&[tokens::START, language, tokens::TRANSCRIBE, tokens::NO_TIMESTAMPS], said];
+        let lead: Vec<_> = lead.concat().into_iter().map(|token| (0, token)).collect();
         let mut history = [self.decoder.start()];
         let rows = self.decoder.read(&lead, &mut history, &self.heard);
 
         let rows: Vec<_> = rows.chunks(self.decoder.width).collect();
-        let mut kind = self.decoder.score(&[rows[start], rows[lead.len() - 1]].concat());
+        let mut kind = self.decoder.score(&[rows[0], rows[lead.len() - 1]].concat());
         let mut scores = kind.split_off(tokens::COUNT);
         Softmax::new_mut(&mut kind).dispatch();
-        scores[END as usize] = f32::MIN;
+        if said.is_empty() {
+            scores[END as usize] = f32::MIN;
+        }
         let [history] = history;
         Opening { history, kind, scores }
     }
@@ -101,10 +100,11 @@ impl Search<'_> {
     }
 
     /// Beam search, which with one beam takes the likeliest token each time.
-    fn best(&self, opening: Opening, beams: usize) -> Option<Candidate> {
+    fn best(&self, opening: Opening) -> Option<Candidate> {
         // A beam this far behind the leader, in log probability, is not worth its time.
         const HOPELESS: f32 = 3.0;
         let limit = 8 + (self.seconds * MAX_TOKENS_A_SECOND) as usize;
+        let (limit, beams) = (limit.min(opening.history.room()), self.beams);
         let (mut live, mut finished) = (vec![Candidate::default()], Vec::<Candidate>::new());
         let (mut histories, mut scores) = (vec![opening.history], opening.scores);
         for _ in 0..limit {
@@ -114,6 +114,7 @@ impl Search<'_> {
             let mut steps = Vec::new();
             for (beam, scores) in scores.chunks_mut(tokens::COUNT).enumerate() {
                 let so_far = live[beam].log_probability;
+                self.favour_names(&live[beam].tokens, scores);
                 steps
                     .extend(self.likeliest(scores).take(beams).map(|(t, p)| (beam, t, so_far + p)));
             }
@@ -150,6 +151,21 @@ impl Search<'_> {
         best.or_else(|| live.into_iter().next().map(Candidate::without_loop))
     }
 
+    fn favour_names(&self, written: &[Token], scores: &mut [f32]) {
+        let next = |name: &Vec<Token>| {
+            let begun = (0..name.len()).rfind(|&length| written.ends_with(&name[..length]))?;
+            Some((name[begun] as usize, NAME_BONUS[begun.min(1)]))
+        };
+        // Names that share a token do not add up.
+        let raised: Vec<_> = self
+            .names
+            .iter()
+            .filter_map(next)
+            .map(|(at, bonus)| (at, scores[at] + bonus))
+            .collect();
+        raised.into_iter().for_each(|(at, score)| scores[at] = scores[at].max(score));
+    }
+
     /// Tokens that may come next with their log probabilities, the likeliest first.
     fn likeliest(&self, scores: &mut [f32]) -> impl Iterator<Item = (Token, f32)> {
         const NEVER: f32 = -1e9;
@@ -162,6 +178,24 @@ impl Search<'_> {
             scores[token] = NEVER;
             Some((token as Token, top))
         })
+    }
+}
+
+impl Reading {
+    /// Whether these are words that somebody said, and not Whisper's idea of a noise.
+    pub fn is_believable(&self) -> bool {
+        let Transcript { text, confidence, .. } = &self.transcript;
+        let text = text.to_lowercase();
+        let text = text.trim_matches(|c: char| !c.is_alphanumeric());
+        let is_stock = STOCK_PHRASES.contains(&text) || SIGN_OFFS.iter().any(|s| text.contains(s));
+        // One word scores low when merely its spelling or its full stop is in doubt.
+        let least = match (text.split(' ').count(), self.no_speech) {
+            (_, 0.6..) if is_stock => return false,
+            (_, 0.8..) => 0.4,
+            (3.., 0.4..) => 0.38,
+            _ => 0.2,
+        };
+        *confidence >= least
     }
 }
 

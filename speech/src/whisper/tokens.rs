@@ -16,9 +16,13 @@ pub const START: Token = 50_258;
 pub const ENGLISH: Token = 50_259;
 pub const LANGUAGES: Range<Token> = ENGLISH..50_358;
 pub const TRANSCRIBE: Token = 50_359;
-pub const PREVIOUS_TEXT: Token = 50_361;
+
 pub const NO_SPEECH: Token = 50_362;
 pub const NO_TIMESTAMPS: Token = 50_363;
+
+/// More names than a goal holds, and more letters than a name.
+const MAX_NAMES: usize = 64;
+const MAX_NAME_BYTES: usize = 40;
 
 pub struct Tokens {
     tokenizer: Tokenizer,
@@ -36,10 +40,12 @@ impl Tokens {
         let tokenizer = Tokenizer::from_json(&json).map_err(|e| LoadError::new(path, e))?;
         let is_markup = |piece: String| {
             // Pieces are bytes written as characters: Ġ is a space, and âĻ begins a note sign.
+            let opens_quote = piece == "Ġ'";
             let piece = piece.trim_start_matches('Ġ');
             piece.contains(|c| "\"()*<=>[\\]^_`{|}~".contains(c))
                 || piece.starts_with("âĻ")
                 || piece.starts_with("--")
+                || opens_quote
         };
         let unspoken = (0..END)
             .filter(|&token| tokenizer.model().get_token_str(token).is_some_and(is_markup))
@@ -52,6 +58,17 @@ impl Tokens {
             self.tokenizer.encode(text, None).map(|e| e.into_token_ids()).unwrap_or_default();
         tokens.retain(|&token| token < END);
         tokens
+    }
+
+    /// The tokens of each word in `vocabulary` that is too rare to have a token of its own.
+    pub fn names(&self, vocabulary: &[String]) -> Vec<Vec<Token>> {
+        (vocabulary.iter().flat_map(|entry| entry.split_whitespace()))
+            .filter(|word| word.len() <= MAX_NAME_BYTES && !word.contains(char::is_numeric))
+            .map(|word| word.trim_matches(|c: char| !c.is_alphabetic()))
+            .take(MAX_NAMES)
+            .map(|word| self.encode(&format!(" {word}")))
+            .filter(|tokens| tokens.len() > 1)
+            .collect()
     }
 
     /// Tokens are bytes, so a text that was cut short can end within a character, which is dropped.
