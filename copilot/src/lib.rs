@@ -19,7 +19,9 @@
 //! [`Goal`] and yield a `Point`, and the point becomes words again. Only the `english` module, at
 //! both ends, knows a language.
 
+pub mod call;
 pub mod line;
+pub mod sms;
 
 mod advice;
 mod advisor;

@@ -1,0 +1,290 @@
+//! Turns advice into hints: no sooner and no more often than the user can bear.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use ghost_policy::Redactor;
+
+use super::context::{Context, Timer};
+use super::event::redact_lines;
+use super::voice::{Cue, Urgency};
+use super::{Event, Hint, HintMode, NoticeKind, Output, Party, Refusal};
+use crate::{Advice, Advisor, HintKind, Speaker, Terms, Turn, Verdict, Want};
+
+const MAX_HINT_CHARS: usize = 100;
+/// Words that reach Ghost this long after they were spoken are for the record only.
+const TOO_LATE: Duration = Duration::from_secs(6);
+/// How many turns back a second hearing can still correct.
+const CORRECTABLE_TURNS: usize = 64;
+
+pub(super) struct Coach {
+    advisor: Advisor,
+    redactor: Redactor,
+    correctable: VecDeque<Correctable>,
+    hints: Vec<Hint>,
+    last_hint_at: Option<Duration>,
+    /// Advice held back by the interval, or until the user asks.
+    waiting: Option<Advice>,
+    asked_model_about: Option<usize>,
+    progress: Option<(Vec<Want>, Terms)>,
+}
+
+struct Correctable {
+    utterance: u64,
+    index: usize,
+    /// As it stood before the turn: what was asked decides whether digits are a secret.
+    redactor: Redactor,
+}
+
+impl Coach {
+    pub fn new(advisor: Advisor) -> Self {
+        Self {
+            advisor,
+            redactor: Redactor::default(),
+            correctable: VecDeque::new(),
+            hints: Vec::new(),
+            last_hint_at: None,
+            waiting: None,
+            asked_model_about: None,
+            progress: None,
+        }
+    }
+
+    pub fn advisor(&self) -> &Advisor {
+        &self.advisor
+    }
+
+    /// The hint with this number, or the latest.
+    pub fn hint(&self, id: Option<usize>) -> Option<&Hint> {
+        self.hints.iter().rev().find(|hint| id.is_none_or(|id| hint.id == id))
+    }
+
+    pub fn restore(&mut self, event: &Event, cx: &Context) {
+        match event {
+            Event::Turn { turn, .. } => {
+                self.redactor.redact(&turn.text);
+                self.advisor.hear(turn.clone());
+            }
+            Event::Corrected { index, text } => {
+                self.advisor.correct(*index, text.clone());
+            }
+            Event::Note { text } => {
+                // It was accepted once; if its stored form no longer reads, the call goes on.
+                let _ = self.advisor.note(text);
+            }
+            Event::Hint(hint) => {
+                self.hints.push(hint.clone());
+                self.last_hint_at = Some(cx.now);
+            }
+            _ => {}
+        }
+    }
+
+    pub fn hear(
+        &mut self,
+        id: u64,
+        mut turn: Turn,
+        ended: Duration,
+        party: Party,
+        cx: &mut Context,
+    ) {
+        let index = self.advisor.turns().len();
+        let redactor = self.redactor.clone();
+        turn.text = self.redactor.redact(&turn.text);
+        if self.correctable.len() == CORRECTABLE_TURNS {
+            self.correctable.pop_front();
+        }
+        self.correctable.push_back(Correctable { utterance: id, index, redactor });
+
+        let verdict = self.advisor.hear(turn.clone());
+        let asks_for_hint = turn.speaker == Speaker::You
+            && (cx.settings.hint_phrase.as_deref())
+                .is_some_and(|phrase| crate::contains_phrase(&turn.text, phrase));
+        cx.publish(Event::Turn { index, turn });
+
+        let in_time = !cx.is_closed() && cx.now.saturating_sub(ended) <= TOO_LATE;
+        match verdict {
+            _ if asks_for_hint && in_time => self.answer_phrase(cx),
+            Verdict::Hint(advice) if !in_time => explain(&advice, "the hint came too late", cx),
+            Verdict::Hint(advice) => self.offer(advice, party, cx),
+            Verdict::Silent(silence) => {
+                cx.emit(Output::Silent { turn: index, reason: silence.to_string() });
+                if silence.worth_asking_model() && in_time && party == Party::Person {
+                    self.ask_model(index, cx);
+                }
+            }
+        }
+        self.publish_progress(cx);
+    }
+
+    pub fn correct(&mut self, utterance: u64, text: &str, party: Party, cx: &mut Context) {
+        let Some(earlier) = self.correctable.iter().find(|each| each.utterance == utterance) else {
+            return;
+        };
+        let (index, text) = (earlier.index, earlier.redactor.clone().redact(text));
+        if self.advisor.turns().get(index).is_none_or(|turn| turn.text == text) {
+            return;
+        }
+        let advice = self.advisor.correct(index, text.clone());
+        cx.publish(Event::Corrected { index, text });
+        if let Some(advice) = advice.filter(|_| !cx.is_closed()) {
+            self.offer(advice, party, cx);
+        }
+        self.publish_progress(cx);
+    }
+
+    pub fn note(&mut self, text: &str, cx: &mut Context) -> Result<(), Refusal> {
+        self.advisor.note(text).map_err(|error| Refusal::Note(error.to_string()))?;
+        cx.publish(Event::Note { text: text.to_owned() });
+        self.publish_progress(cx);
+        Ok(())
+    }
+
+    /// A hint now. Within the interval, the one just given is the answer.
+    pub fn hint_on_request(&mut self, cx: &mut Context) -> Result<Hint, Refusal> {
+        if let Some(latest) = self.hints.last().filter(|_| self.next_hint_at(cx) > cx.now) {
+            return Ok(latest.clone());
+        }
+        if self.is_capped(cx) {
+            return Err(Refusal::HintCap(cx.settings.hint_cap()));
+        }
+        let held = self.waiting.take().filter(|advice| self.advisor.still_stands(advice));
+        let advice = held.unwrap_or_else(|| self.advisor.advise_now());
+        Ok(self.give(advice, cx))
+    }
+
+    pub fn handle_model(&mut self, turn: usize, line: Option<&str>, cx: &mut Context) {
+        if cx.is_closed() || self.asked_model_about.take_if(|asked| *asked == turn).is_none() {
+            return;
+        }
+        cx.cancel(Timer::ModelAnswer);
+        let reason = match line.map(|line| self.advisor.vet_model_line(line, turn)) {
+            Some(Ok(advice)) if self.waiting.is_none() => {
+                return self.offer(advice, Party::Person, cx);
+            }
+            Some(Ok(_)) => "the model's line gave way to a reflex".to_owned(),
+            Some(Err(rejection)) => format!("the model's line was dropped: {rejection}"),
+            None => "the model could not be reached".to_owned(),
+        };
+        cx.emit(Output::Silent { turn, reason });
+    }
+
+    pub fn give_up_on_model(&mut self, cx: &mut Context) {
+        if let Some(turn) = self.asked_model_about.take() {
+            cx.emit(Output::Silent { turn, reason: "the model took too long".to_owned() });
+        }
+    }
+
+    /// Gives the waiting hint, if it is still worth giving.
+    pub fn release(&mut self, cx: &mut Context) {
+        let Some(advice) = self.waiting.take() else { return };
+        if self.is_capped(cx) {
+            return explain(&advice, "the call has had all its hints", cx);
+        }
+        if !self.advisor.still_stands(&advice) {
+            return explain(&advice, "the hint was overtaken while it waited its turn", cx);
+        }
+        self.volunteer(advice, cx);
+    }
+
+    pub fn publish_progress(&mut self, cx: &mut Context) {
+        let progress = (self.advisor.checklist(), self.advisor.terms());
+        if self.progress.as_ref() != Some(&progress) {
+            let (checklist, terms) = progress.clone();
+            cx.publish(Event::Progress { checklist, terms: Box::new(terms) });
+            self.progress = Some(progress);
+        }
+    }
+
+    fn offer(&mut self, advice: Advice, party: Party, cx: &mut Context) {
+        if party != Party::Person && advice.kind != HintKind::Menu {
+            return explain(&advice, "a recording was speaking", cx);
+        }
+        if self.is_capped(cx) {
+            return explain(&advice, "the call has had all its hints", cx);
+        }
+        // Whatever the model is still thinking about is older than this.
+        self.asked_model_about = None;
+        if let Some(older) = self.waiting.take() {
+            explain(&older, "a newer hint took its place", cx);
+        }
+        let due = self.next_hint_at(cx);
+        match cx.settings.hint_mode {
+            HintMode::Auto if due <= cx.now => self.volunteer(advice, cx),
+            HintMode::Auto => {
+                self.waiting = Some(advice);
+                cx.set_at(Timer::HintDue, due);
+            }
+            HintMode::Tap => {
+                explain(&advice, "hint_mode is tap", cx);
+                self.waiting = Some(advice);
+            }
+        }
+    }
+
+    fn volunteer(&mut self, advice: Advice, cx: &mut Context) {
+        // Someone with only a phone at their ear needs a menu's key as much as a warning.
+        let spoken = advice.kind.is_warning() || advice.kind == HintKind::Menu;
+        if spoken && cx.whispers_unasked() {
+            cx.cues
+                .push(Cue { text: advice.cue.clone(), urgency: Urgency::Advice(advice.clone()) });
+        }
+        self.give(advice, cx);
+    }
+
+    fn answer_phrase(&mut self, cx: &mut Context) {
+        if let Ok(hint) = self.hint_on_request(cx)
+            && cx.whispers_unasked()
+        {
+            cx.cues.push(Cue { text: hint.cue, urgency: Urgency::Asked });
+        }
+    }
+
+    /// The one place that a hint is published.
+    fn give(&mut self, advice: Advice, cx: &mut Context) -> Hint {
+        let hint = Hint {
+            id: self.hints.len() + 1,
+            text: advice.text.chars().take(MAX_HINT_CHARS).collect(),
+            cue: advice.cue,
+            t: cx.t(),
+            kind: advice.kind,
+            warning: advice.kind.is_warning(),
+            turn: advice.turn,
+        };
+        self.hints.push(hint.clone());
+        self.last_hint_at = Some(cx.now);
+        cx.cancel(Timer::HintDue);
+        cx.publish(Event::Hint(hint.clone()));
+        if self.is_capped(cx) {
+            let text = "That was this call's last hint. Ghost still listens, for the summary.";
+            cx.notify(NoticeKind::HintCap, text);
+        }
+        hint
+    }
+
+    fn ask_model(&mut self, turn: usize, cx: &mut Context) {
+        let Some(timeout) = cx.settings.model_timeout else { return };
+        if self.is_capped(cx) || cx.settings.hint_mode == HintMode::Tap {
+            return;
+        }
+        let mut prompt = self.advisor.model_prompt();
+        prompt.user = redact_lines(&prompt.user);
+        self.asked_model_about = Some(turn);
+        cx.emit(Output::AskModel { turn, prompt });
+        cx.set(Timer::ModelAnswer, timeout);
+    }
+
+    fn next_hint_at(&self, cx: &Context) -> Duration {
+        self.last_hint_at.map_or(Duration::ZERO, |at| at + cx.settings.hint_interval())
+    }
+
+    fn is_capped(&self, cx: &Context) -> bool {
+        self.hints.len() >= cx.settings.hint_cap()
+    }
+}
+
+fn explain(advice: &Advice, reason: &str, cx: &mut Context) {
+    if let Some(turn) = advice.turn {
+        cx.emit(Output::Silent { turn, reason: reason.to_owned() });
+    }
+}

@@ -1,0 +1,298 @@
+//! The call's log. It is stored as JSON, so a released variant or field is never changed.
+
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use super::{Audience, LegStatus, NoticeKind, Party};
+use crate::{HintKind, Summary, Terms, Turn, Want};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    /// Rises with every event, though not always by one.
+    pub seq: u64,
+    /// Seconds since the call was created. Every `t` counts from when it connected instead.
+    pub at: f64,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Event {
+    Started(Opening),
+    Facts {
+        text: String,
+    },
+    Note {
+        text: String,
+    },
+    State {
+        state: State,
+    },
+    Leg {
+        side: Side,
+        status: LegStatus,
+        sid: Option<String>,
+    },
+    Turn {
+        index: usize,
+        #[serde(flatten)]
+        turn: Turn,
+    },
+    Corrected {
+        index: usize,
+        text: String,
+    },
+    Progress {
+        checklist: Vec<Want>,
+        terms: Box<Terms>,
+    },
+    Hint(Hint),
+    Spoke {
+        to: Audience,
+        text: String,
+        t: f64,
+    },
+    Notice {
+        kind: NoticeKind,
+        text: String,
+        t: f64,
+    },
+    Line {
+        party: Party,
+    },
+    /// Which sides Ghost can hear, since `t`.
+    Hearing {
+        you: bool,
+        them: bool,
+        cause: Option<Deafness>,
+        t: f64,
+    },
+    Switches(Switches),
+    Extended,
+    Ended(Ending),
+    Summary {
+        summary: Box<Summary>,
+    },
+}
+
+/// How a call was asked for.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Opening {
+    pub mode: Mode,
+    pub goal: String,
+    pub today: Option<Date>,
+    /// What to call the other party: a name, or a masked number.
+    pub callee_label: Option<String>,
+    /// They rang the user.
+    pub incoming: bool,
+    pub voice_stack: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Hint {
+    /// Counts from one.
+    pub id: usize,
+    pub text: String,
+    pub cue: String,
+    pub t: f64,
+    pub kind: HintKind,
+    pub warning: bool,
+    pub turn: Option<usize>,
+}
+
+/// What the user can turn on and off during a call.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+pub struct Switches {
+    pub intervene: bool,
+    pub hushed: bool,
+    pub paused: bool,
+    pub earpiece: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Side {
+    You,
+    Them,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    Twilio,
+    Web,
+    Room,
+}
+
+/// In the order that a call passes through them; it never goes back.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    RingingYou,
+    RingingThem,
+    Waiting,
+    Live,
+    Ended,
+}
+
+/// Why Ghost cannot hear.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Deafness {
+    AudioLost,
+    GatewayDown,
+    RecogniserDown,
+    Paused,
+    ListeningLimit,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Ending {
+    pub reason: EndReason,
+    /// What happened and what to do about it, for the user.
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EndReason {
+    Hangup,
+    YouHungUp,
+    TheyHungUp,
+    YouBusy,
+    YouNoAnswer,
+    NotAccepted,
+    Busy,
+    NoAnswer,
+    Failed,
+    TimeLimit,
+    Expired,
+    Disconnected,
+    Interrupted,
+}
+
+impl Record {
+    /// The copy that may go to disk: never a card number or the like, and none of the call's
+    /// words unless `keep_words`.
+    pub fn for_storage(&self, keep_words: bool) -> Option<Self> {
+        let scrub = |text: &mut String| {
+            *text = if keep_words { redact_lines(text) } else { String::new() };
+        };
+        let mut record = self.clone();
+        match &mut record.event {
+            Event::Turn { .. }
+            | Event::Corrected { .. }
+            | Event::Progress { .. }
+            | Event::Facts { .. }
+            | Event::Note { .. }
+            | Event::Spoke { .. }
+                if !keep_words =>
+            {
+                return None;
+            }
+            Event::Started(opening) => opening.goal = redact_lines(&opening.goal),
+            Event::Facts { text } | Event::Note { text } | Event::Spoke { text, .. } => scrub(text),
+            Event::Hint(hint) => {
+                scrub(&mut hint.text);
+                scrub(&mut hint.cue);
+            }
+            Event::Notice { kind, text, .. } if kind.quotes_the_call() => scrub(text),
+            Event::Summary { summary } if !keep_words => {
+                **summary = summary.clone().without_quotes();
+            }
+            _ => {}
+        }
+        Some(record)
+    }
+
+    /// Whether followers see it. The rest is there for recovery alone.
+    pub fn is_visible(&self) -> bool {
+        !matches!(self.event, Event::Facts { .. } | Event::Note { .. } | Event::Leg { .. })
+    }
+}
+
+pub(super) fn redact_lines(text: &str) -> String {
+    text.lines().map(ghost_policy::redact).collect::<Vec<_>>().join("\n")
+}
+
+impl Side {
+    pub const BOTH: [Self; 2] = [Self::You, Self::Them];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::You => "you",
+            Self::Them => "them",
+        }
+    }
+
+    pub fn other(self) -> Self {
+        match self {
+            Self::You => Self::Them,
+            Self::Them => Self::You,
+        }
+    }
+}
+
+/// An array in the order of [`Side::BOTH`] holds one value for each side.
+impl<T> std::ops::Index<Side> for [T; 2] {
+    type Output = T;
+
+    fn index(&self, side: Side) -> &T {
+        &self[side as usize]
+    }
+}
+
+impl<T> std::ops::IndexMut<Side> for [T; 2] {
+    fn index_mut(&mut self, side: Side) -> &mut T {
+        &mut self[side as usize]
+    }
+}
+
+impl EndReason {
+    pub fn name(self) -> &'static str {
+        self.words().0
+    }
+
+    /// The call did not do what was asked of it.
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::Hangup | Self::YouHungUp | Self::TheyHungUp | Self::TimeLimit)
+    }
+
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Hangup => ("hangup", "You ended the call."),
+            Self::YouHungUp => ("you_hung_up", "You hung up."),
+            Self::TheyHungUp => ("they_hung_up", "They hung up."),
+            Self::YouBusy => {
+                ("you_busy", "Your phone was busy or declined the call. Try again when it is free.")
+            }
+            Self::YouNoAnswer => (
+                "you_no_answer",
+                "Your phone did not answer. Check that it lets your Twilio number ring.",
+            ),
+            Self::NotAccepted => (
+                "not_accepted",
+                "Nobody pressed 1 on your phone, so no one was connected. If your voicemail \
+                 answered, check that your phone lets your Twilio number ring.",
+            ),
+            Self::Busy => ("busy", "Their line is busy. Try again in a few minutes."),
+            Self::NoAnswer => ("no_answer", "They did not answer. Try again later."),
+            Self::Failed => ("failed", "The call could not be placed."),
+            Self::TimeLimit => {
+                ("time_limit", "The call reached its time limit. Raise max_call_s for longer ones.")
+            }
+            Self::Expired => ("expired", "Nobody joined in time. Start the call again."),
+            Self::Disconnected => ("disconnected", "A page was closed and did not come back."),
+            Self::Interrupted => {
+                ("interrupted", "Ghost was stopped before the call was done. Start it again.")
+            }
+        }
+    }
+}
+
+impl From<EndReason> for Ending {
+    fn from(reason: EndReason) -> Self {
+        Self { reason, message: reason.words().1.to_owned() }
+    }
+}

@@ -1,0 +1,113 @@
+//! Whether Ghost can hear each side, and the gaps in which it could not.
+
+use std::time::Duration;
+
+use super::context::{Context, Timer};
+use super::{Deafness, Event, NoticeKind, Side};
+use crate::Gap;
+
+/// A stream that comes back within this is not worth a word in the user's ear.
+const TELL_AFTER: Duration = Duration::from_secs(2);
+/// Audio stops a moment before the hang-up is reported, which is no gap.
+const HANG_UP_LAG_S: f64 = 3.0;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Outage {
+    pub since: Duration,
+    pub cause: Deafness,
+}
+
+#[derive(Default)]
+pub(super) struct Hearing {
+    recogniser: [Option<Outage>; 2],
+    deaf: [bool; 2],
+    cause: Option<Deafness>,
+    open_gap: Option<(f64, Deafness)>,
+    gaps: Vec<Gap>,
+    told: bool,
+}
+
+impl Hearing {
+    pub fn set_recogniser(&mut self, side: Side, working: bool, cx: &Context) {
+        let outage = Outage { since: cx.now, cause: Deafness::RecogniserDown };
+        self.recogniser[side] = (!working).then(|| self.recogniser[side].unwrap_or(outage));
+    }
+
+    /// `chosen` is deafness that the user asked for, or that a limit imposes.
+    pub fn update(
+        &mut self,
+        link: [Option<Outage>; 2],
+        chosen: Option<Deafness>,
+        cx: &mut Context,
+    ) {
+        let chosen = chosen.map(|cause| Outage { since: cx.now, cause });
+        let outages = Side::BOTH.map(|side| chosen.or(link[side]).or(self.recogniser[side]));
+        let first = outages.iter().flatten().min_by_key(|outage| outage.since);
+        let deaf = outages.map(|outage| outage.is_some());
+        let cause = first.map(|outage| outage.cause);
+        if (deaf, cause) == (self.deaf, self.cause) {
+            return;
+        }
+        let t = cx.seconds_connected(first.map_or(cx.now, |outage| outage.since));
+        let event = Event::Hearing { you: !deaf[Side::You], them: !deaf[Side::Them], cause, t };
+        self.restore(&event);
+        cx.publish(event);
+        if cause.is_some() && chosen.is_none() {
+            cx.set_within(Timer::Deaf, TELL_AFTER);
+        } else {
+            cx.cancel(Timer::Deaf);
+        }
+    }
+
+    /// Says so once for each gap.
+    pub fn tell_user(&mut self, cx: &mut Context) {
+        let Some(cause) = self.cause.filter(|_| !self.told) else { return };
+        self.told = true;
+        let whom = match self.deaf {
+            [true, false] => "you",
+            [false, true] => "them",
+            _ => "the call",
+        };
+        let text = format!("Ghost cannot hear {whom}: {}. Your call goes on.", describe(cause));
+        cx.notify(NoticeKind::CannotHear, text);
+    }
+
+    pub fn restore(&mut self, event: &Event) {
+        match *event {
+            Event::Hearing { you, them, cause, t } => {
+                self.deaf = [!you, !them];
+                self.cause = cause;
+                if let Some(cause) = cause {
+                    self.open_gap.get_or_insert((t, cause));
+                } else if let Some((from_s, cause)) = self.open_gap.take() {
+                    self.gaps.push(gap(from_s, t, cause));
+                    self.told = false;
+                }
+            }
+            Event::Notice { kind: NoticeKind::CannotHear, .. } => self.told = true,
+            _ => {}
+        }
+    }
+
+    pub fn gaps(&self, duration_s: f64) -> Vec<Gap> {
+        let last = self.open_gap.filter(|&(from_s, cause)| {
+            cause != Deafness::AudioLost || duration_s - from_s > HANG_UP_LAG_S
+        });
+        let last = last.map(|(from_s, cause)| gap(from_s.min(duration_s), duration_s, cause));
+        self.gaps.iter().cloned().chain(last).collect()
+    }
+}
+
+fn gap(from_s: f64, to_s: f64, cause: Deafness) -> Gap {
+    Gap { from_s, to_s, reason: describe(cause).to_owned() }
+}
+
+fn describe(cause: Deafness) -> &'static str {
+    match cause {
+        Deafness::AudioLost => "no audio was arriving",
+        Deafness::GatewayDown => "the gateway was down",
+        Deafness::RecogniserDown => "speech recognition was failing",
+        Deafness::Paused => "listening was paused",
+        Deafness::ListeningLimit => "the listening limit was reached",
+    }
+}

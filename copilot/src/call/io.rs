@@ -1,0 +1,101 @@
+//! What a call is told, and what it asks to have done.
+
+use std::time::Duration;
+
+use super::{NoticeKind, PhoneInput, PhoneOutput, Record, Side, Speech, SpeechId};
+use crate::{ModelPrompt, Speaker};
+
+#[derive(Debug, Clone)]
+pub enum Input {
+    Phone(PhoneInput),
+    /// A web or room page joined, or lost its connection.
+    Page {
+        side: Side,
+        present: bool,
+    },
+    Talking {
+        side: Side,
+        talking: bool,
+    },
+    /// A finished utterance. `utterance` is any number unique within the call.
+    Heard {
+        utterance: u64,
+        speaker: Speaker,
+        text: String,
+        began: Duration,
+        ended: Duration,
+    },
+    /// A slower, better hearing of an earlier utterance.
+    HeardAgain {
+        utterance: u64,
+        text: String,
+    },
+    /// Hold music began or stopped on the other party's side.
+    Music {
+        playing: bool,
+    },
+    /// Twilio believes that a machine answered. It often says so of receptionists.
+    Machine,
+    Recogniser {
+        side: Side,
+        working: bool,
+    },
+    /// The model's answer, or `None` if the request failed.
+    ModelAnswered {
+        turn: usize,
+        line: Option<String>,
+    },
+    SpeechReady {
+        id: SpeechId,
+        length: Duration,
+    },
+    /// `confirmed` only when the audio was both fetched and reported as played.
+    SpeechEnded {
+        id: SpeechId,
+        confirmed: bool,
+    },
+    /// Something about the gateway that the user should know.
+    Notice {
+        kind: NoticeKind,
+        text: String,
+    },
+    /// All that was said before [`Output::Flush`] has been transcribed.
+    Flushed,
+    /// The gateway is stopping.
+    Shutdown,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Output {
+    /// Store this, then show it.
+    Publish(Record),
+    Phone(PhoneOutput),
+    /// Answer with [`Input::ModelAnswered`].
+    AskModel {
+        turn: usize,
+        prompt: ModelPrompt,
+    },
+    /// Answer with [`Input::SpeechReady`].
+    Synthesise(Speech),
+    /// Play what was synthesised to its audience. Answer with [`Input::SpeechEnded`].
+    Play(Speech),
+    /// This speech will not be played, or has been.
+    Discard(SpeechId),
+    /// Transcribe what is left. Answer with [`Input::Flushed`].
+    Flush,
+    /// Why a turn got no hint.
+    Silent {
+        turn: usize,
+        reason: String,
+    },
+}
+
+/// How much transcription some audio is worth.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Attention {
+    #[default]
+    Off,
+    /// Once, at leisure: a recording is speaking.
+    Light,
+    Full,
+}

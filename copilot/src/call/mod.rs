@@ -1,0 +1,401 @@
+//! One call, from the first ring to its summary, as a state machine without I/O or a clock.
+//!
+//! # Driving it
+//!
+//! `now` is always the time since the call was created. After any `handle_*` or `script_*` method,
+//! drain [`Call::poll_output`] and carry out each [`Output`]; results come back as [`Input`]s.
+//! Call [`Call::handle_timeout`] when [`Call::poll_timeout`] comes due, and stop once
+//! [`Call::is_finished`].
+//!
+//! Inputs only record what is now known. What follows from it is worked out afresh after each one,
+//! so repeated and reordered inputs are harmless, and a recovered call takes the same path.
+
+mod coach;
+mod commands;
+mod context;
+mod event;
+mod hearing;
+mod io;
+mod limits;
+mod line;
+mod link;
+mod notice;
+mod pages;
+mod phone;
+mod settings;
+mod view;
+mod voice;
+
+use std::time::Duration;
+
+pub use self::commands::{Command, Digits, Refusal};
+pub use self::event::{
+    Deafness, EndReason, Ending, Event, Hint, Mode, Opening, Record, Side, State, Switches,
+};
+pub use self::io::{Attention, Input, Output};
+pub use self::line::Party;
+pub use self::notice::NoticeKind;
+pub use self::phone::{
+    DialResult, FarScript, LegReport, LegStatus, PhoneInput, PhoneOutput, Prompt, Ticket,
+    UserScript,
+};
+pub use self::settings::{HintMode, Settings, WhisperMode};
+pub use self::view::{Notice, View};
+pub use self::voice::{Audience, Speech, SpeechId};
+
+use self::coach::Coach;
+use self::context::{Context, Timer};
+use self::hearing::Hearing;
+use self::limits::Limits;
+use self::line::Line;
+use self::link::Link;
+use self::voice::{Urgency, Voice};
+use crate::{Advisor, Closing, Facts, FactsError, Goal, GoalError, Speaker, Turn};
+
+/// How long the summary waits for the last words, which are often the confirmation number.
+const FLUSH_LIMIT: Duration = Duration::from_secs(10);
+
+/// Events can be published without being stored. Numbering resumes this far on after a restart,
+/// so that no follower's cursor is already past the new ones.
+const RECOVERY_SEQUENCE_GAP: u64 = 10_000;
+
+/// A call that cannot begin.
+#[derive(Debug, thiserror::Error)]
+pub enum OpeningError {
+    #[error(transparent)]
+    Goal(#[from] GoalError),
+    #[error(transparent)]
+    Facts(#[from] FactsError),
+    #[error("the call's log does not begin with its opening")]
+    NoOpening,
+}
+
+pub struct Call {
+    cx: Context,
+    link: Link,
+    coach: Coach,
+    voice: Voice,
+    line: Line,
+    hearing: Hearing,
+    limits: Limits,
+    state: State,
+    ended: Option<(Ending, Duration)>,
+    summarised: bool,
+    suspended: bool,
+}
+
+impl Call {
+    /// Begins a call. `facts` is the text of the user's facts file.
+    pub fn new(opening: Opening, facts: &str, settings: Settings) -> Result<Self, OpeningError> {
+        let mut call = Self::idle(&opening, facts, settings)?;
+        call.cx.publish(Event::Started(opening));
+        if !facts.is_empty() {
+            call.cx.publish(Event::Facts { text: facts.to_owned() });
+        }
+        call.cx.publish(Event::State { state: call.state });
+        call.coach.publish_progress(&mut call.cx);
+        call.link.begin(&mut call.cx);
+        call.settle();
+        Ok(call)
+    }
+
+    /// Takes up a call from its log, after the process or task that drove it was lost.
+    pub fn recover(
+        log: &[Record],
+        settings: Settings,
+        now: Duration,
+    ) -> Result<Self, OpeningError> {
+        let Some(Event::Started(opening)) = log.first().map(|record| &record.event) else {
+            return Err(OpeningError::NoOpening);
+        };
+        let facts = log.iter().find_map(|record| match &record.event {
+            Event::Facts { text } => Some(text.as_str()),
+            _ => None,
+        });
+        let mut call = Self::idle(opening, facts.unwrap_or_default(), settings)?;
+        log.iter().for_each(|record| call.restore(record));
+
+        let lost_at = call.cx.now;
+        call.cx.advance(now);
+        call.cx.skip_sequence(RECOVERY_SEQUENCE_GAP);
+        call.link.resume(lost_at, &mut call.cx);
+        call.limits.resume(lost_at, &mut call.cx);
+        if call.ended.is_some() {
+            call.summarise();
+        }
+        call.settle();
+        Ok(call)
+    }
+
+    pub fn handle_input(&mut self, input: Input, now: Duration) {
+        self.cx.advance(now);
+        match input {
+            Input::Phone(input) => self.link.handle_phone(input, &mut self.cx),
+            Input::Page { side, present } => self.link.handle_page(side, present, &mut self.cx),
+            Input::Talking { side, talking } => self.voice.set_talking(side, talking),
+            Input::Heard { utterance, speaker, text, began, ended } => {
+                self.hear(utterance, speaker, &text, began, ended);
+            }
+            Input::HeardAgain { utterance, text } if !self.summarised => {
+                self.coach.correct(utterance, &text, self.line.party(), &mut self.cx);
+            }
+            Input::Music { playing } if self.state == State::Live => {
+                self.line.handle_music(playing, &mut self.cx);
+            }
+            Input::Machine => self.line.handle_machine(&mut self.cx),
+            Input::Recogniser { side, working } => {
+                self.hearing.set_recogniser(side, working, &self.cx);
+            }
+            Input::ModelAnswered { turn, line } => {
+                self.coach.handle_model(turn, line.as_deref(), &mut self.cx);
+            }
+            Input::SpeechReady { id, length } => self.voice.handle_ready(id, length),
+            Input::SpeechEnded { id, confirmed } => {
+                self.voice.handle_ended(id, confirmed, &mut self.cx);
+            }
+            Input::Notice { kind, text } if !self.summarised => self.cx.notify(kind, text),
+            Input::Flushed if self.ended.is_some() => self.summarise(),
+            Input::Shutdown => self.suspend(),
+            Input::HeardAgain { .. }
+            | Input::Music { .. }
+            | Input::Notice { .. }
+            | Input::Flushed => {}
+        }
+        self.settle();
+    }
+
+    /// Twilio asks what to do with the user's leg. Asking twice gives the same answer.
+    pub fn script_for_user(&mut self, sid: &str, prompt: Prompt, now: Duration) -> UserScript {
+        self.cx.advance(now);
+        let Link::Phone(phone) = &mut self.link else { return UserScript::HangUp };
+        let script = match phone.script_for_user(sid, &prompt, &mut self.cx) {
+            Some(script) => script,
+            None => self.answer_menu(prompt),
+        };
+        self.settle();
+        script
+    }
+
+    /// Twilio asks what to do with the other party's leg. Asking twice gives the same answer.
+    pub fn script_for_far(&mut self, sid: &str, now: Duration) -> FarScript {
+        self.cx.advance(now);
+        let Link::Phone(phone) = &mut self.link else { return FarScript::HangUp };
+        let script = phone.script_for_far(sid, &mut self.cx);
+        self.settle();
+        script
+    }
+
+    /// Whether a media socket that shows this ticket may be listened to. Each works once.
+    pub fn handle_stream(&mut self, ticket: Ticket, sid: &str, now: Duration) -> bool {
+        self.cx.advance(now);
+        let Link::Phone(phone) = &mut self.link else { return false };
+        let admitted = phone.admit_stream(ticket, sid, &mut self.cx);
+        self.settle();
+        admitted
+    }
+
+    pub fn handle_timeout(&mut self, now: Duration) {
+        self.cx.advance(now);
+        while let Some(timer) = self.cx.pop_due() {
+            match timer {
+                Timer::Watchdog | Timer::Stream(_) | Timer::Absence => {
+                    self.link.handle_timer(timer, &mut self.cx);
+                }
+                Timer::HintDue => self.coach.release(&mut self.cx),
+                Timer::ModelAnswer => self.coach.give_up_on_model(&mut self.cx),
+                Timer::SpeechPlayed => self.voice.give_up_on_playback(&mut self.cx),
+                Timer::Deaf => self.hearing.tell_user(&mut self.cx),
+                Timer::CallLimitWarning => self.limits.warn_of_call_limit(&mut self.cx),
+                Timer::CallLimit => self.end(EndReason::TimeLimit.into()),
+                Timer::Flush => self.summarise(),
+                // These only wake `settle`, which looks at the time itself.
+                Timer::SpeechPatience | Timer::Listening => {}
+            }
+            self.settle();
+        }
+    }
+
+    pub fn poll_output(&mut self) -> Option<Output> {
+        self.cx.outputs.pop_front()
+    }
+
+    pub fn poll_timeout(&self) -> Option<Duration> {
+        self.cx.next_deadline()
+    }
+
+    /// How much transcription a side's audio is worth just now.
+    pub fn attention(&self, side: Side) -> Attention {
+        if self.cx.connected_at.is_none() || !self.is_listening() {
+            return Attention::Off;
+        }
+        self.line.attention(side)
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.cx.mode
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.ended.is_some()
+    }
+
+    pub fn goal(&self) -> &Goal {
+        self.coach.advisor().goal()
+    }
+
+    /// Nothing is left to do: the summary is out and both legs are down, or a shutdown has left
+    /// the call for the next gateway.
+    pub fn is_finished(&self) -> bool {
+        self.is_complete() || (self.suspended && self.ended.is_none() && self.voice.is_idle())
+    }
+
+    /// Finished for good, so that no later gateway need take the call up.
+    pub fn is_complete(&self) -> bool {
+        self.summarised && self.link.is_down()
+    }
+
+    fn idle(opening: &Opening, facts: &str, settings: Settings) -> Result<Self, OpeningError> {
+        let goal = Goal::parse(&opening.goal, opening.today)?;
+        let advisor = Advisor::new(goal, Facts::parse(facts)?);
+        let link = Link::new(opening);
+        Ok(Self {
+            state: link.state(),
+            link,
+            coach: Coach::new(advisor),
+            voice: Voice::default(),
+            line: Line::default(),
+            hearing: Hearing::default(),
+            limits: Limits::new(&settings),
+            ended: None,
+            summarised: false,
+            suspended: false,
+            cx: Context::new(opening.mode, settings),
+        })
+    }
+
+    fn restore(&mut self, record: &Record) {
+        self.cx.restore(record);
+        let event = &record.event;
+        match event {
+            Event::State { state } => self.state = *state,
+            Event::Ended(ending) => {
+                self.state = State::Ended;
+                self.ended = Some((ending.clone(), self.cx.now));
+            }
+            Event::Summary { .. } => self.summarised = true,
+            _ => {}
+        }
+        self.link.restore(event, &self.cx);
+        self.coach.restore(event, &self.cx);
+        self.line.restore(event);
+        self.hearing.restore(event);
+        self.limits.restore(event, self.is_spending(), &self.cx);
+    }
+
+    fn hear(&mut self, id: u64, speaker: Speaker, text: &str, began: Duration, ended: Duration) {
+        if self.summarised || self.cx.connected_at.is_none() {
+            return;
+        }
+        if self.voice.is_echo(text, began, ended) {
+            return;
+        }
+        let speaker = match speaker {
+            Speaker::Call => crate::guess_speaker(text).unwrap_or(Speaker::Call),
+            labelled => labelled,
+        };
+        let reading = self.line.hear(speaker, text, &mut self.cx);
+        let turn = Turn { speaker, text: text.to_owned(), t: self.cx.seconds_connected(began) };
+        self.coach.hear(id, turn, ended, reading.party, &mut self.cx);
+        if reading.new_person && self.ended.is_none() {
+            self.voice.forget_disclosure();
+            let kind = if speaker == Speaker::You { NoticeKind::Recap } else { NoticeKind::Person };
+            self.cx.notify(kind, self.coach.advisor().recap().text);
+        }
+    }
+
+    /// Works out what follows from all that is known.
+    fn settle(&mut self) {
+        if let Some(ending) = self.link.ending() {
+            self.end(ending);
+        }
+        self.link.drive(self.ended.as_ref().map(|(ending, _)| ending), &mut self.cx);
+        if self.ended.is_some() {
+            return;
+        }
+        self.advance_state();
+        self.limits.update(self.is_spending(), &mut self.cx);
+        if self.state == State::Live {
+            let outages = Side::BOTH.map(|side| self.link.outage(side));
+            self.hearing.update(outages, self.chosen_deafness(), &mut self.cx);
+        }
+        self.voice.drive(self.state, self.coach.advisor(), &mut self.cx);
+    }
+
+    fn advance_state(&mut self) {
+        let state = self.link.state();
+        if state <= self.state {
+            return;
+        }
+        self.state = state;
+        if state == State::Live {
+            self.cx.connected_at = Some(self.cx.now);
+            self.limits.start_call_clock(self.link.clock_started_at(), &mut self.cx);
+        }
+        self.cx.publish(Event::State { state });
+    }
+
+    fn chosen_deafness(&self) -> Option<Deafness> {
+        if self.cx.switches.paused {
+            return Some(Deafness::Paused);
+        }
+        self.limits.is_spent().then_some(Deafness::ListeningLimit)
+    }
+
+    fn is_listening(&self) -> bool {
+        self.chosen_deafness().is_none()
+    }
+
+    fn is_spending(&self) -> bool {
+        self.state == State::Live && !self.cx.switches.paused && self.line.party() != Party::Hold
+    }
+
+    /// The gateway is stopping. People who are talking by phone go on without it; any other call
+    /// depends on it, and ends.
+    fn suspend(&mut self) {
+        if self.cx.mode != Mode::Twilio || self.state != State::Live {
+            return self.end(EndReason::Interrupted.into());
+        }
+        if !std::mem::replace(&mut self.suspended, true) {
+            let text = "The gateway is stopping, so Ghost cannot hear. Your call goes on.";
+            self.cx.announce(NoticeKind::CannotHear, text, Urgency::Asked);
+        }
+    }
+
+    fn end(&mut self, ending: Ending) {
+        if self.ended.is_some() {
+            return;
+        }
+        self.state = State::Ended;
+        self.cx.close();
+        self.cx.publish(Event::Ended(ending.clone()));
+        self.cx.emit(Output::Flush);
+        self.cx.set(Timer::Flush, FLUSH_LIMIT);
+        self.ended = Some((ending, self.link.ended_at().unwrap_or(self.cx.now)));
+    }
+
+    fn summarise(&mut self) {
+        let Some((ending, ended_at)) = &self.ended else { return };
+        if std::mem::replace(&mut self.summarised, true) {
+            return;
+        }
+        self.cx.cancel(Timer::Flush);
+        let duration_s = self.cx.seconds_connected(*ended_at);
+        let summary = self.coach.advisor().summary(Closing {
+            duration_s,
+            end_reason: ending.reason.name().to_owned(),
+            gaps: self.hearing.gaps(duration_s),
+            user_name: self.cx.settings.user_name.clone(),
+        });
+        self.cx.publish(Event::Summary { summary: Box::new(summary) });
+    }
+}

@@ -1,0 +1,108 @@
+//! One leg's audio fork: admitted once, and started again whenever it is lost.
+
+use std::time::Duration;
+
+use super::{PhoneOutput, Ticket};
+use crate::call::context::{Context, Timer};
+use crate::call::hearing::Outage;
+use crate::call::{Deafness, Output, Side};
+
+/// How long Twilio gets to open a socket that it was asked for.
+const CONNECT_LIMIT: Duration = Duration::from_secs(5);
+/// A socket also closes when its person hangs up. This lets that news arrive first.
+const CLOSE_GRACE: Duration = Duration::from_secs(1);
+/// Restarts back off to this, and never stop: the way to the gateway may come back.
+const SLOWEST_RETRY: Duration = Duration::from_secs(60);
+
+pub(super) struct Stream {
+    side: Side,
+    /// The lowest serial not yet used.
+    unspent: u64,
+    issued: u64,
+    open: bool,
+    expected: bool,
+    missing: Option<Outage>,
+    restarts: u32,
+    /// A fork that Twilio may still count against the leg's four.
+    leftover: Option<Ticket>,
+}
+
+impl Stream {
+    pub fn new(side: Side) -> Self {
+        Self {
+            side,
+            unspent: 0,
+            issued: 0,
+            open: false,
+            expected: false,
+            missing: None,
+            restarts: 0,
+            leftover: None,
+        }
+    }
+
+    /// The leg is going into the conference, with the ticket that this returns.
+    pub fn expect(&mut self, cx: &mut Context) -> Ticket {
+        if !std::mem::replace(&mut self.expected, true) && !self.open {
+            self.missing = Some(Outage { since: cx.now, cause: Deafness::AudioLost });
+            cx.set(Timer::Stream(self.side), CONNECT_LIMIT);
+        }
+        self.ticket(0)
+    }
+
+    /// Whatever socket the leg had went with the last gateway.
+    pub fn resume(&mut self, lost_at: Duration, cx: &mut Context) {
+        self.expected = true;
+        self.unspent = millis(cx.now);
+        self.restarts = 1;
+        self.missing = Some(Outage { since: lost_at, cause: Deafness::GatewayDown });
+        cx.set(Timer::Stream(self.side), Duration::ZERO);
+    }
+
+    pub fn admit(&mut self, serial: u64, cx: &mut Context) -> bool {
+        if !self.expected || !(self.unspent..=self.issued).contains(&serial) {
+            return false;
+        }
+        self.unspent = serial + 1;
+        self.open = true;
+        self.missing = None;
+        self.restarts = 0;
+        self.leftover = Some(self.ticket(serial));
+        cx.cancel(Timer::Stream(self.side));
+        true
+    }
+
+    /// Returns whether it was the leg's current socket.
+    pub fn close(&mut self, serial: u64, cx: &mut Context) -> bool {
+        if !self.open || serial + 1 != self.unspent {
+            return false;
+        }
+        self.open = false;
+        self.missing = Some(Outage { since: cx.now, cause: Deafness::AudioLost });
+        cx.set(Timer::Stream(self.side), CLOSE_GRACE);
+        true
+    }
+
+    pub fn restart(&mut self, sid: &str, cx: &mut Context) {
+        self.issued = millis(cx.now).max(self.issued + 1).max(self.unspent);
+        let ticket = self.ticket(self.issued);
+        let replaces = self.leftover.replace(ticket);
+        cx.emit(Output::Phone(PhoneOutput::StartStream { sid: sid.to_owned(), ticket, replaces }));
+        let backoff = CONNECT_LIMIT * 2u32.pow(self.restarts.saturating_sub(1).min(4));
+        cx.set(Timer::Stream(self.side), backoff.min(SLOWEST_RETRY));
+        self.restarts += 1;
+    }
+
+    /// Audio counts as lost only once it has had its time to arrive.
+    pub fn outage(&self) -> Option<Outage> {
+        self.missing.filter(|_| self.restarts > 0)
+    }
+
+    fn ticket(&self, serial: u64) -> Ticket {
+        Ticket { side: self.side, serial }
+    }
+}
+
+fn millis(time: Duration) -> u64 {
+    u64::try_from(time.as_millis()).unwrap_or(u64::MAX)
+}

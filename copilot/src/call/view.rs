@@ -1,0 +1,93 @@
+//! A call as its log tells it. Status, transcript and summary are all read from this.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Ending, Event, Hint, LegStatus, NoticeKind, Opening, Party, Record, Side, State, Switches,
+};
+use crate::{Summary, Turn};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct View {
+    pub opening: Opening,
+    pub state: State,
+    pub party: Party,
+    pub switches: Switches,
+    /// Whether Ghost can hear each side.
+    pub hearing: [bool; 2],
+    /// Each phone leg's Twilio identifier, and how far it has come.
+    pub legs: [(Option<String>, LegStatus); 2],
+    pub turns: Vec<Turn>,
+    pub hints: Vec<Hint>,
+    pub notices: Vec<Notice>,
+    pub ending: Option<Ending>,
+    pub summary: Option<Summary>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Notice {
+    pub kind: NoticeKind,
+    pub text: String,
+    pub t: f64,
+}
+
+impl View {
+    /// `None` if the log does not begin with an opening.
+    pub fn of(log: &[Record]) -> Option<Self> {
+        let Event::Started(opening) = &log.first()?.event else { return None };
+        let mut view = Self {
+            opening: opening.clone(),
+            state: State::Waiting,
+            party: Party::Person,
+            switches: Switches::default(),
+            hearing: [true; 2],
+            legs: Side::BOTH.map(|_| (None, LegStatus::Idle)),
+            turns: Vec::new(),
+            hints: Vec::new(),
+            notices: Vec::new(),
+            ending: None,
+            summary: None,
+        };
+        log.iter().for_each(|record| view.apply(&record.event));
+        Some(view)
+    }
+
+    /// One leg's Twilio identifier, without the cost of a whole view.
+    pub fn leg_sid(log: &[Record], leg: Side) -> Option<&str> {
+        log.iter().find_map(|record| match &record.event {
+            Event::Leg { side, sid, .. } if *side == leg => sid.as_deref(),
+            _ => None,
+        })
+    }
+
+    fn apply(&mut self, event: &Event) {
+        match event {
+            Event::State { state } => self.state = *state,
+            Event::Leg { side, status, sid } => self.legs[*side] = (sid.clone(), *status),
+            Event::Turn { turn, .. } => self.turns.push(turn.clone()),
+            Event::Corrected { index, text } => {
+                if let Some(turn) = self.turns.get_mut(*index) {
+                    turn.text.clone_from(text);
+                }
+            }
+            Event::Hint(hint) => self.hints.push(hint.clone()),
+            Event::Notice { kind, text, t } => {
+                self.notices.push(Notice { kind: *kind, text: text.clone(), t: *t });
+            }
+            Event::Line { party } => self.party = *party,
+            Event::Hearing { you, them, .. } => self.hearing = [*you, *them],
+            Event::Switches(switches) => self.switches = *switches,
+            Event::Ended(ending) => {
+                self.state = State::Ended;
+                self.ending = Some(ending.clone());
+            }
+            Event::Summary { summary } => self.summary = Some((**summary).clone()),
+            Event::Started(_)
+            | Event::Facts { .. }
+            | Event::Note { .. }
+            | Event::Progress { .. }
+            | Event::Spoke { .. }
+            | Event::Extended => {}
+        }
+    }
+}
