@@ -1,0 +1,105 @@
+//! The command line's side of the control API.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use eventsource_stream::Eventsource;
+use futures_util::{Stream, StreamExt};
+use ghost_copilot::call::Record;
+use ghost_policy::Role;
+use reqwest::{Method, RequestBuilder};
+use secrecy::{ExposeSecret, SecretString};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use crate::api::CURRENT;
+use crate::config::Home;
+use crate::control::{Action, Query, Reply, Start};
+use crate::gateway::Address;
+use crate::net;
+use crate::store::CallId;
+
+/// A gateway that takes longer to say hello is stuck, and `hangup` must not wait on it.
+const HELLO_TIMEOUT: Duration = Duration::from_millis(600);
+/// Above the longest that the gateway waits for anything before it answers.
+const REPLY_TIMEOUT: Duration = Duration::from_secs(60);
+
+pub struct Client {
+    pub address: Address,
+    http: reqwest::Client,
+    token: SecretString,
+}
+
+impl Client {
+    /// `None` if no gateway is running, or it does not answer.
+    pub async fn connect(home: &Home) -> Result<Option<Self>> {
+        let Some(address) = Address::of(home) else { return Ok(None) };
+        let http = net::client_for(&address.url)?;
+        let client = Self { address, http, token: home.token(Role::Owner)? };
+        Ok(client.health().await.map(|_| client))
+    }
+
+    /// Whether it can take a call, or `None` if it does not answer.
+    pub async fn health(&self) -> Option<bool> {
+        let request = self.http.get(net::under(&self.address.url, "healthz"));
+        Some(request.timeout(HELLO_TIMEOUT).send().await.ok()?.status().is_success())
+    }
+
+    pub async fn start(&self, request: &Start) -> Result<Reply> {
+        reply_to(self.request(Method::POST, "calls").json(request)).await
+    }
+
+    pub async fn read(&self, id: Option<&CallId>, query: &Query) -> Result<Reply> {
+        let (path, fields) = route(id, query);
+        reply_to(self.request(Method::GET, &path).query(&fields)).await
+    }
+
+    pub async fn act(&self, id: Option<&CallId>, action: &Action) -> Result<Reply> {
+        let (path, fields) = route(id, action);
+        reply_to(self.request(Method::POST, &path).json(&fields)).await
+    }
+
+    pub async fn is_idle(&self) -> Result<bool> {
+        let reply = reply_to(self.request(Method::GET, "gateway")).await?;
+        Ok(reply.fields.get("active").and_then(Value::as_array).is_some_and(Vec::is_empty))
+    }
+
+    pub async fn stop(&self) -> Result<Reply> {
+        reply_to(self.request(Method::POST, "gateway/stop")).await
+    }
+
+    /// A call's events after `cursor`, until it finishes or the connection is lost.
+    pub async fn events(
+        &self,
+        id: &CallId,
+        cursor: u64,
+    ) -> Result<impl Stream<Item = Record> + use<>> {
+        let request = self.request(Method::GET, &format!("calls/{id}/events"));
+        let response = request.header("last-event-id", cursor).send().await?.error_for_status()?;
+        let events = response.bytes_stream().eventsource();
+        let whole = events.take_while(|event| std::future::ready(event.is_ok()));
+        Ok(whole.filter_map(async |event| serde_json::from_str(&event.ok()?.data).ok()))
+    }
+
+    fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        let url = net::under(&self.address.url, &format!("v1/{path}"));
+        self.http.request(method, url).bearer_auth(self.token.expose_secret())
+    }
+}
+
+/// A request's verb goes in the path, and the rest of it beside.
+fn route(id: Option<&CallId>, request: &impl Serialize) -> (String, Map<String, Value>) {
+    let mut fields = json!(request).as_object().cloned().unwrap_or_default();
+    let verb = fields.remove("verb").unwrap_or_default();
+    fields.retain(|_, value| !value.is_null());
+    let id = id.map_or(CURRENT, CallId::as_str);
+    (format!("calls/{id}/{}", verb.as_str().unwrap_or_default()), fields)
+}
+
+async fn reply_to(request: RequestBuilder) -> Result<Reply> {
+    let response = request.timeout(REPLY_TIMEOUT).send().await.ok();
+    let response =
+        response.context("The gateway stopped answering. `ghost status` shows what it did.")?;
+    let reply = response.json().await.ok().and_then(Reply::from_json);
+    reply.context("The gateway refused owner.token. If that file has changed, restart the gateway.")
+}

@@ -1,0 +1,55 @@
+//! `ghost number`: what policy makes of a number. It dials nothing.
+
+use anyhow::{Context, Result};
+use ghost_policy::{Class, Number, Region};
+use serde_json::json;
+
+use super::Output;
+use super::args::NumberArgs;
+use crate::config::{Config, Home};
+use crate::control::{Reply, Verdict};
+
+/// Hundreds of thousands of numbers.
+const MAX_INPUT_BYTES: u64 = 16 * 1024 * 1024;
+
+/// Returns whether every number may be dialled.
+pub fn run(args: &NumberArgs, home: Home, out: &Output) -> Result<bool> {
+    let region = match args.region {
+        Some(region) => Some(region),
+        None => Config::load(home)?.region,
+    };
+    // `ghost number +1 202 555 0102`, unquoted, is one number and not four.
+    let together = args.numbers.join(" ");
+    let is_one = args.numbers.len() > 1
+        && Number::parse(&together, region).is_ok()
+        && together.starts_with(['+', '0', '(']);
+    let numbers = if is_one { std::slice::from_ref(&together) } else { &args.numbers };
+
+    let mut all_allowed = true;
+    for argument in numbers {
+        let piped = (argument == "-")
+            .then(|| crate::text::read_from(std::io::stdin(), MAX_INPUT_BYTES))
+            .transpose()
+            .context("Cannot read standard input")?;
+        let typed: Vec<_> = match &piped {
+            Some(text) => text.lines().filter(|line| !line.trim().is_empty()).collect(),
+            None => vec![argument.as_str()],
+        };
+        for typed in typed {
+            all_allowed &= out.row(&classify(typed, region));
+        }
+    }
+    Ok(all_allowed)
+}
+
+fn classify(typed: &str, region: Option<Region>) -> Reply {
+    match Number::parse(typed, region) {
+        Ok(number) => {
+            let fields = json!({ "class": Class::Allow, "e164": number.e164() });
+            Reply::done(format!("{} may be dialled.", number.e164()), fields)
+        }
+        Err(barred) => Reply::failed(Verdict::Refused, barred.to_string())
+            .with("class", barred.class())
+            .with("e164", barred.e164()),
+    }
+}

@@ -1,0 +1,67 @@
+//! Standard output, for a person or for a program.
+
+use std::io::Write;
+
+use console::style;
+use ghost_copilot::call::{Event, Record};
+
+use crate::control::{Reply, wording};
+
+pub struct Output {
+    json: bool,
+}
+
+impl Output {
+    pub fn new(json: bool) -> Self {
+        Self { json }
+    }
+
+    /// Returns whether the reply was a success.
+    pub fn reply(&self, reply: &Reply) -> bool {
+        if self.json {
+            print(reply.to_json());
+        } else if reply.is_ok() {
+            print(&reply.text);
+        } else {
+            let _ = writeln!(std::io::stderr(), "{}", style(&reply.text).for_stderr().red());
+        }
+        reply.is_ok()
+    }
+
+    /// One of many results, which stay in order on standard output whether or not they failed.
+    pub fn row(&self, reply: &Reply) -> bool {
+        if self.json {
+            print(reply.to_json())
+        } else {
+            print(&reply.text)
+        }
+        reply.is_ok()
+    }
+
+    pub fn event(&self, record: &Record) {
+        if self.json {
+            return print(crate::api::event_json(record));
+        }
+        let Some(line) = wording::event(&record.event).map(style) else { return };
+        match &record.event {
+            Event::Hint(hint) if hint.warning => print(line.yellow().bold()),
+            Event::Hint(_) => print(line.cyan().bold()),
+            Event::Turn { .. } => print(line),
+            Event::Summary { .. } => print(format_args!("\n{line}")),
+            Event::Spoke { .. } | Event::Notice { .. } => print(line.magenta()),
+            _ => print(line.dim()),
+        }
+    }
+
+    /// A remark for a person, which a program has no use for.
+    pub fn aside(&self, text: &str) {
+        if !self.json {
+            print(style(text).dim());
+        }
+    }
+}
+
+/// A reader that has gone away, as with `| head`, is no reason to stop a gateway or to panic.
+fn print(line: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stdout().lock(), "{line}");
+}

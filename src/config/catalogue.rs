@@ -1,0 +1,157 @@
+//! Every setting: its name, where else it can be given, and what it may hold.
+
+use ghost_policy::Region;
+use url::Url;
+
+pub struct Setting {
+    pub name: &'static str,
+    pub kind: Kind,
+    /// Environment variables read after `GHOST_<NAME>`.
+    pub aliases: &'static [&'static str],
+}
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Text,
+    /// Never shown, and saved in `secrets.toml`.
+    Secret,
+    /// Checked once the region is known.
+    Numbers,
+    Region,
+    Flag,
+    Range(u64, u64),
+    Choice(&'static [&'static str]),
+    Url,
+}
+
+/// Above any key, name or goal; an allowlist of this length holds hundreds of numbers.
+const MAX_VALUE_CHARS: usize = 8192;
+
+const fn setting(name: &'static str, kind: Kind) -> Setting {
+    Setting { name, kind, aliases: &[] }
+}
+
+const fn aliased(name: &'static str, kind: Kind, aliases: &'static [&'static str]) -> Setting {
+    Setting { name, kind, aliases }
+}
+
+pub const SETTINGS: &[Setting] = &[
+    setting("user_number", Kind::Numbers),
+    setting("user_name", Kind::Text),
+    setting("caller_id", Kind::Numbers),
+    setting("region", Kind::Region),
+    //
+    setting("voice_stack", Kind::Choice(&["local", "openai", "deepgram", "compatible"])),
+    setting("stt_model", Kind::Text),
+    setting("voice", Kind::Text),
+    setting("second_hearing", Kind::Flag),
+    setting("models_dir", Kind::Text),
+    //
+    setting("model", Kind::Text),
+    setting("model_url", Kind::Url),
+    setting("model_api_key", Kind::Secret),
+    //
+    setting("hint_mode", Kind::Choice(&["auto", "tap"])),
+    setting("hint_phrase", Kind::Text),
+    setting("whisper", Kind::Choice(&["auto", "tap", "off"])),
+    setting("min_hint_interval_s", Kind::Range(4, 3600)),
+    setting("max_hints_per_session", Kind::Range(1, 40)),
+    setting("hint_timeout_ms", Kind::Range(100, 30_000)),
+    //
+    setting("max_duration_s", Kind::Range(60, 14_400)),
+    setting("max_call_s", Kind::Range(1, 14_400)),
+    setting("max_active_sessions", Kind::Range(1, 1000)),
+    setting("daily_session_limit", Kind::Range(0, 100_000)),
+    //
+    setting("store_transcripts", Kind::Flag),
+    setting("announce_transcription", Kind::Flag),
+    setting("star_menu", Kind::Flag),
+    setting("incoming_goal", Kind::Text),
+    //
+    aliased("twilio_account_sid", Kind::Text, &["TWILIO_ACCOUNT_SID"]),
+    aliased("twilio_auth_token", Kind::Secret, &["TWILIO_AUTH_TOKEN"]),
+    aliased("twilio_from_number", Kind::Numbers, &["TWILIO_FROM_NUMBER"]),
+    aliased("twilio_webhook_key", Kind::Secret, &["TWILIO_WEBHOOK_KEY"]),
+    aliased("twilio_api_base_url", Kind::Url, &["TWILIO_API_BASE_URL"]),
+    aliased("public_base_url", Kind::Url, &["PUBLIC_BASE_URL"]),
+    //
+    aliased("openai_api_key", Kind::Secret, &["OPENAI_API_KEY"]),
+    aliased("openai_base_url", Kind::Url, &["OPENAI_BASE_URL"]),
+    //
+    aliased("allowlist", Kind::Numbers, &["HERMES_GHOST_TEST_ALLOWLIST"]),
+    aliased("allow_all", Kind::Flag, &["HERMES_GHOST_ALLOW_ALL"]),
+    aliased("host", Kind::Text, &["HERMES_GHOST_BRIDGE_HOST"]),
+    aliased("port", Kind::Range(0, 65_535), &["HERMES_GHOST_BRIDGE_PORT", "PORT"]),
+    aliased("trust_proxy", Kind::Flag, &["HERMES_GHOST_TRUST_PROXY"]),
+    aliased("db", Kind::Text, &["HERMES_GHOST_DB"]),
+    setting("log", Kind::Choice(&["error", "warn", "info", "debug", "trace"])),
+];
+
+/// The setting of this name, however it is capitalised, or else what to tell whoever typed it.
+pub fn find(typed: &str) -> Result<&'static Setting, String> {
+    let name = typed.trim().to_lowercase().replace(['-', ' '], "_");
+    let is_named = |setting: &&Setting| {
+        setting.name == name
+            || setting.aliases.iter().any(|alias| alias.eq_ignore_ascii_case(&name))
+    };
+    SETTINGS.iter().find(is_named).ok_or_else(|| {
+        let likeness = |setting: &&Setting| strsim::jaro_winkler(setting.name, &name);
+        let nearest = SETTINGS.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        let nearest = nearest.map_or("", |setting| setting.name);
+        format!("there is no setting `{}`; the nearest is `{nearest}`", name.escape_debug())
+    })
+}
+
+impl Setting {
+    pub fn variables(&self) -> impl Iterator<Item = String> {
+        let own = format!("GHOST_{}", self.name.to_uppercase());
+        std::iter::once(own).chain(self.aliases.iter().map(|&alias| alias.to_owned()))
+    }
+
+    /// The value in its one canonical spelling, or what it must be. An error never repeats it.
+    pub fn normalise(&self, typed: &str) -> Result<String, String> {
+        let value = unwrap_pasted(typed);
+        if value.chars().count() > MAX_VALUE_CHARS {
+            return Err(format!("must be at most {MAX_VALUE_CHARS} characters"));
+        }
+        let lower = value.to_lowercase();
+        match self.kind {
+            _ if value.is_empty() => Ok(String::new()),
+            Kind::Text | Kind::Numbers => Ok(value.to_owned()),
+            Kind::Secret if value.chars().all(|c| c.is_ascii_graphic()) => Ok(value.to_owned()),
+            Kind::Secret => Err("holds a space or an unusual character; paste it again".to_owned()),
+            Kind::Region => (value.parse::<Region>().map(|_| value.to_uppercase()))
+                .map_err(|_| "must be a two-letter country code, such as US or GB".to_owned()),
+            Kind::Flag => match lower.as_str() {
+                "true" | "1" | "yes" | "on" => Ok("true".to_owned()),
+                "false" | "0" | "no" | "off" => Ok("false".to_owned()),
+                _ => Err("must be true or false".to_owned()),
+            },
+            Kind::Range(low, high) => (value.trim_end_matches(".0").parse::<u64>().ok())
+                .filter(|number| (low..=high).contains(number))
+                .map(|number| number.to_string())
+                .ok_or_else(|| format!("must be a whole number from {low} to {high}")),
+            Kind::Choice(choices) if choices.contains(&lower.as_str()) => Ok(lower),
+            Kind::Choice(choices) => Err(format!("must be one of {}", choices.join(", "))),
+            Kind::Url => (Url::parse(value).ok())
+                .filter(|url| matches!(url.scheme(), "http" | "https") && url.has_host())
+                .filter(|url| url.query().is_none() && url.fragment().is_none())
+                .filter(|url| url.username().is_empty() && url.password().is_none())
+                .map(|url| url.as_str().trim_end_matches('/').to_owned())
+                .ok_or_else(|| {
+                    "must be an address such as https://example.com, without a query or password"
+                        .to_owned()
+                }),
+        }
+    }
+}
+
+/// Without the spaces and quotes that come along with a paste.
+fn unwrap_pasted(typed: &str) -> &str {
+    let is_blank = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}');
+    let value = typed.trim_matches(is_blank);
+    [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')]
+        .into_iter()
+        .find_map(|(open, close)| value.strip_prefix(open)?.strip_suffix(close))
+        .map_or(value, |inner| inner.trim_matches(is_blank))
+}

@@ -1,0 +1,154 @@
+//! Starts calls and acts on them, for whoever is allowed to.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use ghost_copilot::call::{
+    Command, EndReason, Event, Hint, LegStatus, Mode, Record, Refusal, Side, View,
+};
+use ghost_copilot::sms::Status;
+use ghost_policy::Action as Right;
+use serde_json::json;
+
+use super::{Action, Asker, Reply, Start, Verdict, report, wording};
+use crate::gateway::{Found, Gateway, Plan, Sending, Session};
+use crate::store::CallId;
+use crate::text::inert;
+
+/// Twilio usually says within this whether it will ring the user, so `start` can pass a refusal on.
+const FIRST_RING: Duration = Duration::from_secs(2);
+const HANG_UP_CONFIRMATION: Duration = Duration::from_secs(3);
+
+pub async fn start(gateway: &Arc<Gateway>, asker: Asker, request: &Start) -> Result<Reply> {
+    let plan = Plan::new(request, &gateway.config)?;
+    let right = if plan.mode == Mode::Twilio { Right::Dial } else { Right::Start };
+    asker.role.may_from(asker.surface, right)?;
+    let session = gateway.start(&plan).await?;
+    if plan.mode == Mode::Twilio {
+        session.journal.wait_for(FIRST_RING, is_dialled).await;
+    }
+    let view = session.journal.read(View::of).context("The call could not be started.")?;
+    let reply = match view.ending.as_ref().filter(|ending| ending.reason == EndReason::Failed) {
+        Some(ending) => Reply::failed(Verdict::Refused, &ending.message),
+        None => Reply::done(wording::started(&session.row.id, &plan, &view), json!({})),
+    };
+    Ok(reply
+        .with("session_id", &session.row.id)
+        .with("mode", plan.mode)
+        .with("links", json!({ "you": null, "them": null }))
+        .with("fallback_reason", &plan.fallback_reason)
+        .with("goal", plan.goal.text())
+        .with("understood", plan.goal.understood())
+        .with("doubts", plan.goal.doubts())
+        .with("voice_stack", &view.opening.voice_stack))
+}
+
+pub async fn act(
+    gateway: &Gateway,
+    asker: Asker,
+    id: Option<&CallId>,
+    action: Action,
+) -> Result<Reply> {
+    asker.role.may_from(asker.surface, action.right())?;
+    let call = gateway.find(id).await?.ok_or_else(|| report::no_call(id))?;
+    let reply = match (action, &call.session) {
+        (Action::Sms { text }, _) => sms(gateway, &call, text.as_deref()).await?,
+        (Action::Hangup, _) => hang_up(&call).await?,
+        (_, None) => return Err(Refusal::Ended.into()),
+        (action, Some(session)) => steer(session, action).await?,
+    };
+    Ok(reply.with("session_id", &call.row.id))
+}
+
+impl Action {
+    fn right(&self) -> Right {
+        match self {
+            Self::Intervene { allow: true } => Right::AllowIntervention,
+            Self::Say { .. } => Right::Intervene,
+            Self::Sms { .. } => Right::SendSms,
+            // Keys reach the other party, and the wrong word on an earpiece lets them hear a hint.
+            Self::Press { .. } => Right::Intervene,
+            Self::Earpiece { on: true } => Right::ChangeSettings,
+            _ => Right::Control,
+        }
+    }
+}
+
+async fn steer(session: &Session, action: Action) -> Result<Reply> {
+    let either = |on, yes, no| if on { yes } else { no };
+    let (command, done) = match action {
+        Action::Speak { hint_id } => (Command::Speak(hint_id), "Whispering: "),
+        Action::Hint => (Command::Hint, ""),
+        Action::Extend => (Command::Extend, "Ghost will go on listening."),
+        Action::Press { digits } => (Command::Press(digits.parse()?), "Sending the keys."),
+        Action::Note { text } => (Command::Note(text), "Noted."),
+        Action::Say { text } => (Command::Say(text), "Ghost will say that to both of you."),
+        Action::Intervene { allow } => {
+            let allowed = "Ghost may speak to them on this call, after saying that it is an AI.";
+            (Command::Intervene(allow), either(allow, allowed, "Ghost will not speak to them."))
+        }
+        Action::Hush { on } => (Command::Hush(on), either(on, "Hushed.", "Whispers are on again.")),
+        Action::Pause { on } => (Command::Pause(on), either(on, "Not listening.", "Listening.")),
+        Action::Earpiece { on } => {
+            (Command::Earpiece(on), either(on, "Whispers are allowed.", "Whispers are off."))
+        }
+        Action::Hangup | Action::Sms { .. } => (Command::HangUp, "Hung up."),
+    };
+    let intervene = if let Command::Intervene(allow) = command { Some(allow) } else { None };
+    let hint: Option<Hint> = session.command(command).await?;
+    Ok(match (hint, intervene) {
+        (Some(hint), _) => {
+            Reply::done(format!("{done}{}", wording::hint(&hint)), json!({ "hint": hint }))
+        }
+        (None, Some(allow)) => Reply::done(done, json!({ "intervene": allow })),
+        (None, None) => Reply::done(done, json!({})),
+    })
+}
+
+async fn hang_up(call: &Found) -> Result<Reply> {
+    let is_down = |view: &View| {
+        view.legs.iter().all(|(_, status)| *status == LegStatus::Idle || status.is_over())
+    };
+    let mut text = "That call had already ended.";
+    if let Some(session) = call.session.as_ref().filter(|session| !session.has_ended()) {
+        session.command(Command::HangUp).await?;
+        let confirmed = |log: &[Record]| View::of(log).is_some_and(|view| is_down(&view));
+        session.journal.wait_for(HANG_UP_CONFIRMATION, confirmed).await;
+        text = "Hung up.";
+    }
+    let view = call.view()?;
+    let reply = if is_down(&view)
+        || view.ending.as_ref().is_some_and(|it| it.reason != EndReason::Hangup)
+    {
+        Reply::done(text, json!({}))
+    } else {
+        let text = "Twilio has not confirmed the hang-up. Ghost keeps trying; put your phone down.";
+        Reply::failed(Verdict::Refused, text)
+    };
+    Ok(reply.with("state", view.state).with("end_reason", view.ending.map(|ending| ending.reason)))
+}
+
+async fn sms(gateway: &Gateway, call: &Found, text: Option<&str>) -> Result<Reply> {
+    report::await_summary(call).await;
+    let sending = gateway.send_follow_up(call, text).await?;
+    let Sending { attempt, repeated, .. } = &sending;
+    let went = matches!(attempt.status, Status::Queued | Status::Sent | Status::Delivered);
+    let words = inert(&wording::sms(&sending));
+    let reply = if went && !(*repeated && text.is_some()) {
+        Reply::done(words, json!({}))
+    } else {
+        Reply::failed(Verdict::Refused, words)
+    };
+    Ok(reply.with("sms", attempt.status).with("error_code", attempt.error_code))
+}
+
+fn is_dialled(log: &[Record]) -> bool {
+    log.iter().any(|record| match record.event {
+        Event::Leg { side: Side::You, status, .. } => {
+            status > LegStatus::Dialling && !status.is_over()
+        }
+        Event::Ended(_) => true,
+        _ => false,
+    })
+}

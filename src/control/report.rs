@@ -1,0 +1,81 @@
+//! Answers questions about a call, from its log.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use ghost_copilot::call::{Event, Record, Side};
+use serde_json::json;
+
+use super::{Query, Reply, wording};
+use crate::gateway::{Found, has_summary};
+use crate::store::{CallId, NoSuchCall, Store};
+
+const DEFAULT_LOG_LENGTH: usize = 10;
+/// A little longer than a call waits for its last words.
+const SUMMARY_PATIENCE: Duration = Duration::from_secs(12);
+
+pub async fn read(store: &Store, call: &Found, query: &Query) -> Result<Reply> {
+    if matches!(query, Query::Summary | Query::Transcript) {
+        await_summary(call).await;
+    }
+    let view = call.view()?;
+    let reply = match query {
+        Query::Status => {
+            let follow_up = store.follow_up(&call.row.id).await.unwrap_or_default();
+            let sms = follow_up.latest().map(|attempt| attempt.status);
+            let fields = json!({
+                "state": view.state,
+                "mode": view.opening.mode,
+                "goal": view.opening.goal,
+                "callee_label": view.opening.callee_label,
+                "started_at": call.row.started_at,
+                "voice_stack": view.opening.voice_stack,
+                "line": view.party,
+                "hearing": { "you": view.hearing[Side::You], "them": view.hearing[Side::Them] },
+                "hint_count": view.hints.len(),
+                "intervene": view.switches.intervene,
+                "notices": view.notices,
+                "end_reason": view.ending.as_ref().map(|ending| ending.reason),
+                "end_message": view.ending.as_ref().map(|ending| &ending.message),
+                "sms": sms,
+            });
+            Reply::done(wording::status(call, &view, sms), fields)
+        }
+        Query::Log { n } => {
+            let skipped = view.hints.len().saturating_sub(n.unwrap_or(DEFAULT_LOG_LENGTH));
+            let hints = &view.hints[skipped..];
+            let text = wording::lines(hints.iter().map(wording::hint), "No hints so far.");
+            Reply::done(text, json!({ "hints": hints, "notices": view.notices }))
+        }
+        Query::Transcript => {
+            let text = wording::lines(view.turns.iter().map(wording::turn), "No words on record.");
+            Reply::done(text, json!({ "turns": view.turns }))
+        }
+        Query::Summary => {
+            let waiting = match call.session {
+                Some(_) => "The call is still going. Its summary comes when it ends.",
+                None => "The call has no summary yet. `ghost serve` or `ghost hangup` finishes it.",
+            };
+            let summary = view.summary.as_ref().context(waiting)?;
+            let ending = view.ending.as_ref().map(wording::ending);
+            let text = ending.into_iter().chain([wording::summary(summary)]);
+            Reply::done(wording::lines(text, ""), json!({ "summary": summary }))
+        }
+    };
+    Ok(reply.with("session_id", &call.row.id))
+}
+
+pub fn no_call(id: Option<&CallId>) -> anyhow::Error {
+    match id {
+        Some(_) => NoSuchCall::Unknown.into(),
+        None => NoSuchCall::NoneYet.into(),
+    }
+}
+
+/// A call that has just ended is still writing down its last words.
+pub(super) async fn await_summary(call: &Found) {
+    let has_ended = |log: &[Record]| log.iter().rev().any(|it| matches!(it.event, Event::Ended(_)));
+    if call.journal.read(has_ended) {
+        call.journal.wait_for(SUMMARY_PATIENCE, has_summary).await;
+    }
+}

@@ -1,0 +1,141 @@
+//! The one task that owns a call: it feeds in inputs with the time, and carries out what comes back.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use ghost_copilot::ModelPrompt;
+use ghost_copilot::call::{Call, Input, Output, PhoneOutput, Side, Speech};
+use tokio::sync::mpsc;
+use tracing::Instrument;
+
+use super::session::Job;
+use super::{Gateway, Session};
+use crate::twilio::PhoneCall;
+
+/// A call is rebuilt from its log after a panic, but not for ever.
+const MAX_PANICS: u32 = 5;
+
+pub(super) struct Driver {
+    pub gateway: Arc<Gateway>,
+    pub session: Arc<Session>,
+    pub phone: Option<Arc<PhoneCall>>,
+    pub jobs: mpsc::Receiver<Job>,
+}
+
+impl Driver {
+    /// Returns whether the call is complete.
+    pub async fn run(mut self, mut call: Call) -> bool {
+        for _ in 0..MAX_PANICS {
+            if AssertUnwindSafe(self.drive(&mut call)).catch_unwind().await.is_ok() {
+                return call.is_complete();
+            }
+            tracing::error!("the call's task panicked; taking the call up again from its log");
+            self.session.journal.caught_up().await;
+            let log = self.session.journal.read(<[_]>::to_vec);
+            let (settings, now) = (self.gateway.config.call.clone(), self.session.now());
+            match std::panic::catch_unwind(|| Call::recover(&log, settings, now)) {
+                Ok(Ok(recovered)) => call = recovered,
+                _ => break,
+            }
+        }
+        false
+    }
+
+    async fn drive(&mut self, call: &mut Call) {
+        self.drain(call);
+        while !call.is_finished() {
+            let wait = call.poll_timeout().map(|due| due.saturating_sub(self.session.now()));
+            tokio::select! {
+                Some(job) = self.jobs.recv() => {
+                    let reply = job(call, self.session.now());
+                    self.drain(call);
+                    reply();
+                }
+                () = tokio::time::sleep(wait.unwrap_or_default()), if wait.is_some() => {
+                    call.handle_timeout(self.session.now());
+                    self.drain(call);
+                }
+            }
+        }
+    }
+
+    fn drain(&self, call: &mut Call) {
+        if call.has_ended() {
+            self.session.ending.cancel();
+        }
+        while let Some(output) = call.poll_output() {
+            self.carry_out(output);
+        }
+        self.session.attention.send_replace(Side::BOTH.map(|side| call.attention(side)));
+    }
+
+    fn carry_out(&self, output: Output) {
+        match output {
+            Output::Publish(record) => self.session.journal.append(record),
+            Output::Phone(output) => self.telephone(output),
+            Output::AskModel { turn, prompt } => self.ask_model(turn, prompt),
+            Output::Synthesise(speech) => self.synthesise(speech),
+            Output::Play(speech) => self.play(&speech),
+            Output::Discard(id) => self.session.clips.discard(id),
+            Output::Flush => self.flush(),
+            Output::Silent { turn, reason } => tracing::trace!(turn, reason, "no hint"),
+        }
+    }
+
+    fn telephone(&self, output: PhoneOutput) {
+        if let PhoneOutput::Dial { intent, .. } = &output {
+            self.session.journal.append((**intent).clone());
+        }
+        if let Some(phone) = self.phone.clone() {
+            self.answer(async move { phone.carry_out(output).await });
+        }
+    }
+
+    fn ask_model(&self, turn: usize, prompt: ModelPrompt) {
+        let gateway = Arc::clone(&self.gateway);
+        self.answer(async move {
+            let answer = gateway.model.as_ref()?.ask(&prompt).await;
+            let line = answer.inspect_err(|error| tracing::warn!("the model: {error}")).ok();
+            Some(Input::ModelAnswered { turn, line })
+        });
+    }
+
+    fn synthesise(&self, speech: Speech) {
+        let (stack, session) = (Arc::clone(&self.gateway.stack), Arc::clone(&self.session));
+        session.clips.reserve(speech.id());
+        self.answer(async move {
+            let audio = stack.synthesise(speech.text(), speech.audience()).await;
+            let audio = audio.inspect_err(|error| tracing::warn!("synthesis: {error}")).ok();
+            let id = speech.id();
+            Some(Input::SpeechReady { id, length: session.clips.fill(speech, audio) })
+        });
+    }
+
+    fn play(&self, speech: &Speech) {
+        let Some(clip) = self.session.clips.get(speech.id()) else { return };
+        if let Some(phone) = self.phone.clone() {
+            self.answer(async move { phone.announce(clip).await });
+        }
+    }
+
+    fn flush(&self) {
+        let listeners = self.session.listeners.clone();
+        listeners.close();
+        self.answer(async move {
+            listeners.wait().await;
+            Some(Input::Flushed)
+        });
+    }
+
+    /// Does slow work elsewhere, and tells the call what came of it.
+    fn answer(&self, work: impl Future<Output = Option<Input>> + Send + 'static) {
+        let session = Arc::clone(&self.session);
+        let task = async move {
+            if let Some(input) = work.await {
+                session.tell(input).await;
+            }
+        };
+        tokio::spawn(task.in_current_span());
+    }
+}

@@ -1,0 +1,99 @@
+//! Sends a call's follow-up: on record first, asked of Twilio once, and reconciled if in doubt.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use ghost_copilot::sms::{Attempt, MAX_CHARS, Status};
+use ghost_policy::Number;
+use jiff::Timestamp;
+
+use super::{Found, Gateway};
+use crate::store::CallId;
+use crate::twilio::{MessageNews, RestError, Twilio, digest};
+
+/// Twilio's list of messages lags, so a doubtful send is looked for after each of these.
+const SEARCH_DELAYS: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(2)];
+
+/// How the follow-up stands after a request to send it.
+pub struct Sending {
+    pub attempt: Attempt,
+    /// This request sent nothing, because an earlier one may have.
+    pub repeated: bool,
+    pub may_retry: bool,
+}
+
+impl Gateway {
+    pub async fn send_follow_up(&self, call: &Found, text: Option<&str>) -> Result<Sending> {
+        let id = &call.row.id;
+        let Some(to) = &call.row.far_number else {
+            bail!(
+                "That call has no phone number to text. Copy the draft from its summary instead."
+            );
+        };
+        let twilio = self.twilio.as_deref().context("Twilio is not set up. Run `ghost doctor`.")?;
+        let summary =
+            call.view()?.summary.context("The call is not over. Text them afterwards.")?;
+
+        let mut clearance = None;
+        let body = text.or(summary.follow_up_sms.as_deref()).unwrap_or_default().trim();
+        if self.store.follow_up(id).await?.may_send() {
+            ensure!(!body.is_empty(), "There is no draft to send. Give one with --text.");
+            ensure!(
+                body.chars().count() <= MAX_CHARS,
+                "An SMS holds {MAX_CHARS} characters at most."
+            );
+            let digest = digest(body);
+            let begin = |follow_up: &mut ghost_copilot::sms::FollowUp| {
+                follow_up.begin(digest, Timestamp::now())
+            };
+            clearance = self.store.with_follow_up(id, begin).await?;
+        }
+        let repeated = clearance.is_none();
+        match clearance {
+            None => self.reconcile(twilio, id, to).await?,
+            Some(clearance) => {
+                let attempt = clearance.attempt();
+                match twilio.send_message(clearance, id, to, body).await {
+                    Ok(news) => self.record_message(id, attempt, news).await?,
+                    Err(RestError::Unknown) => self.search_patiently(twilio, id, to).await?,
+                    Err(refusal) => {
+                        let code = refusal.code();
+                        self.store.with_follow_up(id, move |it| it.refuse(attempt, code)).await?;
+                    }
+                }
+            }
+        }
+        let follow_up = self.store.follow_up(id).await?;
+        let attempt = follow_up.latest().cloned().context("The call was forgotten meanwhile.")?;
+        Ok(Sending { attempt, repeated, may_retry: follow_up.may_send() })
+    }
+
+    pub async fn record_message(&self, id: &CallId, attempt: u8, news: MessageNews) -> Result<()> {
+        let MessageNews { sid, status, error_code } = news;
+        self.store.with_follow_up(id, move |it| it.report(attempt, &sid, status, error_code)).await
+    }
+
+    async fn search_patiently(&self, twilio: &Twilio, id: &CallId, to: &Number) -> Result<()> {
+        for delay in SEARCH_DELAYS {
+            tokio::time::sleep(delay).await;
+            let follow_up = self.store.follow_up(id).await?;
+            if follow_up.latest().is_some_and(|attempt| attempt.status == Status::Unknown) {
+                self.reconcile(twilio, id, to).await?;
+            } else {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Asks Twilio what became of the latest attempt, in case its callbacks were lost.
+    async fn reconcile(&self, twilio: &Twilio, id: &CallId, to: &Number) -> Result<()> {
+        let follow_up = self.store.follow_up(id).await?;
+        if let Some(attempt) = follow_up.latest().filter(|attempt| !attempt.status.is_final())
+            && let Ok(Some(news)) = twilio.find_message(attempt, to).await
+        {
+            self.record_message(id, attempt.number, news).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,81 @@
+//! SQLite: every call and its event log.
+
+mod calls;
+mod messages;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use parking_lot::Mutex;
+use rusqlite::{Connection, TransactionBehavior};
+
+pub use self::calls::{CallId, CallRow, NoSuchCall};
+
+/// Applied in order. `PRAGMA user_version` counts those applied; a released one never changes.
+const MIGRATIONS: &[&str] = &[include_str!("migrations/001.sql")];
+
+/// Outwaits another `ghost` command's write, but not a lock that someone has left held.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(1);
+
+#[derive(Clone)]
+pub struct Store(Arc<Mutex<Connection>>);
+
+impl Store {
+    /// Creates or upgrades the database. One from a newer release is refused untouched.
+    pub fn open(path: &Path) -> Result<Self> {
+        if !path.exists() {
+            if let Some(folder) = path.parent() {
+                std::fs::create_dir_all(folder)?;
+            }
+            // SQLite gives its log files the mode of this one.
+            crate::config::open_private(path)?;
+        }
+        let connection =
+            connect(path).with_context(|| format!("Cannot open {}", path.display()))?;
+        Ok(Self(Arc::new(Mutex::new(connection))))
+    }
+
+    /// Runs a query off the async threads.
+    async fn run<T: Send + 'static>(
+        &self,
+        query: impl FnOnce(&mut Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let connection = Arc::clone(&self.0);
+        let result = tokio::task::spawn_blocking(move || query(&mut connection.lock())).await?;
+        result.context("Ghost cannot use its database; check the disk, and that nothing locks it")
+    }
+}
+
+fn connect(path: &Path) -> Result<Connection> {
+    let mut connection = Connection::open(path)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
+    let outdated = schema_version(&connection)? < MIGRATIONS.len();
+    connection.execute_batch(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+         PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;",
+    )?;
+    if outdated {
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        // Read again under the lock: another process may have got here first.
+        for migration in &MIGRATIONS[schema_version(&transaction)?..] {
+            transaction.execute_batch(migration)?;
+        }
+        transaction.pragma_update(None, "user_version", MIGRATIONS.len() as i64)?;
+        transaction.commit()?;
+    }
+    Ok(connection)
+}
+
+fn schema_version(connection: &Connection) -> Result<usize> {
+    let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    if version as usize > MIGRATIONS.len() {
+        bail!(
+            "a newer Ghost Call wrote it (format {version}; this one reads up to {}). \
+             Upgrade ghost. The file was left untouched",
+            MIGRATIONS.len()
+        );
+    }
+    Ok(version as usize)
+}

@@ -1,0 +1,309 @@
+//! Does what one phone call asks of Twilio, and reports how it went.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use ghost_copilot::call::{
+    Audience, DialResult, FarScript, Input, LegReport, NoticeKind, PhoneInput, PhoneOutput, Side,
+    Ticket, View,
+};
+use ghost_policy::{Number, Permit};
+use ghost_webhooks::{ConferenceEvent, ConferenceSid, ConferenceUpdate};
+use parking_lot::Mutex;
+use secrecy::ExposeSecret;
+use serde::Deserialize;
+use tokio_util::sync::CancellationToken;
+
+use super::Twilio;
+use super::documents::{self, Documents};
+use super::errors::RestError;
+use super::rest::{CallResource, created_since};
+use super::urls::{TOKEN_PARAMETER, conference_name, stream_name};
+use crate::gateway::{Clip, Session};
+
+/// Most voicemail answers later than this, and so is never reached.
+const USER_RING_S: &str = "25";
+const CALLEE_RING_S: &str = "60";
+/// An announcement can be refused while its listener is on the way into the conference.
+const ANNOUNCE_RETRY: Duration = Duration::from_millis(400);
+const NOT_STORED: &str = "Ghost could not record the call in its database, so it dialled nobody. \
+                          Check the disk space, and that nothing locks the database.";
+
+pub struct PhoneCall {
+    pub(super) twilio: Arc<Twilio>,
+    pub(super) session: Arc<Session>,
+    /// A call that was taken up after a restart has none, and can dial nobody.
+    permit: Option<Permit>,
+    conference: Mutex<Option<ConferenceSid>>,
+    announcing: Mutex<Option<Arc<Clip>>>,
+    sockets: Mutex<[CancellationToken; 2]>,
+}
+
+#[derive(Deserialize)]
+struct Calls {
+    calls: Vec<CallResource>,
+}
+
+#[derive(Deserialize)]
+struct Conferences {
+    conferences: Vec<ConferenceResource>,
+}
+
+#[derive(Deserialize)]
+struct ConferenceResource {
+    sid: ConferenceSid,
+}
+
+impl PhoneCall {
+    pub fn new(twilio: Arc<Twilio>, session: Arc<Session>, permit: Option<Permit>) -> Self {
+        Self {
+            twilio,
+            session,
+            permit,
+            conference: Mutex::default(),
+            announcing: Mutex::default(),
+            sockets: Mutex::default(),
+        }
+    }
+
+    /// What fails here is retried by the call's watchdog, or is told to the user.
+    pub async fn carry_out(&self, output: PhoneOutput) -> Option<Input> {
+        let rest = &self.twilio.rest;
+        let result = match output {
+            PhoneOutput::Dial { side, .. } => {
+                Ok(Some(PhoneInput::Dialled { side, result: self.dial(side).await }))
+            }
+            PhoneOutput::Search(side) => self
+                .search(side)
+                .await
+                .map(|found| found.map(|report| PhoneInput::Leg { side, report })),
+            PhoneOutput::Poll { side, sid } => {
+                let call = rest.get::<CallResource>(&format!("Calls/{sid}.json"), &[]).await;
+                call.map(|call| call.report().map(|report| PhoneInput::Leg { side, report }))
+            }
+            PhoneOutput::HangUp { side, sid } => self.hang_up(side, &sid).await,
+            PhoneOutput::DismissUser { sid, words } => {
+                self.dismiss(Side::You, &sid, &documents::goodbye(&words)).await
+            }
+            PhoneOutput::DismissCaller { sid } => {
+                let notice = self.documents().for_far(FarScript::Unavailable).ok()?;
+                self.dismiss(Side::Them, &sid, &notice).await
+            }
+            PhoneOutput::StartStream { sid, ticket, replaces } => {
+                self.start_stream(&sid, ticket, replaces).await
+            }
+            PhoneOutput::SendDigits { sid, digits } => {
+                let keys = self.documents().keys_for_far(&digits).ok()?;
+                let error = self.redirect(&sid, &keys).await.err()?;
+                let text = format!("The keys may not have been sent. {error}");
+                return Some(Input::Notice { kind: NoticeKind::Failed, text });
+            }
+        };
+        result.inspect_err(|error| tracing::warn!("{error}")).ok()?.map(Input::Phone)
+    }
+
+    /// Plays a clip to its audience. Its end is reported by a callback, unless it could not begin.
+    pub async fn announce(&self, clip: Arc<Clip>) -> Option<Input> {
+        *self.announcing.lock() = Some(Arc::clone(&clip));
+        let mut result = self.request_announcement(&clip).await;
+        if matches!(result, Err(RestError::Refused { .. })) {
+            // The conference may have emptied and begun again under a new SID.
+            *self.conference.lock() = None;
+            tokio::time::sleep(ANNOUNCE_RETRY).await;
+            result = self.request_announcement(&clip).await;
+        }
+        let error = result.err().filter(|error| *error != RestError::Unknown)?;
+        tracing::warn!("an announcement was refused: {error}");
+        if clip.speech.audience() == Audience::Everyone {
+            let text = format!("Ghost could not speak to them. {error}");
+            self.session.tell(Input::Notice { kind: NoticeKind::Failed, text }).await;
+        }
+        Some(Input::SpeechEnded { id: clip.speech.id(), confirmed: false })
+    }
+
+    pub(super) fn handle_conference(&self, update: ConferenceUpdate) -> Option<Input> {
+        match update.event {
+            ConferenceEvent::Start | ConferenceEvent::Join => {
+                *self.conference.lock() = Some(update.conference_sid);
+                None
+            }
+            ConferenceEvent::Leave => {
+                let sid = update.call_sid?;
+                let is_theirs = |side: &Side| self.leg_sid(*side).as_deref() == Some(sid.as_str());
+                Side::BOTH.into_iter().find(is_theirs).map(PhoneInput::Doubt).map(Input::Phone)
+            }
+            ConferenceEvent::AnnouncementEnd | ConferenceEvent::AnnouncementFail => {
+                let clip = self.announcing.lock().clone()?;
+                let url = update.announce_url.as_ref().map(ExposeSecret::expose_secret);
+                let is_about_it = match url {
+                    Some(url) => url.contains(&clip.token),
+                    // One for everyone names no participant, so a whisper's end cannot pass for it.
+                    None => update.call_sid.is_some() == (clip.speech.audience() == Audience::You),
+                };
+                let played = update.event == ConferenceEvent::AnnouncementEnd;
+                let confirmed = played && clip.fetched.load(Ordering::Relaxed);
+                is_about_it.then(|| Input::SpeechEnded { id: clip.speech.id(), confirmed })
+            }
+            _ => None,
+        }
+    }
+
+    /// Ends the leg's earlier socket, if any. The token is cancelled when a later one comes.
+    pub(super) fn take_socket(&self, side: Side) -> CancellationToken {
+        let mut sockets = self.sockets.lock();
+        std::mem::take(&mut sockets[side]).cancel();
+        sockets[side].clone()
+    }
+
+    pub(super) fn documents(&self) -> Documents<'_> {
+        Documents { twilio: &self.twilio, id: &self.session.row.id }
+    }
+
+    async fn dial(&self, side: Side) -> DialResult {
+        let to = self.permit.as_ref().and_then(|permit| match side {
+            Side::You => Some(permit.user()),
+            Side::Them => permit.callee(),
+        });
+        let Some(to) = to else {
+            return DialResult::Refused("Policy does not allow this call.".to_owned());
+        };
+        if !self.session.journal.is_stored().await {
+            return DialResult::Refused(NOT_STORED.to_owned());
+        }
+        let url = |hook| self.twilio.urls.leg(&self.session.row.id, side, hook);
+        let (answer, status, machine) = (url("answer"), url("status"), url("machine"));
+        let time_limit = self.twilio.max_call_s.to_string();
+        let mut form = vec![
+            ("To", to.e164()),
+            ("From", self.caller_id(side).e164()),
+            ("Url", &answer),
+            ("StatusCallback", &status),
+            ("TimeLimit", &time_limit),
+        ];
+        let events = ["initiated", "ringing", "answered", "completed"];
+        form.extend(events.map(|event| ("StatusCallbackEvent", event)));
+        match side {
+            Side::You => form.push(("Timeout", USER_RING_S)),
+            Side::Them => form.extend([
+                ("Timeout", CALLEE_RING_S),
+                ("MachineDetection", "Enable"),
+                ("AsyncAmd", "true"),
+                ("AsyncAmdStatusCallback", &machine),
+            ]),
+        }
+        match self.twilio.rest.post::<CallResource>("Calls.json", &form).await {
+            Ok(call) => DialResult::Placed { sid: call.sid.to_string() },
+            Err(RestError::Unknown) => DialResult::Unknown,
+            Err(refusal) => DialResult::Refused(refusal.to_string()),
+        }
+    }
+
+    /// One that has already ended may be an earlier call to the same number, and is left alone.
+    async fn search(&self, side: Side) -> Result<Option<LegReport>, RestError> {
+        let to = match side {
+            Side::You => Some(&self.twilio.config.user),
+            Side::Them => self.session.row.far_number.as_ref(),
+        };
+        let Some(to) = to else { return Ok(None) };
+        let query = [("To", to.e164()), ("From", self.caller_id(side).e164())];
+        let Calls { calls } = self.twilio.rest.get("Calls.json", &query).await?;
+        let mut candidates = (calls.iter())
+            .filter(|call| created_since(call.date_created.as_deref(), self.session.row.started_at))
+            .filter_map(CallResource::report)
+            .filter(|report| !report.status.is_over());
+        Ok(candidates.next().filter(|_| candidates.next().is_none()))
+    }
+
+    async fn hang_up(&self, side: Side, sid: &str) -> Result<Option<PhoneInput>, RestError> {
+        self.twilio.rest.hang_up(sid).await.map(|()| Some(PhoneInput::Released(side)))
+    }
+
+    async fn dismiss(
+        &self,
+        side: Side,
+        sid: &str,
+        words: &ghost_twiml::Response,
+    ) -> Result<Option<PhoneInput>, RestError> {
+        // The news can come so fast that Twilio has yet to run the leg's last document.
+        tokio::time::sleep(ANNOUNCE_RETRY).await;
+        match self.redirect(sid, words).await {
+            Ok(()) => Ok(None),
+            Err(_) => self.hang_up(side, sid).await,
+        }
+    }
+
+    async fn redirect(&self, sid: &str, document: &ghost_twiml::Response) -> Result<(), RestError> {
+        self.twilio
+            .rest
+            .update(&format!("Calls/{sid}.json"), &[("Twiml", &document.to_string())])
+            .await
+    }
+
+    async fn start_stream(
+        &self,
+        sid: &str,
+        ticket: Ticket,
+        replaces: Option<Ticket>,
+    ) -> Result<Option<PhoneInput>, RestError> {
+        let Twilio { rest, urls, .. } = &*self.twilio;
+        if let Some(old) = replaces {
+            // It has usually stopped already, so a refusal means nothing.
+            let path = format!("Calls/{sid}/Streams/{}.json", stream_name(old));
+            let _ = rest.update(&path, &[("Status", "stopped")]).await;
+        }
+        let id = &self.session.row.id;
+        let form = [
+            ("Url", &*urls.media(id)),
+            ("Name", &stream_name(ticket)),
+            ("Track", "inbound_track"),
+            ("Parameter1.Name", TOKEN_PARAMETER),
+            ("Parameter1.Value", &urls.stream_token(id, ticket)),
+        ];
+        match rest.update(&format!("Calls/{sid}/Streams.json"), &form).await {
+            Err(error) if error.is_gone() => Ok(Some(PhoneInput::Doubt(ticket.side))),
+            other => other.map(|()| None),
+        }
+    }
+
+    /// The one place that audio is addressed: a whisper goes to the user's own leg, by its SID.
+    async fn request_announcement(&self, clip: &Clip) -> Result<(), RestError> {
+        const NOBODY_THERE: RestError = RestError::Refused { status: 404, code: Some(20404) };
+        let conference = self.conference_sid().await?.ok_or(NOBODY_THERE)?;
+        let path = match clip.speech.audience() {
+            Audience::You => {
+                let user = self.leg_sid(Side::You).ok_or(NOBODY_THERE)?;
+                format!("Conferences/{conference}/Participants/{user}.json")
+            }
+            Audience::Everyone => format!("Conferences/{conference}.json"),
+        };
+        let extension = if clip.audio.is_some() { "wav" } else { "xml" };
+        let url = self
+            .twilio
+            .urls
+            .call(&self.session.row.id, &format!("clips/{}.{extension}", clip.token));
+        self.twilio.rest.update(&path, &[("AnnounceUrl", &url), ("AnnounceMethod", "GET")]).await
+    }
+
+    /// From a callback or, if those were lost, by asking.
+    async fn conference_sid(&self) -> Result<Option<ConferenceSid>, RestError> {
+        if let Some(known) = self.conference.lock().clone() {
+            return Ok(Some(known));
+        }
+        let name = conference_name(&self.session.row.id);
+        let query = [("FriendlyName", name.as_str()), ("Status", "in-progress")];
+        let Conferences { conferences } = self.twilio.rest.get("Conferences.json", &query).await?;
+        let found = conferences.into_iter().next().map(|conference| conference.sid);
+        self.conference.lock().clone_from(&found);
+        Ok(found)
+    }
+
+    fn leg_sid(&self, side: Side) -> Option<String> {
+        self.session.journal.read(|log| View::leg_sid(log, side).map(str::to_owned))
+    }
+
+    fn caller_id(&self, side: Side) -> &Number {
+        let config = &self.twilio.config;
+        config.caller_id.as_ref().filter(|_| side == Side::Them).unwrap_or(&config.from)
+    }
+}

@@ -1,0 +1,125 @@
+//! A media socket: one leg's voice, as Twilio forks it. Nothing is ever sent back.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::ws::rejection::WebSocketUpgradeRejection;
+use axum::extract::ws::{self, WebSocket, WebSocketUpgrade};
+use axum::extract::{Path, State};
+use axum::response::Response;
+use ghost_copilot::call::{Input, PhoneInput, Ticket};
+use ghost_speech::{LINE_RATE, mulaw};
+use ghost_webhooks::stream::{MAX_FRAME_BYTES, Message, Track};
+use tokio::time::{MissedTickBehavior, interval, timeout};
+use tracing::Instrument;
+
+use super::PhoneCall;
+use super::signed::SignedUpgrade;
+use super::urls::TOKEN_PARAMETER;
+use crate::api::not_found;
+use crate::gateway::{Gateway, Session};
+use crate::voice::Ear;
+
+/// Twilio sends `start` at once.
+const START_LIMIT: Duration = Duration::from_secs(5);
+/// Twice the longest gap seen between bursts of frames.
+const TICK: Duration = Duration::from_millis(500);
+/// Through a tunnel a dead socket may never close, so this many empty ticks count as its loss.
+const SILENT_TICKS: u32 = 8;
+/// The hang-up can be reported before the last words have arrived.
+const LAST_WORDS: Duration = Duration::from_millis(400);
+/// One bad frame costs 20 ms. This many in a row mean that the socket is not Twilio's audio.
+const MAX_BAD_FRAMES: u32 = 10;
+/// A few frames. The default would be most of a call's memory.
+const READ_BUFFER_BYTES: usize = 4096;
+
+pub(super) async fn upgrade(
+    State(gateway): State<Arc<Gateway>>,
+    Path(id): Path<String>,
+    _: SignedUpgrade,
+    upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
+) -> Response {
+    let call = id.parse().ok().and_then(|id| gateway.phone_call(&id));
+    let (Some(call), Ok(upgrade)) = (call, upgrade) else { return not_found().await };
+    let span = tracing::info_span!("call", id = %call.session.row.id);
+    upgrade
+        .read_buffer_size(READ_BUFFER_BYTES)
+        .max_frame_size(MAX_FRAME_BYTES)
+        .max_message_size(MAX_FRAME_BYTES)
+        .on_upgrade(move |socket| serve(gateway, call, socket).instrument(span))
+}
+
+async fn serve(gateway: Arc<Gateway>, call: Arc<PhoneCall>, mut socket: WebSocket) {
+    let Ok(Some(ticket)) = timeout(START_LIMIT, admit(&call, &mut socket)).await else {
+        return tracing::debug!("a media socket was refused");
+    };
+    let session = &call.session;
+    let ear = Ear::new(session, &*gateway.stack, ticket.side, LINE_RATE);
+    let superseded = call.take_socket(ticket.side);
+    superseded.run_until_cancelled(listen(session, socket, ear)).await;
+    session.tell(Input::Phone(PhoneInput::StreamClosed(ticket))).await;
+}
+
+async fn admit(call: &PhoneCall, socket: &mut WebSocket) -> Option<Ticket> {
+    loop {
+        let frame = match socket.recv().await?.ok()? {
+            ws::Message::Text(frame) => frame,
+            ws::Message::Ping(_) | ws::Message::Pong(_) => continue,
+            ws::Message::Binary(_) | ws::Message::Close(_) => return None,
+        };
+        let start = match Message::parse(&frame).ok()? {
+            Message::Start(start) => start,
+            Message::Connected | Message::Unknown => continue,
+            _ => return None,
+        };
+        let ticket =
+            call.twilio.urls.ticket(&call.session.row.id, start.parameter(TOKEN_PARAMETER)?)?;
+        let sid = start.call_sid;
+        let admitted =
+            call.session.ask(move |call, now| call.handle_stream(ticket, sid.as_str(), now));
+        return admitted.await?.then_some(ticket);
+    }
+}
+
+async fn listen(session: &Session, mut socket: WebSocket, mut ear: Ear) {
+    let (mut encoded, mut samples) = (Vec::new(), Vec::new());
+    let (mut empty_ticks, mut bad_frames) = (0, 0);
+    let mut ticks = interval(TICK);
+    ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    let mut over = std::pin::pin!(async {
+        session.ending.cancelled().await;
+        tokio::time::sleep(LAST_WORDS).await;
+    });
+    while empty_ticks < SILENT_TICKS && bad_frames < MAX_BAD_FRAMES {
+        let frame = tokio::select! {
+            biased;
+            frame = socket.recv() => frame,
+            () = &mut over => return,
+            _ = ticks.tick() => {
+                empty_ticks += 1;
+                if empty_ticks == 3 {
+                    // A sentence that the stall cut short must not wait for it to end.
+                    ear.hear(&[0; LINE_RATE as usize]);
+                }
+                continue;
+            }
+        };
+        let frame = match frame {
+            Some(Ok(ws::Message::Text(frame))) => frame,
+            Some(Ok(ws::Message::Close(_)) | Err(_)) | None => return,
+            Some(Ok(_)) => continue,
+        };
+        match Message::parse(&frame) {
+            Ok(Message::Media(media)) if media.track != Track::Inbound => {}
+            Ok(Message::Media(media)) if media.decode_into(&mut encoded).is_ok() => {
+                (empty_ticks, bad_frames) = (0, 0);
+                samples.clear();
+                mulaw::decode(&encoded, &mut samples);
+                ear.hear(&samples);
+            }
+            Ok(Message::Stop) => return,
+            Ok(Message::Media(_)) | Err(_) => bad_frames += 1,
+            Ok(_) => {}
+        }
+    }
+}

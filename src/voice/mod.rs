@@ -1,0 +1,70 @@
+//! Recognition and synthesis, whoever provides them, and the way from audio to a call's turns.
+
+mod ear;
+mod local;
+mod scribe;
+mod worker;
+
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use async_trait::async_trait;
+use futures_util::future::BoxFuture;
+use ghost_copilot::call::{Audience, Side};
+use ghost_speech::{Audio, Utterance};
+
+pub use self::ear::Ear;
+use self::local::Local;
+pub use self::local::{fetch_with_progress, model_cache};
+pub use self::scribe::Speakers;
+use crate::config::Config;
+
+/// One choice of recognition and synthesis.
+#[async_trait]
+pub trait Stack: Send + Sync {
+    fn name(&self) -> &'static str;
+
+    /// Downloads what it needs, without loading it.
+    async fn fetch(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Fetches and loads what it needs, once. Calls can be taken when this has returned.
+    async fn ready(&self) -> Result<()>;
+
+    /// Fetches and loads what makes it hear better. Calls need not wait for this.
+    async fn improve(&self, _show_progress: bool) -> Result<()> {
+        Ok(())
+    }
+
+    /// For one side of one call. `vocabulary` holds names from the goal.
+    fn transcriber(&self, side: Side, vocabulary: &[String]) -> Box<dyn Transcriber>;
+
+    async fn synthesise(&self, text: &str, audience: Audience) -> Result<Audio>;
+}
+
+#[async_trait]
+pub trait Transcriber: Send + Sync {
+    /// Whether it is worth starting at a pause that may turn out not to be the end.
+    fn guesses_early(&self) -> bool;
+
+    /// `None` if it held no words. Dropping the future abandons the work.
+    async fn transcribe(&self, utterance: &Utterance) -> Result<Option<String>>;
+
+    /// A slower, better hearing of an utterance that was first heard as `first`, if one is to be had.
+    fn hear_again(
+        &self,
+        _utterance: &Utterance,
+        _first: &str,
+    ) -> Option<BoxFuture<'static, Option<String>>> {
+        None
+    }
+}
+
+/// The stack that `voice_stack` names. Which keys exist plays no part.
+pub fn stack(config: &Config) -> Result<Arc<dyn Stack>> {
+    match config.values.text("voice_stack").unwrap_or("local") {
+        "local" => Ok(Arc::new(Local::new(config))),
+        other => bail!("This build has no `{other}` voice stack. Set voice_stack to local."),
+    }
+}
