@@ -215,7 +215,10 @@ impl Gateway {
             let Some(summary) = summary.filter(|summary| settled(summary.outcome)) else {
                 continue;
             };
-            let day = earlier.started_at.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%-d %b");
+            let day = earlier
+                .started_at
+                .to_zoned_datetime(jiff::tz::TimeZone::system())
+                .strftime("%-d %b");
             let reference =
                 summary.terms.reference.filter(|it| !summary.agreed.contains(it.as_str()));
             let reference = reference.map(|it| format!(" Reference {it}.")).unwrap_or_default();

@@ -112,9 +112,10 @@ impl Transcriber for LocalTranscriber {
         let (models, urgent) = (Arc::clone(&self.models), self.urgent);
         let (samples, prompt) = (Arc::clone(&utterance.samples), self.prompt.clone());
         let hearing = async move {
-            let heard = models.careful.get()?.run(urgent, move |model, cancel| {
-                model.transcribe(&samples, &prompt, cancel)
-            });
+            let heard = models
+                .careful
+                .get()?
+                .run(urgent, move |model, cancel| model.transcribe(&samples, &prompt, cancel));
             Some(heard.await.ok()??.text)
         };
         Some(hearing.boxed())

@@ -1,0 +1,7 @@
+//! The `ghost` binary from outside: real processes, sockets and speech, against the simulator.
+
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod support;
+
+mod phone;

@@ -1,0 +1,24 @@
+mod ghost;
+mod phone;
+mod speech;
+
+use std::time::{Duration, Instant};
+
+pub use self::ghost::{Ghost, Ran};
+pub use self::phone::{CALLEE, Line, PUBLIC_URL, Rig, USER};
+pub use self::speech::spoken;
+
+/// Generous, because tests share a busy machine. Nothing waits this long unless it is failing.
+pub const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Polls until `check` gives a value.
+pub async fn eventually<T>(what: &str, mut check: impl AsyncFnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        if let Some(found) = check().await {
+            return found;
+        }
+        assert!(Instant::now() < deadline, "gave up waiting for {what}");
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+}
