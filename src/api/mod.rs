@@ -29,16 +29,25 @@ pub const CURRENT: &str = "current";
 const MAX_BODY_BYTES: usize = 256 * 1024;
 
 type Shared = State<Arc<Gateway>>;
-type Body = Result<Bytes, BytesRejection>;
+pub type Body = Result<Bytes, BytesRejection>;
 
 pub fn router(gateway: &Gateway) -> Result<Router<Arc<Gateway>>> {
-    let tokens = Arc::new(auth::Tokens::of(&gateway.config.home)?);
-    Ok(Router::new()
+    let routes = Router::new()
         .route("/v1/calls", post(start))
         .route("/v1/calls/{id}/events", get(events))
         .route("/v1/calls/{id}/{verb}", get(read).post(act))
         .route("/v1/gateway", get(describe))
-        .route("/v1/gateway/stop", post(stop))
+        .route("/v1/gateway/stop", post(stop));
+    behind_token(routes, gateway)
+}
+
+/// Lets through only requests with a token, and gives their handlers an [`Asker`] extension.
+pub fn behind_token(
+    routes: Router<Arc<Gateway>>,
+    gateway: &Gateway,
+) -> Result<Router<Arc<Gateway>>> {
+    let tokens = Arc::new(auth::Tokens::of(&gateway.config.home)?);
+    Ok(routes
         .route_layer(axum::middleware::from_fn_with_state(tokens, auth::identify))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES)))
 }
@@ -113,22 +122,22 @@ async fn stop(State(gateway): Shared, Extension(asker): Extension<Asker>) -> Res
 }
 
 /// A client that goes away must not leave a call half started, or a message half sent.
-async fn to_the_end(
+pub async fn to_the_end(
     work: impl Future<Output = Result<Reply>> + Send + 'static,
 ) -> Result<Reply, Reply> {
     Ok(tokio::spawn(work).await.map_err(anyhow::Error::from)??)
 }
 
-async fn find(gateway: &Gateway, id: &str) -> Result<Found> {
+pub async fn find(gateway: &Gateway, id: &str) -> Result<Found> {
     let id = call_id(id)?;
     gateway.find(id.as_ref()).await?.ok_or_else(|| control::no_call(id.as_ref()))
 }
 
-fn call_id(segment: &str) -> Result<Option<CallId>> {
+pub fn call_id(segment: &str) -> Result<Option<CallId>> {
     Ok((segment != CURRENT).then(|| segment.parse()).transpose()?)
 }
 
-fn object(body: Body) -> Result<Map<String, Value>, Reply> {
+pub fn object(body: Body) -> Result<Map<String, Value>, Reply> {
     let bad = |text: String| Reply::failed(Verdict::BadUsage, text);
     let limit = MAX_BODY_BYTES / 1024;
     let body = body.map_err(|_| bad(format!("The body must be whole, and {limit} kB at most.")))?;
@@ -138,7 +147,7 @@ fn object(body: Body) -> Result<Map<String, Value>, Reply> {
     serde_json::from_slice(&body).map_err(|_| bad("The body must be a JSON object.".to_owned()))
 }
 
-fn parse<T: DeserializeOwned>(fields: Map<String, Value>) -> Result<T, Reply> {
+pub fn parse<T: DeserializeOwned>(fields: Map<String, Value>) -> Result<T, Reply> {
     serde_json::from_value(fields.into())
         .map_err(|error| Reply::failed(Verdict::BadUsage, wording::sentence(&error.to_string())))
 }

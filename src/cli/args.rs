@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::serve::ServeArgs;
 use crate::control::{Action, Query};
 use crate::demo::Scenario;
 use crate::store::CallId;
@@ -48,6 +49,12 @@ pub enum Command {
     Serve(ServeArgs),
     /// Stop the gateway; a phone call that is connected goes on without it
     Stop,
+    #[command(flatten)]
+    Setup(crate::setup::Command),
+    #[command(flatten)]
+    Data(crate::data::Command),
+    #[command(flatten)]
+    Hermes(crate::hermes::Command),
 }
 
 /// What can be said about one call: at a shell, at `start`'s prompt, or in a chat.
@@ -156,13 +163,6 @@ pub struct NumberArgs {
     /// Numbers, each in quotes if it has spaces; - reads one a line
     #[arg(required = true, value_name = "NUMBER")]
     pub numbers: Vec<String>,
-}
-
-#[derive(Args)]
-pub struct ServeArgs {
-    /// Started by another command, which may restart it when settings change
-    #[arg(long, hide = true)]
-    pub background: bool,
 }
 
 #[derive(Args)]

@@ -81,7 +81,7 @@ impl Client {
         Ok(whole.filter_map(async |event| serde_json::from_str(&event.ok()?.data).ok()))
     }
 
-    fn request(&self, method: Method, path: &str) -> RequestBuilder {
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
         let url = net::under(&self.address.url, &format!("v1/{path}"));
         self.http.request(method, url).bearer_auth(self.token.expose_secret())
     }
@@ -96,7 +96,7 @@ fn route(id: Option<&CallId>, request: &impl Serialize) -> (String, Map<String, 
     (format!("calls/{id}/{}", verb.as_str().unwrap_or_default()), fields)
 }
 
-async fn reply_to(request: RequestBuilder) -> Result<Reply> {
+pub async fn reply_to(request: RequestBuilder) -> Result<Reply> {
     let response = request.timeout(REPLY_TIMEOUT).send().await.ok();
     let response =
         response.context("The gateway stopped answering. `ghost status` shows what it did.")?;

@@ -1,11 +1,11 @@
 //! The command line. Exit status: 0 done, 1 refused or failed, 2 bad usage.
 
-mod args;
-mod client;
+pub mod args;
+pub mod client;
 mod follow;
-mod launch;
+pub mod launch;
 mod number;
-mod offline;
+pub mod offline;
 mod output;
 mod serve;
 
@@ -65,6 +65,9 @@ async fn run(command: Command, out: &Output) -> Result<bool> {
         Command::Number(args) => number::run(&args, home, out),
         Command::Serve(args) => serve::run(&args, Config::load(home)?, out).await,
         Command::Stop => Ok(out.reply(&launch::stop(&home).await?)),
+        Command::Setup(command) => crate::setup::run(command, &home, out).await,
+        Command::Data(command) => crate::data::run(command, &home, out).await,
+        Command::Hermes(command) => crate::hermes::run(command, &home, out).await,
     }
 }
 
@@ -84,7 +87,7 @@ async fn start(args: StartArgs, home: &Home, out: &Output) -> Result<bool> {
 }
 
 /// Asks the gateway or, where that can be done without one, the store or Twilio.
-async fn ask(home: &Home, id: Option<&CallId>, request: Request) -> Result<Reply> {
+pub async fn ask(home: &Home, id: Option<&CallId>, request: Request) -> Result<Reply> {
     let client = Client::connect(home).await?;
     match (client, request) {
         (Some(client), Request::Read(query)) => client.read(id, &query).await,
@@ -134,7 +137,7 @@ fn bad_usage(error: &clap::Error) -> ExitCode {
 }
 
 /// The parser's complaint as one sentence.
-fn usage_reply(error: &clap::Error) -> Reply {
+pub fn usage_reply(error: &clap::Error) -> Reply {
     let text = error.to_string();
     let complaint = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
     let complaint = complaint.split_whitespace().collect::<Vec<_>>().join(" ");

@@ -11,10 +11,16 @@ use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
 use super::Output;
-use super::args::ServeArgs;
 use crate::config::Config;
 use crate::control::Reply;
 use crate::gateway::{Gateway, Server};
+
+#[derive(clap::Args)]
+pub struct ServeArgs {
+    /// Started by another command, which may restart it when settings change
+    #[arg(long, hide = true)]
+    pub background: bool,
+}
 
 pub async fn run(args: &ServeArgs, config: Config, out: &Output) -> Result<bool> {
     log_to_stderr(config.values.get("log").unwrap_or(Level::INFO));

@@ -43,6 +43,7 @@ pub const SETTINGS: &[Setting] = &[
     //
     setting("voice_stack", Kind::Choice(&["local", "openai", "deepgram", "compatible"])),
     setting("stt_model", Kind::Text),
+    setting("tts_model", Kind::Text),
     setting("voice", Kind::Text),
     setting("second_hearing", Kind::Flag),
     setting("models_dir", Kind::Text),
@@ -64,6 +65,7 @@ pub const SETTINGS: &[Setting] = &[
     setting("daily_session_limit", Kind::Range(0, 100_000)),
     //
     setting("store_transcripts", Kind::Flag),
+    setting("retention_days", Kind::Range(0, 36_500)),
     setting("announce_transcription", Kind::Flag),
     setting("star_menu", Kind::Flag),
     setting("incoming_goal", Kind::Text),
@@ -76,7 +78,19 @@ pub const SETTINGS: &[Setting] = &[
     aliased("public_base_url", Kind::Url, &["PUBLIC_BASE_URL"]),
     //
     aliased("openai_api_key", Kind::Secret, &["OPENAI_API_KEY"]),
+    aliased("deepgram_api_key", Kind::Secret, &["DEEPGRAM_API_KEY"]),
+    aliased("deepgram_base_url", Kind::Url, &["DEEPGRAM_BASE_URL"]),
+    setting("compatible_url", Kind::Url),
+    setting("compatible_api_key", Kind::Secret),
     aliased("openai_base_url", Kind::Url, &["OPENAI_BASE_URL"]),
+    //
+    setting("mcp_allow_dial", Kind::Flag),
+    setting("mcp_allow_intervene", Kind::Flag),
+    setting("handoff_always", Kind::Flag),
+    setting("handoff_via", Kind::Choice(&["webhook", "api", "acp"])),
+    setting("handoff_url", Kind::Url),
+    setting("handoff_secret", Kind::Secret),
+    setting("permission_mode", Kind::Choice(&["pending", "deny"])),
     //
     aliased("allowlist", Kind::Numbers, &["HERMES_GHOST_TEST_ALLOWLIST"]),
     aliased("allow_all", Kind::Flag, &["HERMES_GHOST_ALLOW_ALL"]),

@@ -114,8 +114,9 @@ impl Driver {
 
     fn play(&self, speech: &Speech) {
         let Some(clip) = self.session.clips.get(speech.id()) else { return };
-        if let Some(phone) = self.phone.clone() {
-            self.answer(async move { phone.announce(clip).await });
+        match self.phone.clone() {
+            Some(phone) => self.answer(async move { phone.announce(clip).await }),
+            None => drop(self.session.playback.send(clip)),
         }
     }
 

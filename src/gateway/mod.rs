@@ -15,7 +15,7 @@ use anyhow::Result;
 use ghost_copilot::call::{Call, Input, Mode, Record, View};
 use ghost_policy::Permit;
 use parking_lot::Mutex;
-use tokio::sync::OnceCell;
+use tokio::sync::{OnceCell, broadcast};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tracing::Instrument;
@@ -35,6 +35,7 @@ use crate::voice::{self, Stack};
 
 /// Finished calls stay in memory for a while, because their words may be nowhere else.
 const FINISHED_KEPT: usize = 4;
+const LAUNCH_BACKLOG: usize = 1024;
 
 pub struct Gateway {
     pub config: Config,
@@ -44,6 +45,8 @@ pub struct Gateway {
     pub twilio: Option<Arc<Twilio>>,
     /// Cancelled to stop the gateway.
     pub stopping: CancellationToken,
+    /// Each call as it is begun or taken up.
+    pub launched: broadcast::Sender<Arc<Session>>,
     ready: OnceCell<()>,
     calls: Mutex<BTreeMap<CallId, Entry>>,
     /// Held from counting calls against the limits until the new one is counted too.
@@ -77,6 +80,7 @@ impl Gateway {
             model: ChatModel::from_config(&config)?,
             twilio: twilio.map(Arc::new),
             stopping: CancellationToken::new(),
+            launched: broadcast::Sender::new(LAUNCH_BACKLOG),
             ready: OnceCell::new(),
             calls: Mutex::default(),
             admission: tokio::sync::Mutex::default(),
@@ -165,6 +169,7 @@ impl Gateway {
             gateway.retire(&driven.row.id);
         };
         self.drivers.spawn(life.instrument(tracing::info_span!("call", %id)));
+        let _ = self.launched.send(Arc::clone(&session));
         session
     }
 

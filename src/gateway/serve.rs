@@ -55,6 +55,11 @@ impl Server {
             .route("/healthz", get(health))
             .merge(crate::api::router(&gateway)?)
             .merge(crate::twilio::router())
+            .merge(crate::web::router(&gateway)?)
+            .merge(crate::hermes::router(&gateway)?)
+            .merge(crate::setup::router(&gateway)?)
+            .merge(crate::data::router(&gateway)?)
+            .merge(crate::metrics::router(&gateway)?)
             .fallback(crate::api::not_found)
             .method_not_allowed_fallback(crate::api::not_found)
             .with_state(Arc::clone(&gateway));

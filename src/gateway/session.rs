@@ -7,13 +7,13 @@ use ghost_copilot::call::{
     Attention, Call, Command, Event, Hint, Input, Mode, Record, Refusal, Side,
 };
 use jiff::Timestamp;
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{broadcast, mpsc, oneshot, watch};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::Journal;
-use super::clips::Clips;
+use super::clips::{Clip, Clips};
 use crate::store::CallRow;
 
 /// Several seconds of a call's inputs at their busiest. The task never blocks, so it drains fast.
@@ -35,6 +35,8 @@ pub struct Session {
     pub ending: CancellationToken,
     /// Media sources and their transcription, which the summary waits for.
     pub listeners: TaskTracker,
+    /// Clips to play on a web or room call. A page answers with [`Input::SpeechEnded`].
+    pub playback: broadcast::Sender<Arc<Clip>>,
     pub(super) attention: watch::Sender<[Attention; 2]>,
     inbox: mpsc::Sender<Job>,
     opened: Instant,
@@ -57,6 +59,7 @@ impl Session {
             vocabulary: call.goal().vocabulary(),
             ending: CancellationToken::new(),
             listeners: TaskTracker::new(),
+            playback: broadcast::Sender::new(1),
             attention: watch::Sender::default(),
             inbox,
             opened: Instant::now(),

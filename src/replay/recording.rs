@@ -1,6 +1,7 @@
 //! Calls given as audio. Two channels are you and them; one is a room.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -12,7 +13,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::Replay;
 use super::rehearsal::Rehearsal;
 use crate::control::Reply;
-use crate::voice::{Speakers, Transcriber};
+use crate::voice::{Brief, Speakers, Transcriber};
 
 /// Audio is fed in as a phone line would bring it, so that the two sides stay in step.
 const FRAMES_PER_SECOND: usize = 50;
@@ -38,7 +39,11 @@ pub(super) async fn play(replay: &Replay<'_>, path: &Path) -> Result<Reply> {
         side,
         speakers,
         segmenter: Segmenter::new(recording.rate(), profile),
-        transcriber: stack.transcriber(side, &call.vocabulary()),
+        transcriber: stack.transcriber(&Brief {
+            side,
+            vocabulary: call.vocabulary(),
+            tell_user: Arc::new(|text| eprintln!("{text}")),
+        }),
     };
     let mut channels: Vec<_> = sides.into_iter().map(open).collect();
 

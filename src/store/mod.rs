@@ -1,6 +1,9 @@
 //! SQLite: every call and its event log.
 
 mod calls;
+mod handoffs;
+mod history;
+mod links;
 mod messages;
 
 use std::path::Path;
@@ -14,7 +17,11 @@ use rusqlite::{Connection, TransactionBehavior};
 pub use self::calls::{CallId, CallRow, NoSuchCall};
 
 /// Applied in order. `PRAGMA user_version` counts those applied; a released one never changes.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/001.sql")];
+const MIGRATIONS: &[&str] = &[concat!(
+    include_str!("migrations/001/calls.sql"),
+    include_str!("migrations/001/links.sql"),
+    include_str!("migrations/001/handoffs.sql")
+)];
 
 /// Outwaits another `ghost` command's write, but not a lock that someone has left held.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(1);

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use ghost_copilot::call::{Attention, Input, Mode, Side};
+use ghost_copilot::call::{Attention, Input, Mode, NoticeKind, Side};
 use ghost_speech::{Activity, Profile, Segmenter, Utterance};
 use tokio::sync::mpsc;
 use tracing::Instrument;
 
-use super::Stack;
 use super::scribe::{Piece, Scribe, Speakers, Work};
+use super::{Brief, Stack, Transcriber};
 use crate::gateway::Session;
 
 /// Minutes of talk. A recogniser this far behind has failed.
@@ -21,6 +21,7 @@ pub struct Ear {
     session: Arc<Session>,
     side: Side,
     segmenter: Segmenter,
+    transcriber: Arc<dyn Transcriber>,
     scribe: mpsc::Sender<Work>,
     /// The utterance that the scribe last found to be a whole sentence.
     complete: Arc<AtomicU64>,
@@ -37,11 +38,19 @@ impl Ear {
         };
         let (sender, work) = mpsc::channel(BACKLOG);
         let complete = Arc::new(AtomicU64::new(NO_TURN));
+        let told = Arc::downgrade(session);
+        let tell_user = Arc::new(move |text| {
+            if let Some(session) = told.upgrade() {
+                session.try_tell(Input::Notice { kind: NoticeKind::VoiceStack, text });
+            }
+        });
+        let brief = Brief { side, vocabulary: session.vocabulary.clone(), tell_user };
+        let transcriber: Arc<dyn Transcriber> = stack.transcriber(&brief).into();
         let scribe = Scribe {
             session: Arc::clone(session),
             side,
             speakers,
-            transcriber: stack.transcriber(side, &session.vocabulary).into(),
+            transcriber: Arc::clone(&transcriber),
             complete: Arc::clone(&complete),
         };
         session.listeners.spawn(scribe.run(work).in_current_span());
@@ -50,6 +59,7 @@ impl Ear {
             session: Arc::clone(session),
             side,
             segmenter,
+            transcriber,
             scribe: sender,
             complete,
             wanted: false,
@@ -64,6 +74,9 @@ impl Ear {
             self.segmenter.end_turn(complete);
         }
         self.pass_on();
+        if self.wanted && self.session.attention(self.side) != Attention::Off {
+            self.transcriber.overhear(Some(self.segmenter.speech()));
+        }
     }
 
     fn pass_on(&mut self) {
@@ -89,10 +102,12 @@ impl Ear {
                     if self.wanted && attention != Attention::Off {
                         self.send(Work::Write(self.piece(utterance)));
                     }
+                    self.close();
                 }
                 Activity::Discarded => {
                     self.talking(false);
                     self.forget_guess();
+                    self.close();
                 }
                 Activity::Music { playing } if self.side == Side::Them => {
                     self.session.try_tell(Input::Music { playing });
@@ -110,6 +125,12 @@ impl Ear {
             began: on_call_clock(utterance.start),
             ended: on_call_clock(utterance.end),
             utterance,
+        }
+    }
+
+    fn close(&mut self) {
+        if std::mem::take(&mut self.wanted) {
+            self.transcriber.overhear(None);
         }
     }
 

@@ -14,7 +14,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use tokio::sync::OnceCell;
 
 use super::worker::{Pace, Worker};
-use super::{Stack, Transcriber};
+use super::{Brief, Stack, Transcriber};
 use crate::config::Config;
 
 #[derive(Clone)]
@@ -74,11 +74,11 @@ impl Stack for Local {
         Ok(())
     }
 
-    fn transcriber(&self, side: Side, vocabulary: &[String]) -> Box<dyn Transcriber> {
-        let prompt = Prompt { vocabulary: vocabulary.to_vec(), ..Prompt::default() };
+    fn transcriber(&self, brief: &Brief) -> Box<dyn Transcriber> {
+        let prompt = Prompt { vocabulary: brief.vocabulary.clone(), ..Prompt::default() };
         Box::new(LocalTranscriber {
             models: Arc::clone(&self.0),
-            urgent: side == Side::Them,
+            urgent: brief.side == Side::Them,
             prompt,
         })
     }

@@ -37,14 +37,27 @@ pub trait Stack: Send + Sync {
         Ok(())
     }
 
-    /// For one side of one call. `vocabulary` holds names from the goal.
-    fn transcriber(&self, side: Side, vocabulary: &[String]) -> Box<dyn Transcriber>;
+    fn transcriber(&self, brief: &Brief) -> Box<dyn Transcriber>;
 
     async fn synthesise(&self, text: &str, audience: Audience) -> Result<Audio>;
 }
 
+/// What a transcriber is for: one side of one call.
+#[derive(Clone)]
+pub struct Brief {
+    pub side: Side,
+    /// Names from the goal.
+    pub vocabulary: Vec<String>,
+    /// Tells the user something about the voice stack. The call shows the same words only once.
+    pub tell_user: Arc<dyn Fn(String) + Send + Sync>,
+}
+
 #[async_trait]
 pub trait Transcriber: Send + Sync {
+    /// The open utterance so far, at 16 kHz, for a provider that listens while people speak. It is
+    /// called on the audio path, so it must not wait. `None` means that the utterance has closed.
+    fn overhear(&self, _speech: Option<&[f32]>) {}
+
     /// Whether it is worth starting at a pause that may turn out not to be the end.
     fn guesses_early(&self) -> bool;
 

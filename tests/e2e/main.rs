@@ -4,4 +4,13 @@
 
 mod support;
 
+mod agents;
+mod data;
+mod limits;
+mod metrics;
+mod model;
 mod phone;
+mod replay;
+mod setup;
+mod stacks;
+mod web;

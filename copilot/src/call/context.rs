@@ -1,6 +1,6 @@
 //! What every part of a call shares: the time, the deadlines and the queue of outputs.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
 use super::voice::{Cue, Urgency};
@@ -36,6 +36,7 @@ pub(super) struct Context {
     pub outputs: VecDeque<Output>,
     /// Whispers wanted since the voice last looked.
     pub cues: Vec<Cue>,
+    relayed: BTreeSet<String>,
     closed: bool,
     seq: u64,
     timers: BTreeMap<Timer, Duration>,
@@ -51,6 +52,7 @@ impl Context {
             connected_at: None,
             outputs: VecDeque::new(),
             cues: Vec::new(),
+            relayed: BTreeSet::new(),
             closed: false,
             seq: 0,
             timers: BTreeMap::new(),
@@ -113,6 +115,14 @@ impl Context {
 
     pub fn notify(&mut self, kind: NoticeKind, text: impl Into<String>) {
         self.announce(kind, text, Urgency::Notice);
+    }
+
+    /// Passes on a notice from outside. Both sides' audio may raise the same one, so only a
+    /// command's failure is ever repeated.
+    pub fn relay(&mut self, kind: NoticeKind, text: String) {
+        if kind == NoticeKind::Failed || self.relayed.insert(text.clone()) {
+            self.notify(kind, text);
+        }
     }
 
     pub fn announce(&mut self, kind: NoticeKind, text: impl Into<String>, urgency: Urgency) {

@@ -153,7 +153,7 @@ impl Call {
             Input::SpeechEnded { id, confirmed } => {
                 self.voice.handle_ended(id, confirmed, &mut self.cx);
             }
-            Input::Notice { kind, text } if !self.summarised => self.cx.notify(kind, text),
+            Input::Notice { kind, text } if !self.summarised => self.cx.relay(kind, text),
             Input::Flushed if self.ended.is_some() => self.summarise(),
             Input::Shutdown => self.suspend(),
             Input::HeardAgain { .. }

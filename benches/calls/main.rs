@@ -1,0 +1,3 @@
+//! Latency and cost of live calls.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The delay that the gateway adds to relayed audio.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Which calls have been handed to Hermes.

@@ -1,0 +1,1 @@
+//! One-time page links, stored hashed.

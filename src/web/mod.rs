@@ -1,0 +1,12 @@
+//! The pages, and the audio of web and room calls.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use axum::Router;
+
+use crate::gateway::Gateway;
+
+pub fn router(_gateway: &Arc<Gateway>) -> Result<Router<Arc<Gateway>>> {
+    Ok(Router::new())
+}

@@ -1,0 +1,1 @@
+//! The chat command, the tools, MCP and the hand-off.

@@ -1,0 +1,1 @@
+//! Every input past its limit.

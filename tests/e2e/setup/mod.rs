@@ -1,0 +1,1 @@
+//! `setup`, `config`, `doctor` and the tunnel.

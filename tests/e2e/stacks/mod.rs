@@ -1,0 +1,1 @@
+//! Every voice stack, against strict fakes.

@@ -1,0 +1,1 @@
+//! Web and room calls, and the pages.
