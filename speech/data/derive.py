@@ -34,7 +34,7 @@ EXCEPTIONS = table("""
     saturday sˈatədˌeɪ  sunday sˈʌndeɪ  january dʒˈanjuːəɹi  february fˈɛbɹuːəɹi  august ˈɔːɡəst
     zero zˈiəɹəʊ  one wˈɒn  eleven ɪlˈɛvən  thirteen θˈɜːtiːn  fourteen fˈɔːtiːn
     fifteen fˈɪftiːn  sixteen sˈɪkstiːn  seventeen sˈɛvəntˌiːn  eighteen ˈeɪtiːn
-    nineteen nˈaɪntiːn  thirty θˈɜːti  hundred hˈʌndɹɪd  what wˈɒt  what's wˈɒts  read ɹˈiːd
+    nineteen nˈaɪntiːn  thirty θˈɜːdi  hundred hˈʌndɹɪd  what wˈɒt  what's wˈɒts  read ɹˈiːd
     use jˈuːz  close klˈəʊz  record ɹˈɛkɔːd  minute mˈɪnɪt  minutes mˈɪnɪts  new njˈuː
     ask ˈask  asked ˈaskt  can't kˈɑːnt  ok ˌəʊkˈeɪ  okay ˌəʊkˈeɪ  wifi wˈaɪfaɪ  twilio twˈɪlɪəʊ
     copilot kˈəʊpaɪlət  voicemail vˈɔɪsmeɪl  mr mˈɪstə  mrs mˈɪsɪz  dr dˈɒktə  vs vˈɜːsəs

@@ -195,3 +195,78 @@ impl Download<'_> {
 fn disk(folder: &Path) -> impl Fn(io::Error) -> FetchError {
     move |cause| FetchError::Disk { folder: folder.to_owned(), cause }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader, Write};
+    use std::net::TcpListener;
+    use std::sync::mpsc::{Receiver, channel};
+
+    use super::*;
+
+    /// The checksum is that of `abc`.
+    const FILE: [Pinned; 1] = [Pinned {
+        name: "model",
+        bytes: 3,
+        sha256: "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad",
+    }];
+
+    /// A hub that gives each reply once: a status, the length it claims, and a body. Also
+    /// returns the range that each request asked for.
+    fn hub(replies: &'static [(u16, usize, &str)]) -> (String, Receiver<String>) {
+        let (listener, (asked, ranges)) = (TcpListener::bind("127.0.0.1:0").unwrap(), channel());
+        let address = format!("http://{}", listener.local_addr().unwrap());
+        std::thread::spawn(move || {
+            for (status, length, body) in replies {
+                let (mut socket, _) = listener.accept().unwrap();
+                let head = BufReader::new(&socket).lines().map_while(Result::ok);
+                let head = head.take_while(|line| !line.is_empty());
+                let range = head.filter_map(|line| Some(line.strip_prefix("range: ")?.to_owned()));
+                let _ = asked.send(range.collect());
+                let head = format!("connection: close\r\ncontent-length: {length}");
+                let _ = write!(socket, "HTTP/1.1 {status} \r\n{head}\r\n\r\n{body}");
+            }
+        });
+        (address, ranges)
+    }
+
+    #[tokio::test]
+    async fn a_download_recovers_or_says_why_not() {
+        type Case =
+            (&'static str, &'static [(u16, usize, &'static str)], &'static str, &'static str);
+        // What was left on disk, the hub's replies, the ranges asked for, and the outcome.
+        let cases: [Case; 8] = [
+            ("", &[(200, 3, "abc")], "", "abc"),
+            ("", &[(200, 3, "a"), (503, 0, ""), (206, 2, "bc")], " bytes=1- bytes=1-", "abc"),
+            ("ab", &[(200, 3, "abc")], "bytes=2-", "abc"),
+            ("xy", &[(206, 1, "c"), (200, 3, "abc")], "bytes=2- ", "abc"),
+            ("", &[(200, 3, "abd")], "", "checksum"),
+            ("", &[(200, 9, "abcdefghi")], "", "checksum"),
+            ("", &[(404, 0, "")], "", "answered 404"),
+            ("", &[(200, 3, ""); 3], "  ", "check the connection"),
+        ];
+        for (left, replies, asked, wanted) in cases {
+            let (folder, (source, ranges)) = (tempfile::tempdir().unwrap(), hub(replies));
+            let (folder, mut progress) = (folder.path(), (0, 0));
+            std::fs::write(FILE[0].partial(folder), left).unwrap();
+            let outcome = all(&source, &FILE, folder, |done, total| progress = (done, total)).await;
+
+            assert_eq!(ranges.try_iter().collect::<Vec<_>>().join(" "), asked, "{replies:?}");
+            let kept = std::fs::read_to_string(folder.join("model")).ok();
+            match outcome {
+                Ok(()) => assert_eq!((kept.as_deref(), progress), (Some(wanted), (3, 3))),
+                Err(error) => {
+                    assert!(kept.is_none() && error.to_string().contains(wanted), "{error}")
+                }
+            }
+        }
+    }
+
+    #[tokio::test]
+    async fn two_fetches_at_once_download_once() {
+        let (folder, (source, ranges)) = (tempfile::tempdir().unwrap(), hub(&[(200, 3, "abc"); 2]));
+        let fetch = || all(&source, &FILE, folder.path(), |_, _| {});
+        tokio::try_join!(fetch(), fetch()).unwrap();
+        assert_eq!(ranges.try_iter().count(), 1);
+    }
+}

@@ -18,6 +18,8 @@ pub const SPAN: usize = 1024;
 // Ranges of bins, each 15.6 Hz wide.
 const BASS: Range<usize> = 5..15;
 const PHONE_BAND: Range<usize> = 13..13 + BANDS * BAND_BINS;
+const FIRST_FORMANT: Range<usize> = 13..77;
+const HISS: Range<usize> = 160..224;
 const TREBLE: Range<usize> = 250..448;
 const HARMONICS: Range<usize> = 6..6 + RIPPLE_BINS;
 const BANDS: usize = 16;
@@ -44,7 +46,7 @@ pub struct Frame {
     pub outer_level: f32,
     /// It stands out from the background.
     pub sound: bool,
-    /// It stands far out, across the spectrum.
+    /// It stands well out, across the spectrum and with the slope of a vowel.
     pub broad: bool,
     /// It has harmonics, at about the pitch of the frame before.
     pub voiced: bool,
@@ -102,7 +104,7 @@ impl Analyser {
         let level = decibels(total(PHONE_BAND));
         let outer_level = decibels(total(BASS) + total(TREBLE));
         let prominence = self.prominence(&power);
-        let sound = prominence > 1.0 && level > self.faintest;
+        let sound = prominence > 0.5 && level > self.faintest;
         let spread = if sound { spread(&power) } else { 0.0 };
         let slot = self.frames % STEADY_LAG;
         self.frames += 1;
@@ -111,14 +113,14 @@ impl Analyser {
             return Frame { level, outer_level, ..Frame::default() };
         }
 
-        let ripple = ripple(&power);
+        let ripple = ripple(&power, self.noise());
         let likeness: f32 = ripple.iter().zip(&self.ripples[slot]).map(|(a, b)| a * b).sum();
         let (period, clarity) = pitch(&ripple);
         let change = (self.period / period - 1.0).abs();
         (self.ripples[slot], self.period) = (ripple, period);
         let voiced = clarity > 0.35 && change < 0.12;
         let gliding = voiced && change > 0.006 && likeness < 0.35;
-        let broad = prominence > 10.0 && spread > 0.15;
+        let broad = prominence > 2.5 && spread > 0.15 && total(FIRST_FORMANT) > 2.0 * total(HISS);
         Frame { level, outer_level, sound, broad, voiced, gliding, steady: likeness > 0.45 }
     }
 
@@ -136,10 +138,19 @@ impl Analyser {
             let smooth = &mut self.band_power[band];
             *smooth = 0.5 * (*smooth + now);
             self.floors[block][band] = self.floors[block][band].min(*smooth);
-            let floor = self.floors.iter().map(|floors| floors[band]).fold(f32::MAX, f32::min);
-            excess += (decibels(now / floor) - MARGIN).max(0.0);
+            excess += (decibels(now / self.floor(band)) - MARGIN).max(0.0);
         }
         excess / BANDS as f32
+    }
+
+    fn floor(&self, band: usize) -> f32 {
+        self.floors.iter().map(|floors| floors[band]).fold(f32::MAX, f32::min)
+    }
+
+    /// The power of noise in one bin of the median band.
+    fn noise(&self) -> f32 {
+        let mut floors: [f32; BANDS] = std::array::from_fn(|band| self.floor(band));
+        *floors.select_nth_unstable_by(BANDS / 2, f32::total_cmp).1 / BAND_BINS as f32
     }
 }
 
@@ -169,10 +180,11 @@ fn spread(power: &[f32; SPAN / 2 + 1]) -> f32 {
 }
 
 /// The spectrum's peaks and troughs without its overall shape, as a vector of length one.
-fn ripple(power: &[f32]) -> [f32; RIPPLE_BINS] {
+fn ripple(power: &[f32], noise: f32) -> [f32; RIPPLE_BINS] {
     const REACH: usize = 12;
     const DEEPEST_TROUGH: f32 = -6.0;
-    let floor = 1e-5 * power[HARMONICS].iter().copied().fold(0.0, f32::max);
+    // Flattens the bins that hold only noise, whose peaks would drown a faint voice's.
+    let floor = 4.0 * noise + 1e-5 * power[HARMONICS].iter().copied().fold(0.0, f32::max);
     let levels: [f32; RIPPLE_BINS + 2 * REACH] = std::array::from_fn(|i| {
         decibels(power[(HARMONICS.start + i).saturating_sub(REACH)] + floor)
     });

@@ -20,8 +20,8 @@ pub fn levelled(samples: &[f32], frames: &[Frame]) -> Arc<[f32]> {
         frames.iter().map(|frame| frame.level).reduce(f32::max).filter(|_| voice)
     };
     let overall = peak(frames).unwrap_or(TARGET);
-    let reach = REACH;
-    let nearby = |at: usize| &frames[at.saturating_sub(reach)..frames.len().min(at + reach)];
+
+    let nearby = |at: usize| &frames[at.saturating_sub(REACH)..frames.len().min(at + REACH)];
     let mut levels: Vec<f32> =
         (0..frames.len()).map(|at| peak(nearby(at)).unwrap_or(overall)).collect();
     for at in 1..levels.len() {

@@ -36,6 +36,9 @@ const LONGEST: usize = 750;
 /// A consonant is within this many dB of the vowels beside it. Fainter sound is breath or echo.
 const CONSONANT_RANGE: f32 = 35.0;
 
+/// On a line, a voice this many dB below the speaker's is somebody else's.
+const BACKGROUND: f32 = 30.0;
+
 /// What the audio comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Profile {
@@ -254,13 +257,14 @@ impl Segmenter {
     /// A creaky or hoarse voice has no clear pitch. It is known by being as loud as speech, for
     /// longer than a click lasts.
     fn is_rough_voice(&self, frame: Frame) -> bool {
-        let least = self.voice_level.max(-32.0) - 15.0;
+        let range = if self.profile == Profile::Room { 35.0 } else { 15.0 };
+        let least = self.voice_level.max(-32.0) - range;
         let loud = |frame: &Frame| frame.broad && !frame.steady && frame.level > least;
         loud(&frame) && self.frames.last_chunk::<3>().is_some_and(|before| before.iter().all(loud))
     }
 
     fn is_background(&self, frame: Frame) -> bool {
-        self.profile == Profile::Line && frame.level < self.voice_level - 30.0
+        self.profile == Profile::Line && frame.level < self.voice_level - BACKGROUND
     }
 
     fn pause(&mut self) {
@@ -329,8 +333,9 @@ impl Segmenter {
 /// One word may be said on a level pitch, but nothing longer is.
 fn sounds_spoken(frames: &[Frame]) -> bool {
     let count = |is: fn(&Frame) -> bool| frames.iter().filter(|frame| is(frame)).count();
-    let (gliding, steady) = (count(|frame| frame.gliding), count(|frame| frame.steady));
-    count(|frame| frame.voiced) >= 4 && (steady < 20 || steady < 12 * gliding)
+    let voiced = count(|frame| frame.voiced);
+    let level = count(|frame| frame.steady).max(voiced / 2);
+    voiced >= 4 && level < 20.max(12 * count(|frame| frame.gliding))
 }
 
 /// Leaves the samples out: what people say does not belong in a log.

@@ -5,8 +5,8 @@ use super::frame::Frame;
 /// Frames of history: 2.56 s.
 const HISTORY: u32 = u128::BITS;
 /// Frames for which it must sound like music before that is reported. With the history that this
-/// takes to fill, about 3 s.
-const SUSTAIN: u32 = 75;
+/// takes to fill, that is 3 s: longer than a ring, or than hum takes to become background.
+const SUSTAIN: u32 = 100;
 
 /// One bit for each recent frame, the newest lowest.
 #[derive(Clone, Copy, Default)]
@@ -41,7 +41,7 @@ impl Scene {
         let picked_up = in_utterance && self.hushed.count(40) >= 12 && self.steady.count(40) < 20;
         let playing = match self.playing {
             true => notes >= 6 && !picked_up,
-            false => self.musical_for >= SUSTAIN,
+            false => self.musical_for >= SUSTAIN && frame.steady,
         };
         if playing == self.playing {
             return None;
@@ -69,7 +69,7 @@ impl Scene {
     /// Whether the newest frame carries on a voice that was already heard.
     pub fn voice_continues(&self) -> bool {
         match self.is_musical() {
-            true => self.gliding.count(1) == 1 && self.gliding.count(8) >= 2,
+            true => self.gliding.count(1) == 1 && self.gliding.count(24) >= 2,
             false => self.voiced.count(1) == 1 && self.voiced.count(4) >= 2,
         }
     }

@@ -99,11 +99,11 @@ impl Synthesiser {
         let known = |symbol: char| self.config.phoneme_id_map.get(&symbol.to_string());
         let ids: Vec<i32> = marked.chain(['$']).filter_map(known).flatten().copied().collect();
         let count = ids.len();
-        let scales = vec![SCALES[0], SCALES[1], SCALES[2]];
+
         let values = [
             Value::from_shape([1, count], ids).map_err(failed)?,
             Value::from_shape([1], vec![count as i32]).map_err(failed)?,
-            Value::from_shape([3], scales).map_err(failed)?,
+            Value::from_shape([3], SCALES.to_vec()).map_err(failed)?,
         ];
         let inputs = self.inputs.into_iter().zip(values.map(Into::into)).collect();
         let [wave] = self.model.run_n(inputs, [self.output], None).map_err(failed)?;

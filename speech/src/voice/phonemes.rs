@@ -67,19 +67,21 @@ fn pronounce(word: &str) -> String {
             Some(look_up(first)? + &look_up(second)?.replace('ˈ', "ˌ"))
         })
     };
-    look_up(word).or_else(two_words).unwrap_or_else(|| guess(word))
+    let possessive = || Some(with_s(&pronounce(word.strip_suffix("'s")?)));
+    look_up(word).or_else(possessive).or_else(two_words).unwrap_or_else(|| guess(word))
 }
 
 fn look_up(word: &str) -> Option<String> {
-    entry(word).map(str::to_owned).or_else(|| {
-        let stem = entry(word.strip_suffix('s')?.trim_end_matches('\''))?;
-        let ending = match stem.chars().last()? {
-            's' | 'z' | 'ʃ' | 'ʒ' => "ɪz",
-            'p' | 't' | 'k' | 'f' | 'θ' => "s",
-            _ => "z",
-        };
-        Some(format!("{stem}{ending}"))
-    })
+    entry(word).map(str::to_owned).or_else(|| entry(word.strip_suffix('s')?).map(with_s))
+}
+
+fn with_s(stem: &str) -> String {
+    let ending = match stem.chars().last() {
+        Some('s' | 'z' | 'ʃ' | 'ʒ') => "ɪz",
+        Some('p' | 't' | 'k' | 'f' | 'θ') => "s",
+        _ => "z",
+    };
+    format!("{stem}{ending}")
 }
 
 /// A binary search in the text itself, so that there is nothing to load.
@@ -127,4 +129,22 @@ fn guess(word: &str) -> String {
         sounds.insert(stressed, "ˈ");
     }
     sounds.concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_search_finds_every_word_of_the_dictionary() {
+        for (word, phonemes) in DICTIONARY.lines().filter_map(|line| line.split_once(' ')) {
+            assert_eq!(entry(word), Some(phonemes));
+        }
+    }
+
+    #[test]
+    fn words_outside_the_dictionary_are_worked_out() {
+        let said = sentences("the offers . okonkwo's B mmhq", 100);
+        assert_eq!(said, ["ðɪ ˈɒfəz.", "ɒkˈɒnkwəʊz bˈiː ˈɛmˈɛmˈeɪtʃkjˈuː."]);
+    }
 }

@@ -198,3 +198,56 @@ fn full_name(word: &str, names: &[&'static str]) -> Option<&'static str> {
     let named = word.len() >= 3 && word.starts_with(|c: char| c.is_ascii_uppercase());
     names.iter().copied().find(|name| named && name.starts_with(&word.to_ascii_lowercase()))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::{phonemes, spoken};
+
+    #[test]
+    fn writing_is_said_as_people_say_it() {
+        let cases = [
+            ("Saturday only → offer 19:30", "saturday only , offer seven thirty P M"),
+            ("7:05pm, 8 a.m. or 9:00", "seven oh five P M , eight A M or nine o'clock"),
+            ("$1, £79.99/mo", "one dollar , seventy nine pounds and ninety nine pence per month"),
+            (
+                "$1,250 or $2.5 million.",
+                "one thousand two hundred fifty dollars or two point five million dollars .",
+            ),
+            ("$60-$70, 15% off", "sixty dollars to seventy dollars , fifteen percent off"),
+            ("Fri 5 March, the 22nd", "friday the fifth of march , the twenty second"),
+            ("Sept 12 2026", "september twelfth twenty twenty six"),
+            ("2026-03-05", "march fifth , twenty twenty six"),
+            ("ref AB-4821 or X7k9", "ref A B , four eight two one or X seven K nine"),
+            (
+                "555-0142, zip 90210",
+                "five five five , zero one four two , zip nine zero two one zero",
+            ),
+            ("a 12-month plan, 300 Mbps", "a twelve month plan , three hundred megabits"),
+            ("I am an AI. NO CONTRACT!", "i am an A I . no contract !"),
+            ("Dr. Zoë O’Neil may sit", "dr zoe o'neil may sit"),
+            ("jo@example.com", "jo at example dot com"),
+        ];
+        for (written, said) in cases {
+            assert_eq!(spoken(written), said);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 2_000,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn any_text_becomes_plain_words(text in prop_oneof![".{0,40}", "[0-9$€:.,/' kaApm-]{0,24}"]) {
+            let said = spoken(&text);
+            prop_assert!(said.chars().all(|c| c.is_ascii_alphabetic() || " ',.?!".contains(c)), "{said}");
+            prop_assert!(phonemes::sentences(&said, 100).iter().all(|s| s.chars().count() < 400));
+        }
+    }
+}

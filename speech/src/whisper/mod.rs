@@ -121,14 +121,13 @@ impl Recogniser {
                 heard: self.hear(audio, PADDING, cancel)?,
                 seconds: samples.len() as f32 / SECOND as f32,
                 names: &names,
-                beams: self.effort.beams as f32 as usize,
+                beams: self.effort.beams,
                 cancel,
             };
             search.read(said)
         };
 
-        let span = self.effort.span as f32 as usize;
-        let (earlier, said) = prompt.context.within(span.saturating_sub(samples.len()));
+        let (earlier, said) = prompt.context.within(self.effort.span.saturating_sub(samples.len()));
         let in_context = (!earlier.is_empty())
             .then(|| read(&[&earlier, samples].concat(), &self.tokens.encode(&said)))
             .flatten()
@@ -171,5 +170,35 @@ impl Recogniser {
         let window = window.expect("nothing cancels it");
         let rows = window.chunks(window.len() / WINDOW).step_by(TAIL_STRIDE);
         self.encoder.memories(&rows.flatten().copied().collect::<Vec<_>>())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Synthesiser;
+    use crate::models::{Cache, Model};
+
+    #[tokio::test]
+    async fn the_silent_tail_reads_as_the_full_window_does() {
+        let fetch = async |model| Cache::new(None).fetch(model, |_, _| {}).await.unwrap();
+        let whisper = Recogniser::load(&fetch(Model::WhisperBase).await).unwrap();
+        let voice = Synthesiser::load(&fetch(Model::Voice).await).unwrap();
+        let cancel = &AtomicBool::new(false);
+        let read = |heard| {
+            let Recogniser { decoder, tokens, .. } = &whisper;
+            let search =
+                Search { decoder, tokens, heard, seconds: 4.0, names: &[], beams: 1, cancel };
+            search.read(&[]).map(|reading| reading.transcript)
+        };
+
+        for line in ["The room is ready for you.", "Thank you for waiting."] {
+            let audio = voice.speak(line).unwrap().resampled(SPEECH_RATE);
+            let samples: Vec<f32> = audio.samples.iter().map(|&s| f32::from(s) / 32768.0).collect();
+            let hear = |padding| whisper.hear(&samples, padding, cancel).unwrap();
+            let (full, tailed) = (read(hear(WINDOW)).unwrap(), read(hear(PADDING)).unwrap());
+            assert_eq!((&*full.text, &*tailed.text), (line, line));
+            assert!((full.confidence - tailed.confidence).abs() < 0.15, "{full:?} {tailed:?}");
+        }
     }
 }

@@ -95,7 +95,7 @@ impl Search<'_> {
     fn foreign_language(&self, kind: &[f32]) -> Option<Token> {
         let probability = |language: Token| kind[language as usize];
         let likeliest = LANGUAGES.max_by(|&a, &b| probability(a).total_cmp(&probability(b)))?;
-        let sure = probability(likeliest) > 0.7 && probability(ENGLISH) < 0.02;
+        let sure = probability(likeliest) > (4.0 * probability(ENGLISH)).max(0.5);
         (sure && self.seconds >= MIN_FOREIGN_SECONDS).then_some(likeliest)
     }
 
@@ -188,12 +188,13 @@ impl Reading {
         let text = text.to_lowercase();
         let text = text.trim_matches(|c: char| !c.is_alphanumeric());
         let is_stock = STOCK_PHRASES.contains(&text) || SIGN_OFFS.iter().any(|s| text.contains(s));
-        // One word scores low when merely its spelling or its full stop is in doubt.
-        let least = match (text.split(' ').count(), self.no_speech) {
+        // Digits and single words score low when merely their spelling is in doubt.
+        let words = text.split(' ').filter(|word| word.contains(char::is_alphabetic));
+        let least = match (words.count(), self.no_speech) {
             (_, 0.6..) if is_stock => return false,
-            (_, 0.8..) => 0.4,
+
             (3.., 0.4..) => 0.38,
-            _ => 0.2,
+            _ => 0.18,
         };
         *confidence >= least
     }

@@ -1,9 +1,12 @@
 //! Whisper's vocabulary.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
-use rten_text::Tokenizer;
+use rten_text::models::{Bpe, BpeOptions, Model, merge_pairs_from_lines};
+use rten_text::pre_tokenizers::{PreTokenizer, Split};
+use serde::Deserialize;
 
 use crate::LoadError;
 
@@ -24,20 +27,44 @@ pub const NO_TIMESTAMPS: Token = 50_363;
 const MAX_NAMES: usize = 64;
 const MAX_NAME_BYTES: usize = 40;
 
+/// Holds the parts of `rten-text`'s tokenizer, since the whole cannot be shared between threads.
 pub struct Tokens {
-    tokenizer: Tokenizer,
+    words: Split,
+    pairs: Bpe,
     /// Tokens of subtitle markup, such as `[MUSIC]`, `>>` and note signs, which nobody says.
     pub unspoken: Vec<Token>,
 }
 
+#[derive(Deserialize)]
+struct File {
+    added_tokens: Vec<AddedToken>,
+    model: Pairs,
+}
+
+#[derive(Deserialize)]
+struct AddedToken {
+    id: Token,
+    content: String,
+}
+
+#[derive(Deserialize)]
+struct Pairs {
+    vocab: BTreeMap<String, Token>,
+    merges: Vec<String>,
+}
+
 impl Tokens {
     pub fn load(path: &Path) -> Result<Self, LoadError> {
-        let mut json = std::fs::read_to_string(path).map_err(|e| LoadError::new(path, e))?;
-        // `rten-text` requires a field that is newer than Whisper's file.
-        if !json.contains(r#""ignore_merges""#) {
-            json = json.replacen(r#""merges":"#, r#""ignore_merges": false, "merges":"#, 1);
-        }
-        let tokenizer = Tokenizer::from_json(&json).map_err(|e| LoadError::new(path, e))?;
+        let json = std::fs::read(path).map_err(|error| LoadError::new(path, error))?;
+        let File { added_tokens, model } =
+            serde_json::from_slice(&json).map_err(|error| LoadError::new(path, error))?;
+        let pairs = Bpe::new(BpeOptions {
+            merges: &merge_pairs_from_lines(&model.merges),
+            vocab: Some(model.vocab.into_iter().collect()),
+            added_tokens: added_tokens.into_iter().map(|token| (token.id, token.content)).collect(),
+            ..Default::default()
+        });
+        let pairs = pairs.map_err(|error| LoadError::new(path, error))?;
         let is_markup = |piece: String| {
             // Pieces are bytes written as characters: Ġ is a space, and âĻ begins a note sign.
             let opens_quote = piece == "Ġ'";
@@ -47,15 +74,14 @@ impl Tokens {
                 || piece.starts_with("--")
                 || opens_quote
         };
-        let unspoken = (0..END)
-            .filter(|&token| tokenizer.model().get_token_str(token).is_some_and(is_markup))
-            .collect();
-        Ok(Self { tokenizer, unspoken })
+        let unspoken =
+            (0..END).filter(|&token| pairs.get_token_str(token).is_some_and(is_markup)).collect();
+        Ok(Self { words: Split::gpt2(), pairs, unspoken })
     }
 
     pub fn encode(&self, text: &str) -> Vec<Token> {
-        let mut tokens =
-            self.tokenizer.encode(text, None).map(|e| e.into_token_ids()).unwrap_or_default();
+        let words = self.words.pre_tokenize(text).unwrap_or_default().into_iter();
+        let mut tokens: Vec<_> = words.flat_map(|word| self.pairs.encode(word)).flatten().collect();
         tokens.retain(|&token| token < END);
         tokens
     }
@@ -74,7 +100,7 @@ impl Tokens {
     /// Tokens are bytes, so a text that was cut short can end within a character, which is dropped.
     pub fn decode(&self, tokens: &[Token]) -> String {
         let ends = (0..=tokens.len()).rev();
-        ends.filter_map(|end| self.tokenizer.decode(&tokens[..end]).ok()).next().unwrap_or_default()
+        ends.filter_map(|end| self.pairs.decode(&tokens[..end]).ok()).next().unwrap_or_default()
     }
 
     /// `es` for the token `<|es|>`.
