@@ -258,11 +258,7 @@ impl Price {
 impl Condition {
     /// Whether the last of `heard` that bears on this condition satisfies it.
     pub fn verdict<'a>(&self, heard: impl IntoIterator<Item = &'a Claim>) -> Option<bool> {
-        let judge = |heard: &Claim| {
-            let wanted =
-                self.claims.iter().find(|own| own.key == heard.key && own.known == heard.known)?;
-            Some(wanted.holds == heard.holds)
-        };
+        let judge = |heard: &Claim| self.claims.iter().find_map(|own| own.agrees(heard));
         heard.into_iter().filter_map(judge).last()
     }
 }

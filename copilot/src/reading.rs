@@ -24,23 +24,23 @@ macro_rules! cues {
 
 cues! {
     // Moves in a conversation.
-    Refusal Failure Denial No Apology Harmless Offer Only Firm Yes Accept Commit Decline Withdraw
+    Refusal Failure Denial No Regret Apology Harmless Offer Only Firm Yes Accept Commit Collecting Decline Withdraw
     Defer Confirmed ReadBack Request Enquiry Alternative Question Ask Wait Pleasantry Closing
     Farewell Correction Doubt Deal Pressure Promise
     // What a figure is for.
     Past Aside Starting Ending Extra Discount Later PriceWord Elsewhere Reference TermLength
     About OrEarlier OrLater TrailingEarlier TrailingLater
     // What can be asked for.
-    AskTime AskDay AskWhen AskParty AskStay AskCount AskBudget AskPlace AskOrigin AskDestination
+    AskTime AskDay AskWhen AskParty AskStay AskCount AskPrice AskBudget AskPlace AskOrigin AskDestination
     AskVenue AskName
-    TimeNoun DayNoun Name Birth Account Booking Phone Email Address Postcode Vehicle Secret Withheld
+    History TimeNoun DayNoun Name Birth Account Booking Phone Email Address Postcode Vehicle Identifier OwnDetail Secret Withheld
     // The far end of the line.
     Menu Queue Voicemail PuttingOnHold Transfer Introduction Greeting Live Staff Customer Operator
     // Goals.
-    Ceiling Floor Target Current Rival MustHave MustNot Moving Replacing
+    Ceiling Floor Target Current Rival Requirement MustHave MustNot Moving Replacing
     ToBook ToDine ToBuy ToSell ToLowerBill ToRefund ToCancel ToRepair ToTrack
     // Classes of words.
-    Glue BeforeNumber Dangling Unfinished Foreign Dictation Disclose Yield Caution
+    Glue Measure Labeller People Dangling Unfinished Foreign Dictation Disclose Yield Caution
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -50,6 +50,8 @@ pub(crate) struct Cues(u128);
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Context {
     pub today: Option<Date>,
+    /// A goal has no small talk, so every word of it counts.
+    pub is_goal: bool,
     /// A price like those under discussion.
     pub price: Option<Money>,
     /// A time like those under discussion, which settles whether "eight" is morning or evening.
@@ -57,8 +59,8 @@ pub(crate) struct Context {
     /// Whether a day or a time is being arranged.
     pub scheduling: bool,
     pub counting_people: bool,
-    /// What the last question asked for.
-    pub expected: Option<Kind>,
+    /// What the last turn asked for, else what it was about.
+    pub topic: Option<Kind>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -88,6 +90,8 @@ pub(crate) struct Claim {
     pub holds: bool,
     /// The key is a condition that the language knows, rather than any word.
     pub known: bool,
+    /// The words that made the claim, for a known condition: "one layover".
+    pub said: Option<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -95,6 +99,8 @@ pub(crate) struct Mention {
     pub value: Value,
     pub role: Role,
     pub bound: Bound,
+    /// It follows words such as "I can do", rather than coming up in passing.
+    pub is_put_forward: bool,
     pub clause: usize,
     /// Where it is in the text.
     pub bytes: Range<usize>,
@@ -182,6 +188,13 @@ impl Reading {
 impl Clause {
     pub fn is_statement(&self) -> bool {
         !self.question && !self.cues.has(Cue::Doubt)
+    }
+}
+
+impl Claim {
+    /// Whether `other` says the same; `None` if it is about something else.
+    pub fn agrees(&self, other: &Self) -> Option<bool> {
+        (self.key == other.key && self.known == other.known).then_some(self.holds == other.holds)
     }
 }
 

@@ -121,12 +121,25 @@ impl Value {
         }
     }
 
+    /// Whether refusing this refuses `other`. Ten o'clock being taken leaves the morning open.
+    pub fn covers(&self, other: &Self) -> bool {
+        self.agrees(other) == Some(true) && (other.is_precise() || !self.is_precise())
+    }
+
     /// False for "next week" and "the morning".
     pub fn is_precise(&self) -> bool {
         match self {
             Self::Time(clock) => clock.from == clock.to,
             Self::Day(day) => day.is_single(),
             _ => true,
+        }
+    }
+
+    /// Orders two ways of saying one thing: "Friday the 13th" says more than "Friday".
+    pub fn detail(&self) -> (bool, bool, bool) {
+        match self {
+            Self::Day(day) => (day.is_single(), day.span.is_some(), day.day_of_month.is_some()),
+            _ => (self.is_precise(), false, false),
         }
     }
 

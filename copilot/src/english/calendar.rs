@@ -80,7 +80,8 @@ fn on_weekday(text: &Text, at: usize, today: Option<Date>) -> Option<(Day, usize
     let weekdays = Some(Weekdays::only(weekday));
 
     if let Some((day, end)) = on_date(text, name + 1, today).or_else(|| {
-        let (number, end) = ordinal(text, name + 1 + usize::from(text.at(name + 1) == "the"))?;
+        let start = name + 1 + usize::from(text.at(name + 1) == "the");
+        let (number, end) = ordinal(text, start).filter(|_| text.at(name + 1) != "first")?;
         Some((dated(None, number, None, today)?, end))
     }) {
         return Some((Day { weekdays: weekdays.filter(|_| day.date.is_none()), ..day }, end));
@@ -254,9 +255,15 @@ fn period(text: &Text, at: usize, today: Option<Date>) -> Option<(Day, usize)> {
             let week = Some(week? * 4).filter(|&week| week > 0);
             return Some((Day { span, week, ..Day::default() }, noun + 1));
         }
-        _ if matches!(text.before(at), "in" | "until" | "till") && text.at(at).len() > 3 => {
-            let (month, week) = (Some(month(text, at)?), None);
-            return Some((Day { month, week, ..Day::default() }, at + 1));
+        _ if matches!(
+            text.before(at),
+            "in" | "into" | "until" | "till" | "is" | "be" | "early" | "late" | "mid" | "of"
+        ) && (text.at(at).len() > 3 || text.is_name(at)) =>
+        {
+            let month = Some(month(text, at)?);
+            let last = dated(month, 28, None, today)?.date;
+            let span = last.map(|last| (last.first_of_month(), last.last_of_month()));
+            return Some((Day { month, span, ..Day::default() }, at + 1));
         }
         _ => return None,
     };

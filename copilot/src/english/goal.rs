@@ -5,9 +5,9 @@ use std::ops::Range;
 use jiff::civil::Date;
 
 use super::text::{Pause, Text};
-use super::{calendar, clauses, figures, labels};
+use super::{calendar, labels, musts};
 use crate::facts::{Fact, Privacy};
-use crate::goal::{Aims, Condition, Price, Purpose, Rival};
+use crate::goal::{Aims, Price, Purpose, Rival};
 use crate::reading::{Context, Cue, Mention, Role};
 use crate::value::{Bound, Kind, Money, Value};
 
@@ -37,12 +37,13 @@ pub(crate) fn read_goal(source: &str, today: Option<Date>, earlier: Option<&Aims
         .unwrap_or_else(|| purpose(&text));
     let context = Context {
         today,
+        is_goal: true,
         time: (aims.purpose == Purpose::Dine).then_some(DINNER_TIME),
         scheduling: !aims.is_market(),
         counting_people: !aims.is_market() && aims.purpose != Purpose::Refund,
         ..Context::default()
     };
-    let reading = clauses::assemble(&text, figures::find(&text, &context));
+    let reading = super::read(&text, &context);
     aims.price.receiving = earlier.is_some_and(|aims| aims.price.receiving)
         || matches!(aims.purpose, Purpose::Sell | Purpose::Refund);
     for mention in &reading.mentions {
@@ -56,7 +57,7 @@ pub(crate) fn read_goal(source: &str, today: Option<Date>, earlier: Option<&Aims
     }
     add_bare_amounts(&text, &reading.mentions, &mut aims);
     share_units(&mut aims.price, earlier.and_then(|aims| aims.price.scale()));
-    aims.conditions = conditions(&text, &reading.mentions);
+    aims.conditions = musts::conditions(&text, &|at| is_figure(&text, &reading.mentions, at));
     add_names(&text, &reading.mentions, &mut aims);
     aims.missing_amounts = missing_amounts(&text, &reading.mentions);
     aims.keywords = text.stems(0..text.words.len());
@@ -86,6 +87,10 @@ fn purpose(text: &Text) -> Purpose {
         Some(Purpose::LowerBill | Purpose::Cancel) if text.has(Cue::ToRefund) => Purpose::Refund,
         purpose => purpose.unwrap_or_default(),
     }
+}
+
+fn is_figure(text: &Text, mentions: &[Mention], at: usize) -> bool {
+    mentions.iter().any(|mention| mention.bytes.contains(&text.words[at].bytes.start))
 }
 
 fn words_of(text: &Text, mention: &Mention) -> Range<usize> {
@@ -143,6 +148,7 @@ fn add_bare_amounts(text: &Text, known: &[Mention], aims: &mut Aims) {
                 value: Value::Amount(money),
                 role: Role::Proposed,
                 bound: Bound::Exactly,
+                is_put_forward: false,
                 clause: 0,
                 bytes,
             };
@@ -230,60 +236,6 @@ fn share_units(price: &mut Price, earlier: Option<Money>) {
     for money in &mut amounts {
         (money.currency, money.per) = (money.currency.or(currency), money.per.or(per));
     }
-}
-
-fn conditions(text: &Text, mentions: &[Mention]) -> Vec<Condition> {
-    let is_figure = |at: usize| {
-        mentions.iter().any(|mention| mention.bytes.contains(&text.words[at].bytes.start))
-    };
-    let mut conditions = Vec::new();
-    let mut at = 0;
-    while at < text.words.len() {
-        let stretch = text.stretch(at, Pause::Comma);
-        let end = (at + 1..stretch.end)
-            .find(|&next| {
-                matches!(text.at(next), "and" | "but")
-                    || text.at(next) == "no" && text.at(next - 1) != "have"
-            })
-            .unwrap_or(stretch.end);
-        let marks = |hit: &&crate::phrases::Hit<Cue>| {
-            matches!(hit.label, Cue::MustHave | Cue::MustNot) && (at..end).contains(&hit.start)
-        };
-        let marker = text
-            .hits
-            .iter()
-            .filter(marks)
-            .min_by_key(|hit| (hit.start, std::cmp::Reverse(hit.end)));
-        let with = (at..end).find(|&at| text.at(at) == "with");
-        let is_short = end - at <= 3 && (at > 0 || end == text.words.len());
-        let start =
-            marker.map(|hit| hit.start).or(with.map(|with| with + 1)).or(is_short.then_some(at));
-        if let Some(start) = start.filter(|&start| start < end) {
-            let body = marker.map_or(start, |hit| hit.end.min(end));
-            let end = (body..end)
-                .find(|&at| is_figure(at) || text.is(at, Cue::Ceiling) || text.is(at, Cue::Floor))
-                .unwrap_or(end);
-            let mut claims = clauses::claims_of(text, &(body..end));
-            let is_limit = text.is(start, Cue::Ceiling)
-                || text.is(start, Cue::Floor)
-                || text.is(start, Cue::OrLater)
-                || text.is(start, Cue::OrEarlier);
-            if marker.is_none() || claims.iter().any(|claim| claim.known) {
-                claims.retain(|claim| claim.known);
-            }
-            let forbids = marker.is_some_and(|hit| hit.label == Cue::MustNot);
-            claims.iter_mut().for_each(|claim| claim.holds ^= forbids);
-            let is_fault =
-                forbids && text.is(start, Cue::ToRepair) || text.at(start) == "not" && start > at;
-            if !claims.is_empty() && !is_limit && !is_fault && !text.is(body, Cue::Reference) {
-                let end = (body..end).rfind(|&at| text.is_content(at)).map_or(end, |last| last + 1);
-                let label = text.raw(if forbids { start } else { body }..end).to_owned();
-                conditions.push(Condition { label, claims });
-            }
-        }
-        at = end;
-    }
-    conditions
 }
 
 /// Capitalised runs are names for the recogniser, and after "to" or "in" they are places.

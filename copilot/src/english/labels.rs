@@ -160,7 +160,6 @@ fn labelled<'a>(text: &Text<'a>, at: usize) -> Option<(&'a str, Range<usize>)> {
             code(text, start, if is_numbered { 3 } else { 6 }).filter(|_| {
                 is_numbered
                     || !text.is(at, Cue::PriceWord)
-                        && !text.is(at, Cue::BeforeNumber)
                         && !text.is(at, Cue::Ceiling)
                         && !text.is(at, Cue::Floor)
                         && !text.is(at, Cue::ToBuy)

@@ -3,14 +3,19 @@
 //! Phrases are data (`cues.txt`, `conditions.txt`). The grammar of numbers and dates, and the
 //! wording, are code. Another language is a sibling of this module with the same few functions.
 
+mod bare;
 mod calendar;
+mod claims;
 mod clauses;
 mod clock;
 mod figures;
 mod goal;
 mod labels;
 mod menu;
+mod money;
+mod musts;
 mod numbers;
+mod roles;
 mod text;
 
 pub(crate) mod report;
@@ -27,5 +32,5 @@ pub(crate) use text::{Text, is_proper_noun};
 use crate::reading::{Context, Reading};
 
 pub(crate) fn read(text: &Text, context: &Context) -> Reading {
-    clauses::assemble(text, figures::find(text, context))
+    clauses::assemble(text, figures::find(text, context), context)
 }

@@ -88,6 +88,12 @@ impl<'a> Text<'a> {
         self.hits.iter().filter(move |hit| hit.label == cue)
     }
 
+    /// The cues that begin within `words`.
+    pub fn hits_in(&self, words: &Range<usize>) -> impl Iterator<Item = &Hit<Cue>> + Clone {
+        let index = |word| self.hits.partition_point(|hit| hit.start < word);
+        self.hits[index(words.start)..index(words.end.max(words.start))].iter()
+    }
+
     pub fn bytes(&self, words: Range<usize>) -> Range<usize> {
         match self.words.get(words) {
             Some([first, .., last]) => first.bytes.start..last.bytes.end,

@@ -1,7 +1,7 @@
 //! Hints in words: what happened, an arrow, what to do; and a cue for the ear.
 
 use super::show;
-use crate::advice::{Advice, MAX_HINT_CHARS, clip};
+use crate::advice::{Advice, MAX_CUE_WORDS, MAX_HINT_CHARS, clip};
 use crate::facts::{Fact, Privacy};
 use crate::goal::Rival;
 use crate::reading::{Claim, Cue, Role};
@@ -71,12 +71,12 @@ fn line(point: &Point, twenty_four_hour: bool) -> Line {
             "They misread your number".into(),
         ),
         Point::Broken { condition, claim: heard } => {
-            let news = if heard.known { claim(heard) } else { "that misses a must-have".into() };
-            (
-                format!("they said {news}"),
-                format!("you need: {}", condition.label),
-                format!("Careful: {news}"),
-            )
+            let news = match &heard.said {
+                Some(said) => format!("they said “{said}”"),
+                None if heard.known => format!("they said {}", claim(heard)),
+                None => "that goes against your goal".into(),
+            };
+            (news, format!("insist: {}", condition.label), format!("Insist: {}", condition.label))
         }
         Point::PastLimit { price, role, receiving, lever: next } => {
             let (shown, figure) = (show::money(*price), show::figure(*price));
@@ -135,7 +135,7 @@ fn line(point: &Point, twenty_four_hour: bool) -> Line {
                 None => (news, lever(next), lever_cue(next)),
             }
         }
-        Point::Asked { wishes: wanted, facts } => asked(wanted, facts, twenty_four_hour),
+        Point::Asked { wishes, endings, facts } => asked(wishes, endings, facts, twenty_four_hour),
         Point::AskedForLimit { receiving } => (
             "they want your limit".into(),
             format!(
@@ -149,16 +149,14 @@ fn line(point: &Point, twenty_four_hour: bool) -> Line {
             lever(next),
             "First offer. Push once more".into(),
         ),
-        Point::Unknowns { price, term, fees } => {
-            let unknown = [(*term, "how long it lasts, the price after"), (*fees, "any fees")];
-            let unknown: Vec<_> =
-                unknown.iter().filter(|(is_open, _)| *is_open).map(|(_, words)| *words).collect();
-            (
-                format!("{} fits", show::money(*price)),
-                format!("ask {}", unknown.join(", ")),
-                "Ask how long it lasts".into(),
-            )
-        }
+        Point::Unknowns { price, fees } => (
+            format!("{} fits", show::money(*price)),
+            format!(
+                "ask how long it lasts{} and the price after",
+                if *fees { ", about fees," } else { "" }
+            ),
+            "Ask how long it lasts".into(),
+        ),
         Point::Pressured => (
             "they are hurrying you".into(),
             "take your time, ask them to hold the offer".into(),
@@ -204,40 +202,39 @@ fn line(point: &Point, twenty_four_hour: bool) -> Line {
     Line { what, action, cue }
 }
 
-fn asked(wishes: &[Wish], facts: &[Fact], twenty_four_hour: bool) -> (String, String, String) {
+fn asked(
+    wishes: &[Wish],
+    endings: &[Wish],
+    facts: &[Fact],
+    twenty_four_hour: bool,
+) -> (String, String, String) {
     let topic = |wish: &Wish| match wish.value.kind() {
-        Kind::Day | Kind::Time => "when",
-        _ => "how many",
+        Kind::Day | Kind::Time => "when".to_owned(),
+        _ => "how many".to_owned(),
     };
-    let is_place = |fact: &Fact| {
-        matches!(
-            fact.topic,
-            Some(Cue::AskPlace | Cue::AskOrigin | Cue::AskDestination | Cue::AskVenue)
-        )
-    };
-    let label = |fact: &Fact| match fact {
-        _ if fact.topic == Some(Cue::AskVenue) => "which".to_owned(),
-        _ if is_place(fact) => "where".to_owned(),
+    let label = |fact: &Fact| match fact.topic {
+        Some(Cue::AskVenue) => "which".to_owned(),
+        Some(Cue::AskPlace | Cue::AskOrigin | Cue::AskDestination) => "where".to_owned(),
         _ if fact.label.is_empty() => "about this".to_owned(),
         _ => format!("your {}", fact.label),
     };
-    let answer = |fact: &Fact| match fact.privacy {
-        Privacy::Withheld => "see your own notes".to_owned(),
-        _ => fact.value.clone(),
-    };
     let mut topics: Vec<_> =
-        wishes.iter().map(|wish| topic(wish).to_owned()).chain(facts.iter().map(label)).collect();
+        wishes.iter().chain(endings).map(topic).chain(facts.iter().map(label)).collect();
     topics.dedup();
-    let answers = |wished: String| {
-        let all =
-            (!wishes.is_empty()).then_some(wished).into_iter().chain(facts.iter().map(answer));
-        all.collect::<Vec<_>>().join(", ")
+    let answers = |list: &dyn Fn(&[Wish]) -> String| {
+        let until = (!endings.is_empty()).then(|| format!("until {}", list(endings)));
+        let values = facts.iter().map(|fact| match fact.privacy {
+            Privacy::Withheld => "see your own notes".to_owned(),
+            _ => fact.value.clone(),
+        });
+        let wished = (!wishes.is_empty()).then(|| list(wishes));
+        wished.into_iter().chain(until).chain(values).collect::<Vec<_>>().join(", ")
     };
     let (full, brief) =
-        (answers(show::wishes(wishes, twenty_four_hour)), answers(brief_wishes(wishes)));
+        (answers(&|wishes| show::wishes(wishes, twenty_four_hour)), answers(&brief_wishes));
     let what = format!("they ask {}", topics.join(" and "));
-    let is_long = what.chars().count() + full.chars().count() + 3 > MAX_HINT_CHARS;
-    let is_speakable = brief.split_whitespace().count() <= crate::advice::MAX_CUE_WORDS;
+    let is_long = format!("{what} → {full}").chars().count() > MAX_HINT_CHARS;
+    let is_speakable = brief.split_whitespace().count() <= MAX_CUE_WORDS;
     (
         if is_long { "they ask".into() } else { what },
         full,

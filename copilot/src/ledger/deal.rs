@@ -1,9 +1,9 @@
 //! Whether there is a deal.
 
-use super::{Heard, Ledger, Request, Table};
+use super::{Entry, Heard, Ledger, Offer, Request, Table};
 use crate::goal::Aims;
-use crate::reading::{Cue, Reading};
-use crate::value::{Kind, Value, Wish};
+use crate::reading::{Clause, Cue, Reading};
+use crate::value::{Kind, Money, Value, Wish, any_allows};
 
 /// A longer turn that starts with "okay" is only taking its turn.
 const MAX_WORDS_IN_A_PLAIN_YES: usize = 8;
@@ -50,82 +50,43 @@ impl Ledger {
         contested: bool,
         aims: &Aims,
     ) {
-        let reading = heard.reading;
-        let stage = self.deal.stage;
+        let (reading, stage) = (heard.reading, self.deal.stage);
         let haggles = self.is_haggle(aims);
-        let names_price = heard.offers.iter().any(|value| value.kind() == Kind::Amount);
-        let names_terms =
-            heard.offers.iter().any(|value| matches!(value.kind(), Kind::Day | Kind::Time))
-                || names_price;
-        let is_awaited = matches!(stage, Stage::Accepted { .. });
-        let describes_old = reading.mentions.len() > heard.offers.len()
-            && heard.offers.is_empty()
-            && stage == Stage::Open
-            && !haggles
-            && !aims.existing.is_empty()
-            && aims.is_booking();
-        let confirms = reading.clauses.iter().any(|clause| {
-            clause.cues.has(Cue::Confirmed) && clause.is_statement() && !clause.cues.has(Cue::Past)
-        }) && (is_awaited
-            || !reading.has(Cue::ReadBack)
-            || !reading.asks() && matches!(stage, Stage::Agreed)
-            || self.reference.as_ref().is_some_and(|entry| entry.turn == heard.turn))
-            && self.your_last.is_some()
-            && !describes_old
-            && !(haggles
-                && self.is_price_open(aims)
-                && (aims.is_market()
-                    || is_new
-                    || names_price
-                        && self.your_price().is_none()
-                        && aims.is_past_limit_of(&heard.offers)));
-
-        self.deal.stage = if heard.refuses && (stage != Stage::Agreed || reading.has(Cue::Failure))
-        {
-            if names_terms {
-                Stage::Offered { formally: reading.has(Cue::ReadBack) || reading.asks() }
-            } else {
-                Stage::Refused
-            }
-        } else if contested && (confirms || self.deal.is_made()) {
-            Stage::Disputed
-        } else if confirms && stage != Stage::Withdrawn
-            || haggles && self.takes_your_price(heard, is_new)
-        {
-            return self.strike();
-        } else if stage == Stage::Agreed && !(haggles && names_price && is_new) {
-            // A price is often told only once the booking is made.
-            let is_addition = |kind: &Kind, terms: &Table| {
-                *kind == Kind::Amount
-                    || !terms.get(kind).is_some_and(|entry| entry.value.is_precise())
-            };
-            for kind in heard.offers.iter().map(Value::kind) {
-                if let Some(entry) =
-                    self.table.get(&kind).filter(|_| is_addition(&kind, &self.deal.terms))
-                {
-                    self.deal.terms.insert(kind, entry.clone());
+        let confirms = self.confirms(heard, is_new, aims);
+        let has_terms = !heard.offers.is_empty();
+        let reads_back = reading.has(Cue::ReadBack) && (has_terms || reading.asks());
+        self.deal.stage = match stage {
+            _ if heard.refuses && (stage != Stage::Agreed || reading.has(Cue::Failure)) => {
+                match has_terms {
+                    true => Stage::Offered { formally: reads_back || reading.asks() },
+                    false => Stage::Refused,
                 }
             }
-            stage
-        } else if reading.has(Cue::Withdraw) && haggles {
-            Stage::Refused
-        } else if reading.has(Cue::ReadBack) && (!is_awaited || is_new || reading.asks()) {
-            Stage::Offered { formally: true }
-        } else if let Stage::Accepted { formally, answered } = stage
-            && !is_new
-        {
-            let reopens = reading.any(&[Cue::AskTime, Cue::AskDay, Cue::AskWhen]) && !haggles;
-            let acknowledges = !reading.has(Cue::Wait)
-                && (formally || reading.any(&[Cue::Accept, Cue::Yes, Cue::Commit]));
-            if reopens {
-                Stage::Open
-            } else {
-                Stage::Accepted { formally, answered: answered || acknowledges }
+            _ if contested && (confirms || self.deal.is_made()) => Stage::Disputed,
+            _ if confirms || haggles && self.takes_your_price(heard, is_new) => {
+                return self.strike();
             }
-        } else if names_terms {
-            Stage::Offered { formally: false }
-        } else {
-            stage
+            Stage::Agreed if !(haggles && is_new && heard.price().is_some()) => {
+                return self.fill_in(heard);
+            }
+            _ if haggles && reading.has(Cue::Withdraw) => Stage::Refused,
+            Stage::Accepted { .. }
+                if !haggles && reading.any(&[Cue::AskTime, Cue::AskDay, Cue::AskWhen]) =>
+            {
+                Stage::Open
+            }
+            Stage::Accepted { formally, answered } if !(is_new || reads_back && reading.asks()) => {
+                let goes_along = formally
+                    || reading.any(&[Cue::Accept, Cue::Yes, Cue::Commit, Cue::Promise, Cue::Name]);
+                Stage::Accepted {
+                    formally,
+                    answered: answered || goes_along && !reading.has(Cue::Wait),
+                }
+            }
+            _ if reads_back || has_terms => {
+                Stage::Offered { formally: reads_back || self.mirrors_request(heard) }
+            }
+            _ => stage,
         };
         if matches!(self.deal.stage, Stage::Accepted { .. } | Stage::Disputed) {
             self.deal.terms = self.table.clone();
@@ -141,92 +102,130 @@ impl Ledger {
         counters: bool,
         aims: &Aims,
     ) {
-        let stage = self.deal.stage;
         let haggles = self.is_haggle(aims);
-        let names_price = proposals.iter().any(|value| value.kind() == Kind::Amount);
-        let is_fresh = self.their_last.as_ref().is_some_and(|last| {
-            last.turn + 2 >= turn
-                && (!last.kinds.is_empty() || last.cues.any(&[Cue::ReadBack, Cue::Confirmed]))
-                && last.expects.is_none()
-        });
-        let objects = objects(reading) || counters && (names_price || !haggles);
-        let commits = reading.states(Cue::Commit);
-        let echoes = haggles
-            && names_price
-            && !counters
-            && reading.any(&[Cue::Offer, Cue::Yes])
-            && self.their_price().is_some()
-            && self.table.get(&Kind::Amount).is_some_and(|entry| {
-                Some(entry.value.money().map(|money| money.cents))
-                    == Some(self.their_price().map(|money| money.cents))
-            });
-        let is_beyond =
-            self.their_price().and_then(|price| aims.is_past_limit(price)) == Some(true);
-        let says_yes = reading.clauses.first().is_some_and(|clause| clause.cues.has(Cue::Yes))
-            && match stage {
-                Stage::Offered { formally: true } if !haggles => true,
-                _ => is_plain_yes(reading) && !is_beyond,
-            };
-        let accepts = !objects
-            && (commits || echoes || is_fresh && (reading.states(Cue::Accept) || says_yes));
-
-        self.deal.stage = match stage {
-            _ if reading.has(Cue::Withdraw) && !commits && !counters => Stage::Withdrawn,
-            Stage::Agreed if haggles && names_price && counters => Stage::Open,
-            Stage::Agreed => stage,
+        let price = proposals.iter().find_map(Value::money);
+        let counters = counters && (price.is_some() || !haggles);
+        let objects = objects(reading) || counters;
+        let accepts = !objects && self.accepts(reading, turn, price, aims);
+        self.deal.stage = match self.deal.stage {
+            _ if reading.has(Cue::Withdraw) && !accepts && proposals.is_empty() => Stage::Withdrawn,
+            Stage::Agreed if haggles && counters => Stage::Open,
             Stage::Disputed if accepts || !objects && reading.has(Cue::Pleasantry) => {
                 return self.strike();
             }
-            Stage::Disputed => stage,
+            stage @ (Stage::Agreed | Stage::Disputed) => stage,
             _ if accepts && haggles && self.their_price().is_some() => {
                 self.restore_their_price();
                 return self.strike();
             }
             Stage::Offered { formally } if accepts && !self.table.is_empty() => {
                 self.settle(turn);
-                Stage::Accepted { formally: formally || commits, answered: false }
+                Stage::Accepted { formally: formally || reading.has(Cue::Commit), answered: false }
             }
             Stage::Offered { .. } | Stage::Accepted { answered: false, .. } if objects => {
                 Stage::Open
             }
             Stage::Accepted { .. } if counters || reading.has(Cue::Defer) => Stage::Open,
-            Stage::Refused | Stage::Withdrawn if !proposals.is_empty() => Stage::Open,
-            _ => stage,
+            Stage::Refused | Stage::Withdrawn if !proposals.is_empty() || accepts => Stage::Open,
+            stage => stage,
         };
+    }
+
+    /// Whether they call it done.
+    fn confirms(&self, heard: &Heard, is_new: bool, aims: &Aims) -> bool {
+        let (reading, stage) = (heard.reading, self.deal.stage);
+        let says_so = |clause: &Clause| {
+            clause.cues.has(Cue::Confirmed) && clause.is_statement() && !clause.cues.has(Cue::Past)
+        };
+        let gives_reference = self.reference.as_ref().is_some_and(|entry| entry.turn == heard.turn);
+        let is_awaited = matches!(stage, Stage::Accepted { .. });
+        // "Please confirm: you are booked for Friday" is still a question.
+        let is_asking = reading.has(Cue::ReadBack)
+            && !is_awaited
+            && !gives_reference
+            && (reading.asks() || reading.has(Cue::Ask));
+        let restates_old = !aims.existing.is_empty()
+            && self.theirs.is_empty()
+            && !reading.mentions.is_empty()
+            && aims.is_booking();
+        let is_price_open = self.is_haggle(aims)
+            && stage != Stage::Agreed
+            && match heard.price() {
+                Some(price) => {
+                    is_new && aims.is_market()
+                        || aims.is_past_limit(price) == Some(true)
+                            && (is_new || self.your_price().is_none())
+                }
+                None => aims.is_market() && !self.table.contains_key(&Kind::Amount),
+            };
+        (reading.clauses.iter().any(says_so) || gives_reference && is_awaited)
+            && self.your_last.is_some()
+            && !(is_asking || restates_old || is_price_open || stage == Stage::Withdrawn)
     }
 
     /// Whether they take the price that the user named last.
     fn takes_your_price(&self, heard: &Heard, is_new: bool) -> bool {
         let reading = heard.reading;
-        let Some((yours, entry)) = self.your_price().zip(self.table.get(&Kind::Amount)) else {
-            return false;
-        };
-        let is_on_table = entry.value.money().is_some_and(|money| money.cents == yours.cents);
+        let on_table = self.table.get(&Kind::Amount).and_then(|entry| entry.value.money());
+        let is_yours = self
+            .your_price()
+            .zip(on_table)
+            .is_some_and(|(yours, table)| yours.cents == table.cents);
         let is_fresh =
             self.unanswered(heard.turn).is_some_and(|last| last.kinds.contains(&Kind::Amount));
-        let echoes = entry.turn == heard.turn
+        // A bare "150?" is disbelief.
+        let echoes = heard.price().is_some()
             && (!reading.asks() || reading.any(&[Cue::Offer, Cue::Yes, Cue::Accept]));
-        let says_yes = reading.clauses.first().is_some_and(|clause| clause.cues.has(Cue::Yes))
-            && is_plain_yes(reading);
-        let agrees = reading.states(Cue::Commit)
-            || echoes
-            || is_fresh && (reading.states(Cue::Accept) || says_yes);
-        is_on_table
-            && agrees
-            && !(is_new && entry.turn == heard.turn && !echoes)
+        let assents = is_fresh && !is_new && (reading.states(Cue::Accept) || is_plain_yes(reading));
+        is_yours
+            && (reading.states(Cue::Commit) || reading.has(Cue::Collecting) || echoes || assents)
             && !objects(reading)
             && !reading.has(Cue::Wait)
     }
 
-    /// Whether the two sides have yet to meet on a figure.
-    fn is_price_open(&self, aims: &Aims) -> bool {
-        self.deal.stage != Stage::Agreed
-            && (self.table.contains_key(&Kind::Amount) || aims.is_market())
-            && !(aims.is_market()
-                && self.table.contains_key(&Kind::Amount)
-                && self.your_last.as_ref().is_some_and(|last| {
-                    last.cues.any(&[Cue::Yes, Cue::Accept]) || last.kinds.contains(&Kind::Amount)
-                }))
+    /// Whether the user takes what is on the table.
+    fn accepts(&self, reading: &Reading, turn: usize, price: Option<Money>, aims: &Aims) -> bool {
+        let haggles = self.is_haggle(aims);
+        let is_fresh = self.their_last.as_ref().is_some_and(|last| {
+            let has_terms =
+                !last.kinds.is_empty() || last.cues.any(&[Cue::ReadBack, Cue::Confirmed]);
+            last.turn + 2 >= turn && has_terms && last.expects.is_none()
+        });
+        let theirs = self.their_price();
+        let echoes = haggles
+            && price.zip(theirs).is_some_and(|(own, theirs)| own.cents == theirs.cents)
+            && reading.any(&[Cue::Offer, Cue::Yes]);
+        let is_beyond = theirs.and_then(|price| aims.is_past_limit(price)) == Some(true);
+        let says_yes = match self.deal.stage {
+            Stage::Offered { formally: true } if !haggles => reading
+                .clauses
+                .first()
+                .is_some_and(|clause| clause.cues.any(&[Cue::Yes, Cue::Accept])),
+            _ => is_plain_yes(reading) && !is_beyond,
+        };
+        let assents =
+            reading.states(Cue::Accept) || says_yes || haggles && reading.has(Cue::Collecting);
+        reading.states(Cue::Commit) || echoes || is_fresh && assents
+    }
+
+    /// Saying the user's own day and time back to them is a read-back, with or without the word.
+    fn mirrors_request(&self, heard: &Heard) -> bool {
+        let is_asked_for = |value: &&Value| {
+            self.yours
+                .get(&value.kind())
+                .is_some_and(|request| any_allows(&request.wishes, value) == Some(true))
+        };
+        heard.offers.iter().filter(is_asked_for).count() >= 2 && heard.price().is_none()
+    }
+
+    /// A price is often told only once the booking is made.
+    fn fill_in(&mut self, heard: &Heard) {
+        for kind in heard.offers.iter().map(Value::kind) {
+            let is_set = self.deal.terms.get(&kind).is_some_and(|entry| entry.value.is_precise());
+            if let Some(entry) = self.table.get(&kind).filter(|_| kind == Kind::Amount || !is_set) {
+                self.deal.terms.insert(kind, entry.clone());
+            }
+        }
     }
 
     /// After the user's counter was turned down, "fine, I'll take it" means their figure.
@@ -234,10 +233,7 @@ impl Ledger {
         if let Some(offer) =
             self.theirs.get(&Kind::Amount).filter(|_| !self.table.contains_key(&Kind::Amount))
         {
-            self.table.insert(
-                Kind::Amount,
-                super::Entry { value: offer.value.clone(), turn: offer.turn },
-            );
+            self.table.insert(Kind::Amount, Entry { value: offer.value.clone(), turn: offer.turn });
         }
     }
 
@@ -262,7 +258,7 @@ impl Ledger {
 
     fn strike(&mut self) {
         for (kind, entry) in &self.table {
-            let offer = super::Offer {
+            let offer = Offer {
                 value: entry.value.clone(),
                 turn: entry.turn,
                 settled: true,
@@ -274,14 +270,12 @@ impl Ledger {
     }
 }
 
-impl Aims {
-    fn is_past_limit_of(&self, offers: &[Value]) -> bool {
-        offers.iter().filter_map(Value::money).any(|money| self.is_past_limit(money) == Some(true))
-    }
-}
-
+/// A "yes" or a "fine" with little else.
 fn is_plain_yes(reading: &Reading) -> bool {
-    reading.word_count <= MAX_WORDS_IN_A_PLAIN_YES && !reading.asks() && !reading.has(Cue::Wait)
+    reading.has(Cue::Yes)
+        && reading.word_count <= MAX_WORDS_IN_A_PLAIN_YES
+        && !reading.asks()
+        && !reading.has(Cue::Wait)
 }
 
 /// Whether the turn pushes back. The last word counts: "it's steep, but I'll take it" does not.
@@ -291,7 +285,6 @@ fn objects(reading: &Reading) -> bool {
         reading.clauses.iter().rposition(|clause| clause.cues.any(cues) && !clause.question)
     };
     let opens_with_no = reading.clauses.first().is_some_and(|clause| clause.cues.has(Cue::No));
-    let assent = last(&[Cue::Commit, Cue::Accept]);
-    last(&against).is_some_and(|objection| Some(objection) >= assent)
-        || opens_with_no && assent.is_none()
+    last(&against).is_some_and(|objection| Some(objection) >= last(&[Cue::Commit, Cue::Accept]))
+        || opens_with_no && !reading.has(Cue::Commit)
 }

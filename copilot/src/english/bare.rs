@@ -1,0 +1,216 @@
+//! A number with no unit. "Two ten" is a time or a price by the words around it and by what the
+//! call is about; most such numbers are neither.
+
+use super::figures::{Figure, MAX_COUNT};
+use super::numbers::{self, Number};
+use super::text::{Pause, Text};
+use super::{calendar, clock, money};
+use crate::reading::{Context, Cue};
+use crate::value::{Kind, Money, Unit, Value};
+
+/// A bare number is a price only within this factor of the prices under discussion, or within
+/// the wider one when a word such as "costs" goes with it.
+const PRICE_SPREAD: f64 = 4.0;
+const NAMED_PRICE_SPREAD: f64 = 12.0;
+/// From this price up people drop the "thousand" or the "hundred": "I could do twelve".
+const SHORTHAND_FROM_CENTS: i64 = 100_000;
+
+type Found = Option<(Value, usize)>;
+
+struct Bare<'a> {
+    text: &'a Text<'a>,
+    context: &'a Context,
+    at: usize,
+    number: Number,
+    before: &'a str,
+    /// The kind of the value just before it, as in "Friday seven" or "six or nine".
+    follows: Option<Kind>,
+}
+
+pub(super) fn read(text: &Text, at: usize, context: &Context, last: Option<&Figure>) -> Found {
+    let before = text.before(at);
+    let is_next = |last: &&Figure| {
+        last.words.end == at && text.words[at].pause != Pause::Stop
+            || last.words.end + 1 == at && matches!(before, "or" | "and")
+    };
+    let follows = last.filter(is_next).map(|last| last.value.kind());
+    let bare = Bare { text, context, at, number: numbers::number(text, at)?, before, follows };
+    if bare.is_no_term() {
+        return None;
+    }
+    let (time, price) = (bare.as_time(), bare.as_price());
+    if price.is_some() && (bare.has_period() || bare.is_named_price() && !bare.is_timed()) {
+        return price;
+    }
+    let is_about_price = context.topic == Some(Kind::Amount) || !context.scheduling;
+    if bare.is_timed()
+        && time.is_some()
+        && !(price.is_some() && is_about_price && bare.follows != Some(Kind::Day))
+    {
+        return time;
+    }
+    let time = time.filter(|_| bare.is_slot());
+    bare.as_count().or(if is_about_price { price.or(time) } else { time.or(price) })
+}
+
+impl Bare<'_> {
+    /// It counts or labels something: "55 inch", "size 10", "iPhone 12", "that one".
+    fn is_no_term(&self) -> bool {
+        let (text, at, end) = (self.text, self.at, self.number.end);
+        let after = text.joined(end);
+        let is_unit = after.ends_with('s') || text.is(end, Cue::Measure) || text.is_name(end);
+        let may_trail = self.is_offered()
+            && self.context.price.is_some()
+            && !is_unit
+            && self.number.value > 12.0;
+        let counts = text.is_content_after(end)
+            && !(may_trail || self.has_period() || calendar::day(text, end, None).is_some());
+        let is_labelled = !self.before.is_empty()
+            && self.follows.is_none()
+            && (text.is(at - 1, Cue::Labeller)
+                || text.is_content(at - 1)
+                    && text
+                        .raw(at - 1..at)
+                        .chars()
+                        .skip(usize::from(!text.is_name(at - 1)))
+                        .any(char::is_uppercase));
+        let is_pronoun = text.at(at) == "one"
+            && end == at + 1
+            && (text.is_name(at)
+                || after == "of"
+                || !matches!(self.before, "at" | "for" | "" | "to" | "just" | "only"));
+        counts || is_labelled || is_pronoun || after == "%"
+    }
+
+    fn has_period(&self) -> bool {
+        !self.text.joined(self.number.end).is_empty()
+            && money::per(self.text, self.number.end).is_some()
+    }
+
+    fn is_named_price(&self) -> bool {
+        let (text, end) = (self.text, self.number.end);
+        let names = |at: usize| {
+            text.is(at, Cue::PriceWord)
+                || text.is(at, Cue::Extra)
+                    && self.context.price.is_some()
+                    && !matches!(text.at(at), "another" | "more" | "extra" | "additional")
+                || text.is(at, Cue::Ceiling) && !self.context.scheduling
+        };
+        let start = text.stretch(self.at, Pause::Comma).start.max(self.at.saturating_sub(7));
+        let content_between =
+            |word: usize| (word + 1..self.at).filter(|&at| text.is_content(at)).count();
+        let leads =
+            (start..self.at).rfind(|&at| names(at)).is_some_and(|word| content_between(word) <= 1);
+        self.has_period() || leads || !text.joined(end).is_empty() && names(end)
+    }
+
+    fn is_offered(&self) -> bool {
+        let cues = [Cue::Offer, Cue::Only, Cue::Firm, Cue::Request, Cue::Refusal, Cue::Moving];
+        let lead = &self.text.words[self.at.saturating_sub(2)..self.at];
+        !self.before.is_empty() && lead.iter().any(|word| word.within.any(&cues))
+    }
+
+    fn is_timed(&self) -> bool {
+        matches!(self.before, "at" | "by" | "until" | "till" | "before" | "after")
+            || matches!(self.follows, Some(Kind::Day | Kind::Time))
+            || self.context.scheduling
+                && (self.before == "around" || self.text.at(self.number.end) == "ish")
+    }
+
+    /// Whether it stands where a time would, in a call that is arranging one.
+    fn is_slot(&self) -> bool {
+        let (text, end) = (self.text, self.number.end);
+        let is_judged = [Cue::Refusal, Cue::Decline, Cue::Accept, Cue::Offer]
+            .iter()
+            .any(|&cue| text.is(end, cue));
+        let is_marked =
+            self.is_offered() || is_judged || self.before == "for" || self.number.halves.is_some();
+        let is_in_topic = self.context.topic == Some(Kind::Time) && !self.is_run_together();
+        self.context.scheduling
+            && (is_in_topic || is_marked && (text.at(self.at) != "one" || end > self.at + 1))
+    }
+
+    /// "730" for 7:30.
+    fn is_run_together(&self) -> bool {
+        self.number.halves.is_none() && self.number.value >= 100.0
+    }
+
+    fn as_time(&self) -> Found {
+        let (clock, end) = clock::possible_time(self.text, self.at, self.context)?;
+        let is_believable =
+            !self.has_period() && (!self.is_run_together() || self.context.scheduling);
+        is_believable.then_some((Value::Time(clock), end))
+    }
+
+    fn as_count(&self) -> Found {
+        let count = self.number.whole().filter(|count| (1..=MAX_COUNT).contains(count))?;
+        let named = (self.text.stretch(self.at, Pause::Comma).start..self.at)
+            .rev()
+            .take(5)
+            .find_map(|at| match self.text.at(at) {
+                "days" | "nights" => Some(Unit::Nights),
+                word => (self.text.is(at, Cue::People) && word != "person").then_some(Unit::People),
+            });
+        let unit = match (named, &self.context.topic) {
+            _ if self.before == "for"
+                && self.context.counting_people
+                && (count <= 12
+                    || self.as_price().is_none()
+                    || self.context.topic != Some(Kind::Amount)) =>
+            {
+                Unit::People
+            }
+            (Some(unit), _) if matches!(self.before, "is" | "to" | "be") => unit,
+            (_, Some(Kind::Count(unit))) if self.follows.is_none() => unit.clone(),
+            _ => return None,
+        };
+        Some((Value::Count(count, unit), self.number.end))
+    }
+
+    fn as_price(&self) -> Found {
+        let is_named = self.is_named_price();
+        let value = self.number.value;
+        let is_year = (1950.0..2040.0).contains(&value)
+            && (matches!(self.before, "a" | "in" | "since" | "from" | "the")
+                || value % 25.0 != 0.0 && !is_named);
+        let said = money::cents(self.text, self.number, self.context);
+        let (cents, end) = match self.context.price {
+            Some(scale) => {
+                let spread = if is_named { NAMED_PRICE_SPREAD } else { PRICE_SPREAD };
+                let is_plausible =
+                    (1.0 / spread..=spread).contains(&(said as f64 / scale.cents as f64));
+                self.shorthand(scale).or(is_plausible.then_some((said, self.number.end)))?
+            }
+            None => (is_named || self.context.topic == Some(Kind::Amount) && value > 12.0)
+                .then_some((said, self.number.end))?,
+        };
+        let price = Money {
+            cents,
+            currency: self.context.price.and_then(|scale| scale.currency),
+            per: None,
+        };
+        (!is_year && cents > 0).then(|| money::amount(self.text, self.at, price, end))
+    }
+
+    /// "Fourteen" and "fourteen five" for a car, "seventy six" for 7,600.
+    fn shorthand(&self, scale: Money) -> Option<(i64, usize)> {
+        let (text, end) = (self.text, self.number.end);
+        let is_in_play = self.is_offered()
+            || self.is_named_price()
+            || self.context.topic == Some(Kind::Amount)
+            || !self.context.scheduling && matches!(self.before, "for" | "to" | "at");
+        if scale.cents < SHORTHAND_FROM_CENTS
+            || !is_in_play
+            || self.is_timed() && self.before != "at"
+        {
+            return None;
+        }
+        let tenths = numbers::below_hundred(text, end)
+            .filter(|&(tenths, _)| tenths < 10 && !text.joined(end).is_empty());
+        let value = self.number.value + tenths.map_or(0.0, |(tenths, _)| f64::from(tenths) / 10.0);
+        let is_near = |cents: &f64| (0.7..1.45).contains(&(cents / scale.cents as f64));
+        let cents =
+            [value * 1e5, value * 1e4].into_iter().find(is_near).filter(|_| value >= 5.0)?;
+        Some((cents.round() as i64, tenths.map_or(end, |(_, end)| end)))
+    }
+}

@@ -1,0 +1,197 @@
+//! What a turn puts on the table, given all that went before.
+
+use std::collections::BTreeMap;
+
+use super::Ledger;
+use crate::advice::Speaker;
+use crate::goal::{Aims, Purpose};
+use crate::reading::{Claim, Clause, Cue, Mention, Reading, Role};
+use crate::value::{Kind, Money, Unit, Value, any_allows};
+
+/// A turn of theirs, read against the ledger.
+pub(crate) struct Heard<'a> {
+    pub reading: &'a Reading,
+    pub turn: usize,
+    /// The value put forward for each kind.
+    pub offers: Vec<Value>,
+    pub claims: Vec<Claim>,
+    pub refuses: bool,
+}
+
+impl Heard<'_> {
+    pub fn price(&self) -> Option<Money> {
+        self.offers.iter().find_map(Value::money)
+    }
+
+    /// Whether they read the terms back or call them done.
+    pub fn is_formal(&self) -> bool {
+        self.reading.any(&[Cue::ReadBack, Cue::Confirmed])
+    }
+}
+
+impl Ledger {
+    pub fn interpret<'a>(&self, reading: &'a Reading, turn: usize, aims: &Aims) -> Heard<'a> {
+        Heard {
+            reading,
+            turn,
+            offers: self.offers(reading, aims, Speaker::Them),
+            claims: self.their_claims(reading, turn, aims),
+            refuses: self.is_refusal(reading, turn, aims),
+        }
+    }
+
+    /// One value for each kind that the turn puts forward.
+    pub(super) fn offers(&self, reading: &Reading, aims: &Aims, speaker: Speaker) -> Vec<Value> {
+        let mut by_kind: BTreeMap<Kind, Vec<&Mention>> = BTreeMap::new();
+        for mention in &reading.mentions {
+            let is_offer = match mention.value.money() {
+                Some(money) => self.is_price(money, mention, reading, aims, speaker),
+                None => self.is_term(mention, reading, aims, speaker),
+            };
+            if is_offer {
+                by_kind.entry(mention.value.kind()).or_default().push(mention);
+            }
+        }
+        let choose = |mentions: Vec<&Mention>| {
+            let mentions = mentions.into_iter().enumerate();
+            let chosen = mentions.min_by_key(|&(index, mention)| match mention.value.money() {
+                // "150 is a lot, how about 120": the other side's figure is only being quoted.
+                Some(money) if self.is_haggle(aims) => {
+                    let others = if speaker == Speaker::You {
+                        self.their_price()
+                    } else {
+                        self.your_price()
+                    };
+                    (
+                        others.is_some_and(|others| others.cents == money.cents),
+                        !mention.is_put_forward,
+                        usize::MAX - index,
+                    )
+                }
+                Some(money) => (
+                    aims.is_past_limit(money) != Some(false),
+                    aims.is_past_limit(money).is_none(),
+                    index,
+                ),
+                None => {
+                    let is_unsuitable =
+                        speaker == Speaker::Them && self.suits(&mention.value, aims) != Some(true);
+                    let is_vague = !mention.value.is_precise();
+                    (
+                        !mention.is_put_forward && !reading.has(Cue::ReadBack),
+                        is_vague,
+                        usize::from(is_unsuitable),
+                    )
+                }
+            });
+            chosen.map(|(_, mention)| mention.value.clone())
+        };
+        by_kind.into_values().filter_map(choose).collect()
+    }
+
+    /// Whether a day, a time or a count is proposed for the deal.
+    fn is_term(&self, mention: &Mention, reading: &Reading, aims: &Aims, speaker: Speaker) -> bool {
+        let (value, kind) = (&mention.value, mention.value.kind());
+        let is_wished = |value: &Value| any_allows(&aims.wishes, value) == Some(true);
+        let is_existing = |other: &Mention| {
+            other.clause == mention.clause
+                && aims.existing.iter().any(|old| old.agrees(&other.value) == Some(true))
+                && !is_wished(&other.value)
+                && !self.theirs.contains_key(&other.value.kind())
+        };
+        let restates_old = !is_wished(value) && reading.mentions.iter().any(is_existing);
+        let is_return = !is_wished(value) && any_allows(&aims.endings, value) == Some(true);
+        let is_about_money = matches!(aims.purpose, Purpose::Refund | Purpose::LowerBill);
+        let is_untracked =
+            (is_about_money || matches!(kind, Kind::Count(Unit::Thing(_)))) && !aims.has(&kind);
+        let is_birthday = speaker == Speaker::You
+            && self.their_last.as_ref().is_some_and(|last| last.cues.has(Cue::Birth))
+            && reading.mentions.first().is_some_and(|first| first.bytes == mention.bytes);
+        // "No music this evening" and "in six days" leave an exact time or day standing.
+        let is_in_passing = !mention.is_put_forward
+            && !reading.clauses[mention.clause].cues.any(&[
+                Cue::Request,
+                Cue::Deal,
+                Cue::ReadBack,
+                Cue::Confirmed,
+            ])
+            && reading.word_count > 8
+            && self.table.get(&kind).is_some_and(|entry| entry.value.is_precise())
+            && (!value.is_precise()
+                || speaker == Speaker::You
+                    && matches!(value, Value::Day(day) if day.days_ahead.is_some_and(|days| days.0 > 2)));
+        mention.role == Role::Proposed
+            && !(restates_old || is_return || is_untracked || is_birthday || is_in_passing)
+    }
+
+    /// Whether an amount is proposed as the price.
+    fn is_price(
+        &self,
+        money: Money,
+        mention: &Mention,
+        reading: &Reading,
+        aims: &Aims,
+        speaker: Speaker,
+    ) -> bool {
+        let price = &aims.price;
+        let is = |other: Option<Money>| other.is_some_and(|other| other.cents == money.cents);
+        let cues = reading.clauses[mention.clause].cues;
+        let is_meant =
+            mention.is_put_forward || cues.any(&[Cue::Commit, Cue::Accept, Cue::Confirmed]);
+        // The listed price, or the charge in dispute, is an offer only from the side that wants it.
+        let wants_it = aims.is_market() && price.receiving == (speaker == Speaker::You);
+        let is_background = is(price.current) && !wants_it
+            || speaker == Speaker::You && is(price.rival.as_ref().map(|rival| rival.price));
+        match mention.role {
+            Role::Proposed => is_meant || !is_background,
+            Role::Discount => aims.purpose == Purpose::Refund,
+            Role::Extra if aims.purpose == Purpose::Refund => is_meant,
+            // A call-out fee, when it is the only figure, is the price.
+            Role::Extra => {
+                let is_alone = self.their_price().is_none()
+                    && reading.proposed().all(|other| other.value.money().is_none());
+                is_alone
+                    && !price.receiving
+                    && aims.is_past_limit(money).is_some_and(|past| {
+                        past || !aims.is_market()
+                            && price.scale().is_some_and(|scale| 2 * money.cents > scale.cents)
+                    })
+            }
+            _ => false,
+        }
+    }
+
+    /// What they say about conditions, outright or by answering the user's question.
+    fn their_claims(&self, reading: &Reading, turn: usize, aims: &Aims) -> Vec<Claim> {
+        let matters = |claim: &&Claim| {
+            claim.known
+                || aims.conditions.iter().any(|condition| condition.verdict([*claim]).is_some())
+        };
+        let asserts = |clause: &&Clause| {
+            let is_offer = clause.cues.any(&[Cue::Offer, Cue::ReadBack])
+                || clause.cues.has(Cue::Doubt) && reading.has(Cue::Offer);
+            !clause.cues.any(&[Cue::Wait, Cue::Pleasantry])
+                && (is_offer || clause.is_statement() && !clause.cues.has(Cue::Ask))
+        };
+        let stated: Vec<_> = reading
+            .clauses
+            .iter()
+            .filter(asserts)
+            .flat_map(|clause| &clause.claims)
+            .filter(matters)
+            .cloned()
+            .collect();
+        let opening = reading.clauses.first().map(|clause| clause.cues).unwrap_or_default();
+        let is_no = opening.any(&[Cue::No, Cue::Denial]);
+        let is_yes =
+            opening.has(Cue::Yes) && !reading.any(&[Cue::Wait, Cue::Refusal]) && !reading.asks();
+        let question = self
+            .your_last
+            .iter()
+            .filter(|last| last.turn + 1 == turn && last.asks && (is_no || is_yes));
+        let answered = (question.flat_map(|last| &last.subjects).filter(matters))
+            .filter(|subject| stated.iter().all(|claim| claim.agrees(subject).is_none()))
+            .map(|subject| Claim { holds: subject.holds != is_no, said: None, ..subject.clone() });
+        answered.chain(stated.iter().cloned()).collect()
+    }
+}
