@@ -47,9 +47,11 @@ pub(crate) struct Aims {
     pub names: Vec<String>,
     /// The stems of the words that carry meaning.
     pub keywords: Vec<String>,
-    /// Words such as "budget" that lack their amount.
-    pub missing_amounts: Vec<String>,
+    /// A word such as "budget" that lacks its amount.
+    pub missing_amount: Option<String>,
     pub wants_reference: bool,
+    /// There is a booking already, and the call is to change it.
+    pub moves_something: bool,
     /// The user writes 19:30 rather than 7:30 pm.
     pub twenty_four_hour: bool,
     /// As a note, it takes the place of earlier days and times rather than adding to them.
@@ -124,7 +126,7 @@ impl Goal {
 
     /// Sentences about what looks wrong, such as an amount that a shell has eaten.
     pub fn doubts(&self) -> Vec<String> {
-        self.aims.missing_amounts.iter().map(|word| report::missing_amount(word)).collect()
+        self.aims.missing_amount.iter().map(|word| report::missing_amount(word)).collect()
     }
 
     /// Names for the recogniser to expect. It holds no amounts and nothing sensitive.
@@ -229,7 +231,12 @@ impl Aims {
 }
 
 impl Purpose {
-    pub const CUES: [(Cue, Self); 9] = [
+    /// The time of day, in minutes, that settles a bare "eight" when nothing else does.
+    pub fn usual_time(self) -> Option<u16> {
+        (self == Self::Dine).then_some(19 * 60)
+    }
+
+    pub const CUES: [(Cue, Self); 10] = [
         (Cue::ToDine, Self::Dine),
         (Cue::ToBook, Self::Book),
         (Cue::ToSell, Self::Sell),
@@ -239,6 +246,7 @@ impl Purpose {
         (Cue::ToCancel, Self::Cancel),
         (Cue::ToRepair, Self::Repair),
         (Cue::ToTrack, Self::Track),
+        (Cue::ToPay, Self::Other),
     ];
 }
 

@@ -28,19 +28,19 @@ cues! {
     Defer Confirmed ReadBack Request Enquiry Alternative Question Ask Wait Pleasantry Closing
     Farewell Correction Doubt Deal Pressure Promise
     // What a figure is for.
-    Past Aside Starting Ending Extra Discount Later PriceWord Elsewhere Reference TermLength
+    Past Aside Starting Ending Extra Discount Later PriceWord OnFile Elsewhere Reference TermLength
     About OrEarlier OrLater TrailingEarlier TrailingLater
     // What can be asked for.
     AskTime AskDay AskWhen AskParty AskStay AskCount AskPrice AskBudget AskPlace AskOrigin AskDestination
     AskVenue AskName
-    History TimeNoun DayNoun Name Birth Account Booking Phone Email Address Postcode Vehicle Identifier OwnDetail Secret Withheld
+    History TimeNoun DayNoun Name Birth Account Booking Phone Email Address Postcode Vehicle Identifier OwnDetail Card Secret Withheld
     // The far end of the line.
     Menu Queue Voicemail PuttingOnHold Transfer Introduction Greeting Live Staff Customer Operator
     // Goals.
     Ceiling Floor Target Current Rival Requirement MustHave MustNot Moving Replacing
-    ToBook ToDine ToBuy ToSell ToLowerBill ToRefund ToCancel ToRepair ToTrack
+    ToBook ToDine ToBuy ToSell ToLowerBill ToRefund ToCancel ToPay ToRepair ToTrack
     // Classes of words.
-    Glue Measure Labeller People Dangling Unfinished Foreign Dictation Disclose Yield Caution
+    Glue Coin Measure Labeller People Dangling Unfinished Foreign Dictation Disclose Yield Caution
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -60,7 +60,7 @@ pub(crate) struct Context {
     pub scheduling: bool,
     pub counting_people: bool,
     /// What the last turn asked for, else what it was about.
-    pub topic: Option<Kind>,
+    pub topics: Vec<Kind>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -138,6 +138,12 @@ impl Cues {
 
     pub fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
+    }
+}
+
+impl Context {
+    pub fn is_about(&self, kind: &Kind) -> bool {
+        self.topics.contains(kind)
     }
 }
 

@@ -63,8 +63,12 @@ pub(crate) fn is_foreign(text: &Text) -> bool {
         || text.words.iter().flat_map(|word| word.text.chars()).filter(|c| c.is_alphabetic());
     let other_script = letters().filter(|&c| c > LAST_LATIN_LETTER).count();
     // A name such as La Casa del Sol is foreign in any language.
+    let has_name = |mut words: std::ops::Range<usize>| words.any(|at| text.is_name(at));
+    let is_in_name = |at: usize| {
+        text.is_name(at) || has_name(at.saturating_sub(2)..at) && has_name(at + 1..at + 3)
+    };
     let count =
-        |cue| (0..text.words.len()).filter(|&at| text.is(at, cue) && !text.is_name(at)).count();
+        |cue| (0..text.words.len()).filter(|&at| text.is(at, cue) && !is_in_name(at)).count();
     let (foreign, native) = (count(Cue::Foreign), count(Cue::Glue));
     2 * other_script > letters().count() || foreign >= 2 && foreign > native
 }

@@ -42,7 +42,7 @@ pub(super) fn read(text: &Text, at: usize, context: &Context, last: Option<&Figu
     if price.is_some() && (bare.has_period() || bare.is_named_price() && !bare.is_timed()) {
         return price;
     }
-    let is_about_price = context.topic == Some(Kind::Amount) || !context.scheduling;
+    let is_about_price = context.is_about(&Kind::Amount) || !context.scheduling;
     if bare.is_timed()
         && time.is_some()
         && !(price.is_some() && is_about_price && bare.follows != Some(Kind::Day))
@@ -59,7 +59,7 @@ impl Bare<'_> {
         let (text, at, end) = (self.text, self.at, self.number.end);
         let after = text.joined(end);
         let is_unit = after.ends_with('s') || text.is(end, Cue::Measure) || text.is_name(end);
-        let may_trail = self.is_offered()
+        let may_trail = (self.is_offered() || self.context.is_about(&Kind::Amount))
             && self.context.price.is_some()
             && !is_unit
             && self.number.value > 12.0;
@@ -91,7 +91,7 @@ impl Bare<'_> {
         let (text, end) = (self.text, self.number.end);
         let names = |at: usize| {
             text.is(at, Cue::PriceWord)
-                || text.is(at, Cue::Extra)
+                || (text.is(at, Cue::Extra) || text.is(at, Cue::Discount) && text.at(at) != "by")
                     && self.context.price.is_some()
                     && !matches!(text.at(at), "another" | "more" | "extra" | "additional")
                 || text.is(at, Cue::Ceiling) && !self.context.scheduling
@@ -125,7 +125,7 @@ impl Bare<'_> {
             .any(|&cue| text.is(end, cue));
         let is_marked =
             self.is_offered() || is_judged || self.before == "for" || self.number.halves.is_some();
-        let is_in_topic = self.context.topic == Some(Kind::Time) && !self.is_run_together();
+        let is_in_topic = self.context.is_about(&Kind::Time) && !self.is_run_together();
         self.context.scheduling
             && (is_in_topic || is_marked && (text.at(self.at) != "one" || end > self.at + 1))
     }
@@ -151,12 +151,12 @@ impl Bare<'_> {
                 "days" | "nights" => Some(Unit::Nights),
                 word => (self.text.is(at, Cue::People) && word != "person").then_some(Unit::People),
             });
-        let unit = match (named, &self.context.topic) {
+        let unit = match (named, self.context.topics.first()) {
             _ if self.before == "for"
                 && self.context.counting_people
                 && (count <= 12
                     || self.as_price().is_none()
-                    || self.context.topic != Some(Kind::Amount)) =>
+                    || !self.context.is_about(&Kind::Amount)) =>
             {
                 Unit::People
             }
@@ -181,7 +181,7 @@ impl Bare<'_> {
                     (1.0 / spread..=spread).contains(&(said as f64 / scale.cents as f64));
                 self.shorthand(scale).or(is_plausible.then_some((said, self.number.end)))?
             }
-            None => (is_named || self.context.topic == Some(Kind::Amount) && value > 12.0)
+            None => (is_named || self.context.is_about(&Kind::Amount) && value > 12.0)
                 .then_some((said, self.number.end))?,
         };
         let price = Money {
@@ -197,7 +197,7 @@ impl Bare<'_> {
         let (text, end) = (self.text, self.number.end);
         let is_in_play = self.is_offered()
             || self.is_named_price()
-            || self.context.topic == Some(Kind::Amount)
+            || self.context.is_about(&Kind::Amount)
             || !self.context.scheduling && matches!(self.before, "for" | "to" | "at");
         if scale.cents < SHORTHAND_FROM_CENTS
             || !is_in_play

@@ -53,7 +53,7 @@ fn abbreviates(word: &str, name: &str) -> bool {
         || is_usual && name.get(..word.len()).is_some_and(|head| head.eq_ignore_ascii_case(word))
 }
 
-fn weekday(text: &Text, at: usize) -> Option<Weekday> {
+pub(super) fn weekday(text: &Text, at: usize) -> Option<Weekday> {
     let word = text.at(at);
     // "Sat" and "sun" are also ordinary words.
     let is_ordinary = matches!(word, "sat" | "sun" | "wed")
@@ -127,6 +127,9 @@ fn on_date(text: &Text, at: usize, today: Option<Date>) -> Option<(Day, usize)> 
             at + 1,
         ));
     }
+    if let Some((month, number)) = slashed(text.at(at)) {
+        return Some((dated(Some(month), number, None, today)?, at + 1));
+    }
     let day_number = |at| ordinal(text, at).or_else(|| below_hundred(text, at));
     let with_year = |month, number, end| {
         let year = self::number(text, end).filter(|year| (1900.0..2100.0).contains(&year.value));
@@ -171,6 +174,16 @@ fn on_date(text: &Text, at: usize, today: Option<Date>) -> Option<(Day, usize)> 
     (is_introduced && !counts && !is_doubtful).then_some((dated(None, number, None, today)?, end))
 }
 
+/// The month and day of "12/30" or "30/12". Countries differ on "3/4", so that is not read.
+fn slashed(word: &str) -> Option<(i8, u32)> {
+    let mut parts = word.split('/').map(str::parse::<i8>);
+    match (parts.next()?.ok()?, parts.next()?.ok()?) {
+        (24, 7) => None,
+        (month @ 1..=12, day @ 13..) | (day @ 13.., month @ 1..=12) => Some((month, day as u32)),
+        _ => None,
+    }
+}
+
 /// The next such date from today, unless the year is given.
 fn dated(month: Option<i8>, number: u32, year: Option<i16>, today: Option<Date>) -> Option<Day> {
     let number = i8::try_from(number).ok().filter(|number| (1..=31).contains(number))?;
@@ -190,7 +203,7 @@ fn dated(month: Option<i8>, number: u32, year: Option<i16>, today: Option<Date>)
 }
 
 fn from_today(text: &Text, at: usize, today: Option<Date>) -> Option<(Day, usize)> {
-    const NAMED: [(&str, i32); 11] = [
+    const NAMED: [(&str, i32); 10] = [
         ("the day after tomorrow", 2),
         ("day after tomorrow", 2),
         ("a week today", 7),
@@ -201,7 +214,6 @@ fn from_today(text: &Text, at: usize, today: Option<Date>) -> Option<(Day, usize
         ("tmrw", 1),
         ("today", 0),
         ("tonight", 0),
-        ("same day", 0),
     ];
     let named = NAMED.iter().find_map(|&(phrase, days)| Some((days, text.skip(at, phrase)?)));
     let is_part_of_today =

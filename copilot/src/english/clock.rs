@@ -1,5 +1,6 @@
 //! Times of day: "7:30 pm", "half past seven", "between two and four", "the morning".
 
+use super::calendar;
 use super::numbers::{below_hundred, number};
 use super::text::{Pause, Text};
 use crate::reading::{Context, Cue};
@@ -8,7 +9,7 @@ use crate::value::Clock;
 const NOON: u16 = 12 * 60;
 pub(super) const PARTS_OF_DAY: [(&str, Clock); 4] = [
     ("morning", Clock { from: 5 * 60, to: NOON - 1 }),
-    ("afternoon", Clock { from: NOON, to: 17 * 60 + 30 }),
+    ("afternoon", Clock { from: NOON, to: 17 * 60 }),
     ("evening", Clock { from: 17 * 60, to: 24 * 60 - 1 }),
     ("lunchtime", Clock { from: 11 * 60 + 30, to: 14 * 60 + 30 }),
 ];
@@ -38,7 +39,12 @@ pub(super) fn possible_time(text: &Text, at: usize, context: &Context) -> Option
 }
 
 pub(super) fn part_of_day(text: &Text, at: usize) -> Option<Clock> {
-    let word = text.at(at).strip_suffix('s').unwrap_or(text.at(at));
+    let names_a_day =
+        at > 0 && (text.at(at - 1) == "tomorrow" || calendar::weekday(text, at - 1).is_some());
+    let word = match text.at(at) {
+        "night" if names_a_day => "evening",
+        word => word.strip_suffix('s').unwrap_or(word),
+    };
     let part = PARTS_OF_DAY.iter().find(|(name, _)| *name == word);
     part.map(|&(_, clock)| clock)
         .filter(|_| !text.is(at, Cue::Pleasantry) && !text.is(at, Cue::Farewell))

@@ -78,7 +78,7 @@ fn reference(text: &Text, at: usize, context: &Context) -> Option<(Value, usize)
             && at - end <= 5
             && (end..at).all(|at| text.is(at, Cue::Glue) || text.is(at, Cue::Reference))
     };
-    let is_answer = context.topic == Some(Kind::Code)
+    let is_answer = context.is_about(&Kind::Code)
         && at < 8
         && numbers::number(text, at).is_none_or(|number| !text.is_content_after(number.end));
     if !is_answer && !text.hits_of(Cue::Reference).any(|hit| leads_here(hit.end)) {

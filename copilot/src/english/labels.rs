@@ -9,7 +9,8 @@ use crate::facts::{Fact, Privacy};
 use crate::reading::Cue;
 
 /// The first that fits a label wins: an "email address" is not an address.
-const TOPICS: [Cue; 9] = [
+const TOPICS: [Cue; 10] = [
+    Cue::Card,
     Cue::Birth,
     Cue::Email,
     Cue::Postcode,

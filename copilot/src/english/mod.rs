@@ -11,6 +11,7 @@ mod clock;
 mod figures;
 mod goal;
 mod labels;
+mod limits;
 mod menu;
 mod money;
 mod musts;

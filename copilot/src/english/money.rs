@@ -2,7 +2,7 @@
 
 use super::numbers::{self, Number};
 use super::text::{Pause, Text};
-use crate::reading::Context;
+use crate::reading::{Context, Cue};
 use crate::value::{Currency, Money, Per, Value};
 
 const CURRENCIES: [(Currency, &[&str]); 12] = [
@@ -34,8 +34,12 @@ pub(super) fn marked_amount(text: &Text, at: usize, context: &Context) -> Option
     let mut end = number.end;
     let starts_next = text.at(end).chars().count() == 1 && numbers::is_number(text.joined(end + 1));
     let after = currency(text.joined(end), context).filter(|_| !starts_next);
-    let currency = before.or(after)?;
-    end += usize::from(after.is_some());
+    let currency = before.or(after);
+    let has_unit = after.is_some() || text.is(end, Cue::Coin) && !text.joined(end).is_empty();
+    if currency.is_none() && !has_unit {
+        return None;
+    }
+    end += usize::from(has_unit);
 
     let mut cents = cents(text, number, context);
     let change = end + usize::from(text.joined(end) == "and");
@@ -49,7 +53,7 @@ pub(super) fn marked_amount(text: &Text, at: usize, context: &Context) -> Option
             end = small_end + usize::from(is_named);
         }
     }
-    Some(amount(text, at, Money { cents, currency: Some(currency), per: None }, end))
+    Some(amount(text, at, Money { cents, currency, per: None }, end))
 }
 
 pub(super) fn currency(word: &str, context: &Context) -> Option<Currency> {
@@ -81,10 +85,7 @@ pub(super) fn amount(text: &Text, start: usize, money: Money, end: usize) -> (Va
         let names_period = |&at: &usize| !matches!(text.at(at), "a" | "an" | "each" | "for");
         (lead..start).filter(names_period).find_map(|at| per(text, at)).map(|(per, _)| (per, end))
     };
-    let after = per(text, end).filter(|_| !text.joined(end).is_empty()).or_else(|| {
-        let is_slashed = text.source[text.words[end - 1].bytes.end..].trim_start().starts_with('/');
-        period(text.at(end)).filter(|_| is_slashed).map(|per| (per, end + 1))
-    });
+    let after = per(text, end).filter(|_| !text.joined(end).is_empty());
     let found = after.or_else(earlier);
     (
         Value::Amount(Money { per: found.map(|(per, _)| per), ..money }),

@@ -28,6 +28,8 @@ fn condition(
     phrase: Range<usize>,
     is_figure: &dyn Fn(usize) -> bool,
 ) -> Option<Condition> {
+    let phrase =
+        phrase.start + usize::from(matches!(text.at(phrase.start), "and" | "but"))..phrase.end;
     let markers =
         text.hits_in(&phrase).filter(|hit| matches!(hit.label, Cue::MustHave | Cue::MustNot));
     let marker = markers.min_by_key(|hit| (hit.start, Reverse(hit.end)));
@@ -41,7 +43,7 @@ fn condition(
     let keeps_verb =
         |end: usize| !forbids && matches!(text.at(end - 1), "take" | "accept" | "allow");
     let body = marker.map_or(start, |hit| hit.end - usize::from(keeps_verb(hit.end)));
-    let limits = [Cue::Ceiling, Cue::Floor, Cue::OrEarlier, Cue::OrLater];
+    let limits = [Cue::Ceiling, Cue::Floor];
     let is_limit = |at: usize| text.words.get(at).is_some_and(|word| word.within.any(&limits));
     let end = match adjective.filter(|&at| at == start && !is_alone) {
         Some(at) => (at..phrase.end).take_while(|&at| text.is(at, Cue::Requirement)).count() + at,
@@ -58,6 +60,10 @@ fn condition(
     }
     claims.iter_mut().for_each(|claim| claim.holds ^= forbids);
     let label = text.raw(if forbids { start } else { body }..end).to_owned();
-    let is_condition = !claims.is_empty() && !is_limit(start) && !text.is(end - 1, Cue::Reference);
+    let is_condition = !claims.is_empty()
+        && !is_limit(start)
+        && !text.is(start, Cue::OrEarlier)
+        && !text.is(start, Cue::OrLater)
+        && !text.is(end - 1, Cue::Reference);
     is_condition.then_some(Condition { label, claims })
 }

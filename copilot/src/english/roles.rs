@@ -194,7 +194,12 @@ fn bound(text: &Text, words: &Range<usize>) -> Bound {
         };
         text.hits_of(cue).filter(leads).map(|hit| hit.end - hit.start).max()
     };
-    let follows = |cue| text.hits_of(cue).any(|hit| hit.start == words.end);
+    // In "2 nights max $150" the "max" belongs to the price.
+    let leads_on = |end: usize| text.joined(end).chars().next().is_some_and(|c| !c.is_alphabetic());
+    let follows = |cue| {
+        !text.joined(words.end).is_empty()
+            && text.hits_of(cue).any(|hit| hit.start == words.end && !leads_on(hit.end))
+    };
     // The longer phrase wins: "not before" over "before".
     let (earlier, later) = (ends_before(Cue::OrEarlier), ends_before(Cue::OrLater));
     if earlier > later || follows(Cue::TrailingEarlier) || text.at(words.start) == "within" {

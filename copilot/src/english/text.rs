@@ -216,7 +216,9 @@ pub(super) fn stem(word: &str) -> &str {
 fn drop_overruled(hits: &mut Vec<Hit<Cue>>) {
     use Cue::*;
     let overrules = |strong: Cue, weak: Cue| match strong {
-        Harmless => matches!(weak, Refusal | Failure | Denial | No | Apology | Decline | Commit),
+        Harmless => {
+            matches!(weak, Confirmed | Refusal | Failure | Denial | No | Apology | Decline | Commit)
+        }
         Firm => matches!(weak, Refusal | Denial | No | Decline | Past | Commit | Accept),
         Refusal | Failure => matches!(weak, Confirmed | Offer | Accept | Commit | Yes | Request),
         Decline | Withdraw => matches!(weak, Confirmed | Offer | Accept | Commit | Yes),
@@ -235,7 +237,10 @@ fn split(source: &str) -> Vec<Word> {
     let mut words: Vec<Word> = Vec::new();
     let (mut at, mut pause) = (0, Pause::Stop);
     while let Some(c) = source[at..].chars().next().filter(|_| words.len() < MAX_WORDS) {
-        let is_sign = "$£€¥₹%<>≤≥".contains(c);
+        let is_per = c == '/'
+            && source[at + 1..].trim_start().starts_with(char::is_alphabetic)
+            && words.last().is_some_and(|word| word.number || word.text.ends_with(['s', '$']));
+        let is_sign = is_per || "$£€¥₹%<>≤≥".contains(c);
         let length = if c.is_alphanumeric() { word_length(&source[at..]) } else { c.len_utf8() };
         let bytes = at..at + length;
         at += length;
@@ -330,6 +335,8 @@ fn normalise(raw: &str) -> Vec<String> {
         "gotta" => "got to",
         "lemme" => "let me",
         "o'clock" => "oclock",
+        "/" => "per",
+        "bout" => "about",
         "ok" | "okey" | "kay" => "okay",
         "u" if raw == "u" => "you",
         _ => return split_suffix(word),

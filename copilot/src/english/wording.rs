@@ -187,6 +187,11 @@ fn line(point: &Point, twenty_four_hour: bool) -> Line {
             format!("ask for {}", wishes(wanted)),
             format!("Ask for {}", brief_wishes(wanted)),
         ),
+        Point::State(goal) => (
+            format!("your goal: {}", clip(goal, 60)),
+            "say it in one sentence".into(),
+            "Say what you called for".into(),
+        ),
         Point::Try(next) => ("no deal yet".into(), lever(next), lever_cue(next)),
         Point::Accept(terms) => (
             format!("{} fits", values(terms)),

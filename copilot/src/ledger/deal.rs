@@ -71,12 +71,18 @@ impl Ledger {
             }
             _ if haggles && reading.has(Cue::Withdraw) => Stage::Refused,
             Stage::Accepted { .. }
-                if !haggles && reading.any(&[Cue::AskTime, Cue::AskDay, Cue::AskWhen]) =>
+                if !haggles
+                    && reading.any(&[Cue::AskTime, Cue::AskDay, Cue::AskWhen, Cue::AskParty]) =>
             {
                 Stage::Open
             }
             Stage::Accepted { formally, answered } if !(is_new || reads_back && reading.asks()) => {
+                // A suggestion that the user liked is no booking if all that follows is a question.
+                let moves_on = !reading.asks()
+                    && !reading.has(Cue::Closing)
+                    && self.your_last.as_ref().is_some_and(|last| !last.asks);
                 let goes_along = formally
+                    || moves_on
                     || reading.any(&[Cue::Accept, Cue::Yes, Cue::Commit, Cue::Promise, Cue::Name]);
                 Stage::Accepted {
                     formally,
@@ -106,7 +112,16 @@ impl Ledger {
         let price = proposals.iter().find_map(Value::money);
         let counters = counters && (price.is_some() || !haggles);
         let objects = objects(reading) || counters;
-        let accepts = !objects && self.accepts(reading, turn, price, aims);
+        let is_choice = !haggles
+            && !reading.asks()
+            && !proposals.is_empty()
+            && proposals.iter().all(|value| self.was_an_option(value));
+        // "No thanks" after "anything else?" turns nothing down.
+        let is_leaving = self
+            .their_last
+            .as_ref()
+            .is_some_and(|last| last.cues.has(Cue::Closing) || last.kinds.is_empty());
+        let accepts = !objects && (is_choice || self.accepts(reading, turn, price, aims));
         self.deal.stage = match self.deal.stage {
             _ if reading.has(Cue::Withdraw) && !accepts && proposals.is_empty() => Stage::Withdrawn,
             Stage::Agreed if haggles && counters => Stage::Open,
@@ -125,7 +140,11 @@ impl Ledger {
             Stage::Offered { .. } | Stage::Accepted { answered: false, .. } if objects => {
                 Stage::Open
             }
-            Stage::Accepted { .. } if counters || reading.has(Cue::Defer) => Stage::Open,
+            Stage::Accepted { .. }
+                if counters || reading.has(Cue::Defer) || objects && !is_leaving =>
+            {
+                Stage::Open
+            }
             Stage::Refused | Stage::Withdrawn if !proposals.is_empty() || accepts => Stage::Open,
             stage => stage,
         };
@@ -144,7 +163,7 @@ impl Ledger {
             && !is_awaited
             && !gives_reference
             && (reading.asks() || reading.has(Cue::Ask));
-        let restates_old = !aims.existing.is_empty()
+        let restates_old = aims.moves_something
             && self.theirs.is_empty()
             && !reading.mentions.is_empty()
             && aims.is_booking();
@@ -156,7 +175,16 @@ impl Ledger {
                         || aims.is_past_limit(price) == Some(true)
                             && (is_new || self.your_price().is_none())
                 }
-                None => aims.is_market() && !self.table.contains_key(&Kind::Amount),
+                None => match self.table.get(&Kind::Amount).and_then(|entry| entry.value.money()) {
+                    Some(price) => {
+                        aims.is_past_limit(price) == Some(true)
+                            && self
+                                .your_last
+                                .as_ref()
+                                .is_none_or(|last| !last.cues.any(&[Cue::Yes, Cue::Accept]))
+                    }
+                    None => aims.is_market() || self.their_price().is_some(),
+                },
             };
         (reading.clauses.iter().any(says_so) || gives_reference && is_awaited)
             && self.your_last.is_some()

@@ -99,7 +99,9 @@ impl Ledger {
                 && !is_wished(&other.value)
                 && !self.theirs.contains_key(&other.value.kind())
         };
-        let restates_old = !is_wished(value) && reading.mentions.iter().any(is_existing);
+        let looks_up = aims.moves_something && self.theirs.is_empty() && reading.has(Cue::OnFile);
+        let restates_old =
+            !is_wished(value) && (looks_up || reading.mentions.iter().any(is_existing));
         let is_return = !is_wished(value) && any_allows(&aims.endings, value) == Some(true);
         let is_about_money = matches!(aims.purpose, Purpose::Refund | Purpose::LowerBill);
         let is_untracked =
@@ -136,8 +138,8 @@ impl Ledger {
         let price = &aims.price;
         let is = |other: Option<Money>| other.is_some_and(|other| other.cents == money.cents);
         let cues = reading.clauses[mention.clause].cues;
-        let is_meant =
-            mention.is_put_forward || cues.any(&[Cue::Commit, Cue::Accept, Cue::Confirmed]);
+        let is_meant = mention.is_put_forward
+            || cues.any(&[Cue::Commit, Cue::Accept, Cue::Confirmed, Cue::Promise]);
         // The listed price, or the charge in dispute, is an offer only from the side that wants it.
         let wants_it = aims.is_market() && price.receiving == (speaker == Speaker::You);
         let is_background = is(price.current) && !wants_it

@@ -77,6 +77,8 @@ pub(crate) struct Move {
     pub turn: usize,
     pub cues: Cues,
     pub kinds: Vec<Kind>,
+    /// Every value that it proposed, alternatives too.
+    pub options: Vec<Value>,
     /// What its questions and requests were about.
     pub subjects: Vec<Claim>,
     /// It asks for something to be done, rather than only how things are.
@@ -98,12 +100,16 @@ impl Ledger {
         };
         let time = match latest(&Kind::Time) {
             Some(Value::Time(clock)) => Some(clock.middle()),
-            _ => (aims.purpose == Purpose::Dine).then_some(19 * 60),
+            _ => aims.purpose.usual_time(),
         };
         let (own, other) = match speaker {
             Speaker::You => (&self.your_last, &self.their_last),
             _ => (&self.their_last, &self.your_last),
         };
+        let mut topics = other.as_ref().map(Move::topics).unwrap_or_default();
+        if topics.is_empty() {
+            topics.extend(own.iter().flat_map(Move::topics).filter(|kind| *kind == Kind::Amount));
+        }
         Context {
             today: goal.today,
             is_goal: false,
@@ -113,10 +119,7 @@ impl Ledger {
                 || time.is_some()
                 || latest(&Kind::Day).is_some() && !aims.is_market(),
             counting_people: aims.purpose == Purpose::Dine || aims.has(&Kind::Count(Unit::People)),
-            topic: other
-                .as_ref()
-                .and_then(Move::topic)
-                .or_else(|| own.as_ref()?.topic().filter(|kind| *kind == Kind::Amount)),
+            topics,
         }
     }
 
@@ -153,6 +156,14 @@ impl Ledger {
         self.refused.iter().any(|refused| refused.covers(value))
     }
 
+    /// Whether their last turn proposed `value`, perhaps among others.
+    pub fn was_an_option(&self, value: &Value) -> bool {
+        self.their_last
+            .iter()
+            .flat_map(|last| &last.options)
+            .any(|option| option.agrees(value) == Some(true))
+    }
+
     pub fn their_price(&self) -> Option<Money> {
         self.theirs.get(&Kind::Amount).and_then(|offer| offer.value.money())
     }
@@ -174,12 +185,23 @@ impl Ledger {
     pub fn record_theirs(&mut self, heard: &Heard, contested: bool, aims: &Aims) {
         let (reading, turn) = (heard.reading, heard.turn);
         if heard.refuses {
-            for value in self.turned_down(heard) {
+            let mut refused = self.turned_down(heard);
+            // "Friday at eight is full" leaves the rest of Friday open.
+            if refused.iter().any(|value| value.kind() == Kind::Time) {
+                refused.retain(|value| value.kind() != Kind::Day);
+            }
+            for value in refused {
                 self.table.retain(|kind, entry| *kind != Kind::Amount || entry.value != value);
                 remember(&mut self.refused, value);
             }
         }
-        let is_decisive = |value: &&Value| value.kind() != Kind::Amount || self.is_haggle(aims);
+        let is_decisive = |value: &&Value| {
+            if value.kind() == Kind::Amount {
+                self.is_haggle(aims)
+            } else {
+                !self.was_an_option(value)
+            }
+        };
         let is_new =
             heard.offers.iter().filter(is_decisive).any(|value| self.differs_from_table(value));
         for value in &heard.offers {
@@ -236,7 +258,10 @@ impl Ledger {
         {
             remember(&mut self.declined, mention.value.clone());
         }
-        let counters = proposals.iter().any(|value| self.differs_from_table(value));
+        let counters = proposals.iter().any(|value| {
+            self.differs_from_table(value)
+                && (value.kind() == Kind::Amount || !self.was_an_option(value))
+        });
         for value in &proposals {
             let kind = value.kind();
             let same_kind = reading
@@ -250,7 +275,10 @@ impl Ledger {
                 offer.reopened = offer.value.agrees(value) != Some(true);
             }
             self.declined.retain(|declined| declined.agrees(value) != Some(true));
-            self.yours.insert(kind, Request { wishes, turn });
+            // "This afternoon" does not lift the goal's "before five".
+            if value.is_precise() || any_allows(&aims.wishes, value) != Some(true) {
+                self.yours.insert(kind, Request { wishes, turn });
+            }
             self.put_on_table(value, turn);
         }
         let moves_slot = counters && proposals.iter().any(|value| value.kind() != Kind::Amount);
@@ -289,7 +317,8 @@ impl Move {
         let asks =
             |clause: &&Clause| clause.question || clause.cues.any(&[Cue::Request, Cue::Enquiry]);
         let requests = |clause: &Clause| {
-            let is_enquiry = clause.cues.any(&[Cue::Enquiry, Cue::Ask, Cue::Yes]);
+            let is_enquiry = clause.cues.has(Cue::Yes)
+                || clause.cues.any(&[Cue::Enquiry, Cue::Ask]) && !clause.claims.is_empty();
             clause.cues.any(&[Cue::Request, Cue::Offer])
                 && (!is_enquiry || clause.cues.any(&[Cue::Alternative, Cue::Deal]))
         };
@@ -305,6 +334,7 @@ impl Move {
             turn,
             cues,
             kinds: values.iter().map(Value::kind).collect(),
+            options: reading.proposed().map(|mention| mention.value.clone()).collect(),
             subjects: reading
                 .clauses
                 .iter()
@@ -320,10 +350,14 @@ impl Move {
         }
     }
 
-    /// The kind of value that a bare number in the reply is likeliest to be.
-    fn topic(&self) -> Option<Kind> {
-        let named = [Kind::Amount, Kind::Time].into_iter().find(|kind| self.kinds.contains(kind));
-        self.expects.clone().or(named).or(self.cues.has(Cue::PriceWord).then_some(Kind::Amount))
+    /// The kinds of value that a bare number in the reply is likeliest to be.
+    fn topics(&self) -> Vec<Kind> {
+        if let Some(expected) = &self.expects {
+            return vec![expected.clone()];
+        }
+        let is_priced = self.kinds.contains(&Kind::Amount) || self.cues.has(Cue::PriceWord);
+        let topics = [(Kind::Amount, is_priced), (Kind::Time, self.kinds.contains(&Kind::Time))];
+        topics.into_iter().filter_map(|(kind, is_topic)| is_topic.then_some(kind)).collect()
     }
 }
 

@@ -107,5 +107,7 @@ fn is_side_answer(clause: &Clause, last: Option<&Move>, aims: &Aims) -> bool {
         !aims.keywords.contains(&claim.key)
             && question.subjects.iter().any(|subject| subject.key == claim.key)
     };
-    !clause.cues.has(Cue::Deal) && clause.claims.iter().any(is_subject)
+    let is_about_deal = clause.cues.has(Cue::Deal)
+        && (!question.cues.has(Cue::Deal) || question.cues.has(Cue::Yes));
+    !is_about_deal && clause.claims.iter().any(is_subject)
 }

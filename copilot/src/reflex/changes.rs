@@ -48,6 +48,11 @@ impl Scene<'_> {
         let request = ledger.yours.get(&now.kind());
         let is_asked_for = request.and_then(|request| any_allows(&request.wishes, now));
         if is_asked_for == Some(true)
+            || ledger.was_an_option(now)
+                && ledger
+                    .theirs
+                    .get(&now.kind())
+                    .is_some_and(|offer| ledger.was_an_option(&offer.value))
             || heard.refuses
             || ledger.deal.stage == Stage::Refused
             || self.is_information(now, heard)

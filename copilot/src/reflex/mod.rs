@@ -111,6 +111,9 @@ impl Scene<'_> {
                 Point::Try(self.after_refusal(&ledger.refused))
             }
             _ if !open.is_empty() => Point::AskFor(open),
+            _ if ledger.theirs.is_empty() && !ledger.is_haggle(aims) => {
+                Point::State(aims.shareable.clone())
+            }
             Some(point) if !ledger.theirs.is_empty() => point,
             _ if ledger.theirs.is_empty()
                 || ledger

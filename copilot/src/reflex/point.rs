@@ -73,6 +73,7 @@ pub(crate) enum Point {
     },
     /// These answer a request for a hint when nothing is wrong.
     AskFor(Vec<Wish>),
+    State(String),
     Try(Lever),
     Accept(Vec<Value>),
     Wrap,
@@ -124,7 +125,9 @@ impl Point {
             Self::NoReference | Self::Unsettled(_) => HintKind::BeforeGoodbye,
             Self::Press(_) => HintKind::Menu,
             Self::ReadBack { .. } => HintKind::ReadBack,
-            Self::AskFor(_) | Self::Try(_) | Self::Accept(_) | Self::Wrap => HintKind::Requested,
+            Self::AskFor(_) | Self::State(_) | Self::Try(_) | Self::Accept(_) | Self::Wrap => {
+                HintKind::Requested
+            }
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Offers that break the goal, and refusals.
 
 use super::{Lever, Point, Scene};
-use crate::ledger::Heard;
+use crate::ledger::{Heard, Stage};
 use crate::reading::{Cue, Role};
-use crate::value::{Kind, Money, Unit, Value, Wish, any_allows};
+use crate::value::{Bound, Kind, Money, Unit, Value, Wish, any_allows};
 
 impl Scene<'_> {
     pub(super) fn past_limit(&self, heard: &Heard) -> Option<Point> {
@@ -157,7 +157,10 @@ impl Scene<'_> {
         let kind = value.kind();
         let is_insisted = heard.refuses || reading.has(Cue::Only);
         let is_term = match &kind {
-            Kind::Count(Unit::Thing(_)) => heard.is_formal() && !aims.is_market(),
+            Kind::Count(Unit::Thing(_)) => {
+                let is_bounded = aims.wishes_of(&kind).any(|wish| wish.bound != Bound::Exactly);
+                is_bounded || heard.is_formal() && !aims.is_market()
+            }
             Kind::Count(_) => {
                 heard.is_formal()
                     || is_insisted
@@ -174,6 +177,8 @@ impl Scene<'_> {
         // With today unknown, "not until Thursday" still is not the "tomorrow" that was wanted.
         let is_unwelcome =
             ledger.suits(value, aims).map_or(aims.has(&kind) && is_insisted, |suits| !suits);
-        is_term && is_unwelcome && !is_old_news
+        let is_chosen =
+            ledger.was_an_option(value) && matches!(ledger.deal.stage, Stage::Accepted { .. });
+        is_term && is_unwelcome && !is_old_news && !is_chosen
     }
 }

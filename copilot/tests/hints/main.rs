@@ -1,6 +1,11 @@
 //! The advisor, through its public surface. The calls are model-written and model-labelled.
 
+mod advisor;
+mod goals;
+mod model;
+mod properties;
 mod script;
+mod utterances;
 
 use script::check;
 
@@ -12,4 +17,19 @@ fn calls_to_trades() {
 #[test]
 fn calls_that_haggle() {
     check(include_str!("calls/haggles.txt"));
+}
+
+#[test]
+fn calls_to_desks() {
+    check(include_str!("calls/desks.txt"));
+}
+
+#[test]
+fn calls_about_things_for_sale() {
+    check(include_str!("calls/marketplace.txt"));
+}
+
+#[test]
+fn each_mechanism() {
+    check(include_str!("calls/mechanisms.txt"));
 }
