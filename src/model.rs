@@ -6,49 +6,38 @@ use anyhow::{Result, bail};
 use ghost_copilot::ModelPrompt;
 use parking_lot::Mutex;
 use reqwest::StatusCode;
-use reqwest::header::RETRY_AFTER;
-use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Map, Value, json};
 use url::Url;
 
 use crate::config::Config;
-use crate::net;
+use crate::net::{Fault, Names, OPENAI_URL, Reply, Service};
+use crate::voice::{Finding, Listing};
 
-const OPENAI_URL: &str = "https://api.openai.com/v1";
-/// A hint is some 25 tokens; the rest is room for a model that insists on reasoning a little.
+/// A hint is some 25 tokens.
 const MAX_TOKENS: u32 = 120;
+/// For a model that reasons whatever it is told, since its reasoning counts against the cap.
+const MAX_TOKENS_WITH_REASONING: u32 = 1024;
+const CAPS: [&str; 2] = ["max_completion_tokens", "max_tokens"];
 const MAX_REPLY_BYTES: usize = 64 * 1024;
-const DEFAULT_BACKOFF: Duration = Duration::from_secs(10);
-/// After a refusal that only the user can mend.
-const LONG_BACKOFF: Duration = Duration::from_secs(120);
+/// After a rate limit that names no wait.
+const DEFAULT_REST: Duration = Duration::from_secs(10);
+/// A local server may first have to load its model.
+const CHECK_PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct ChatModel {
-    http: reqwest::Client,
-    url: Url,
-    key: Option<SecretString>,
+    service: Service,
     name: String,
     timeout: Duration,
     /// Servers disagree on these, so each is dropped for good once it is refused.
-    optional: Mutex<Map<String, Value>>,
-    resting_until: Mutex<Option<Instant>>,
+    options: Mutex<Map<String, Value>>,
+    /// Until when the server is left alone, and why.
+    resting: Mutex<Option<(Instant, Fault)>>,
 }
 
-/// Says nothing of the reply's body, which may repeat the call's words or the key.
+/// The cause and the fix. It says nothing of the reply, which may repeat the call or the key.
 #[derive(Debug, thiserror::Error)]
-pub enum ModelError {
-    #[error("it gave no answer within hint_timeout_ms")]
-    Slow,
-    #[error("it cannot be reached; check model_url")]
-    Unreachable,
-    #[error("it is rate-limited or out of quota, so Ghost is leaving it alone for a while")]
-    Resting,
-    #[error("it refused the key; check model_api_key or OPENAI_API_KEY")]
-    Key,
-    #[error("it answered {0}; check model and model_url")]
-    Status(StatusCode),
-    #[error("its answer was cut short, or was not a chat completion")]
-    Malformed,
-}
+#[error("{0}")]
+pub struct ModelError(String);
 
 impl ChatModel {
     pub fn from_config(config: &Config) -> Result<Option<Self>> {
@@ -56,42 +45,81 @@ impl ChatModel {
         let Some((name, timeout)) = values.get("model").zip(config.call.model_timeout) else {
             return Ok(None);
         };
-        let openai: Url = values.get("openai_base_url").map_or_else(|| OPENAI_URL.parse(), Ok)?;
+        let public: Url = OPENAI_URL.parse()?;
+        let openai = values.get("openai_base_url").unwrap_or_else(|| public.clone());
         let base: Url = values.get("model_url").unwrap_or_else(|| openai.clone());
         // OpenAI's key goes to OpenAI's address alone.
-        let openai_key =
-            values.secret("openai_api_key").filter(|_| base.origin() == openai.origin());
-        let key = values.secret("model_api_key").or(openai_key);
-        if key.is_none() && base.as_str() == OPENAI_URL {
+        let is_openai = base.origin() == openai.origin();
+        let key = match values.text("model_api_key") {
+            None if is_openai => "OPENAI_API_KEY",
+            _ => "model_api_key",
+        };
+        let secret = values.secret(&key.to_lowercase());
+        if secret.is_none() && base.origin() == public.origin() {
             bail!("`model` is set, but has no endpoint. Set OPENAI_API_KEY, or `model_url`.");
         }
-        let path = match base.path() {
-            "/" => "v1/chat/completions",
-            path if path.ends_with("/chat/completions") => "",
-            _ => "chat/completions",
-        };
-        let optional = [
-            ("max_completion_tokens", json!(MAX_TOKENS)),
+        let names = Names { who: "its server", url: "model_url", key, models: "model" };
+        let options = [
+            (CAPS[0], json!(MAX_TOKENS)),
             ("reasoning_effort", json!("none")),
             ("store", json!(false)),
         ];
         Ok(Some(Self {
-            http: net::client_for(&base)?,
-            url: if path.is_empty() { base } else { net::under(&base, path) },
-            key,
+            service: Service::new(&base, "Bearer", secret, names)?,
             name,
             timeout,
-            optional: Mutex::new(
-                optional.map(|(name, value)| (name.to_owned(), value)).into_iter().collect(),
-            ),
-            resting_until: Mutex::new(None),
+            options: Mutex::new(options.into_iter().map(|(name, it)| (name.into(), it)).collect()),
+            resting: Mutex::new(None),
         }))
     }
 
-    /// The model's line, unvetted. A late hint is worthless, so only a refused option is retried.
+    /// The model's line, unvetted. A late hint is worthless, so no failure is retried.
     pub async fn ask(&self, prompt: &ModelPrompt) -> Result<String, ModelError> {
-        if self.resting_until.lock().is_some_and(|until| Instant::now() < until) {
-            return Err(ModelError::Resting);
+        self.ask_within(self.timeout, prompt).await.map_err(|fault| match fault {
+            Fault::Slow => ModelError("it gave no answer within hint_timeout_ms".to_owned()),
+            _ => ModelError(fault.explain(self.service.names)),
+        })
+    }
+
+    /// Asks the model for one word, and reads its shutdown date if the server gives one.
+    pub async fn check(&self) -> Vec<Finding> {
+        let (answer, listing) = tokio::join!(self.check_answer(), Listing::of(&self.service));
+        let lifetime =
+            listing.ok().and_then(|it| it.lifetime("model shutdown", &self.name, "model"));
+        std::iter::once(answer).chain(lifetime).collect()
+    }
+
+    async fn check_answer(&self) -> Finding {
+        let prompt = ModelPrompt {
+            system: "Answer with the one word SILENT.".to_owned(),
+            user: "Hello.".to_owned(),
+        };
+        let timed = async || {
+            let began = Instant::now();
+            self.ask_within(CHECK_PATIENCE, &prompt).await.map(|_| began.elapsed())
+        };
+        let took = match timed().await {
+            // The first answer pays for loading the model and for any refused option.
+            Ok(took) if took > self.timeout => timed().await,
+            first => first,
+        };
+        let name = &self.name;
+        match took.map(|took| (took > self.timeout, took.as_millis())) {
+            Ok((false, ms)) => Finding::new("model", Ok(format!("{name} answered in {ms} ms."))),
+            Ok((true, ms)) => Finding::warning(
+                "model",
+                format!("{name} took {ms} ms. Raise hint_timeout_ms, or choose a faster model."),
+            ),
+            Err(fault) => {
+                let why = fault.explain(self.service.names);
+                Finding::new("model", Err(format!("{name} cannot be used: {why}.")))
+            }
+        }
+    }
+
+    async fn ask_within(&self, patience: Duration, prompt: &ModelPrompt) -> Result<String, Fault> {
+        if let Some((_, fault)) = self.resting.lock().filter(|(until, _)| Instant::now() < *until) {
+            return Err(fault);
         }
         let conversation = async {
             loop {
@@ -100,67 +128,80 @@ impl ChatModel {
                 }
             }
         };
-        tokio::time::timeout(self.timeout, conversation).await.unwrap_or(Err(ModelError::Slow))
+        let answer = tokio::time::timeout(patience, conversation).await.unwrap_or(Err(Fault::Slow));
+        if let Err(fault @ (Fault::Key | Fault::Quota | Fault::RateLimited(_))) = answer {
+            let until = Instant::now() + fault.rest().unwrap_or(DEFAULT_REST);
+            *self.resting.lock() = Some((until, fault));
+        }
+        answer
     }
 
-    /// `None` if the server refused an option, which the next request leaves out.
-    async fn request(&self, prompt: &ModelPrompt) -> Result<Option<String>, ModelError> {
-        let mut body = self.optional.lock().clone();
-        body.insert("model".to_owned(), json!(self.name));
-        let messages = json!([
-            { "role": "system", "content": prompt.system },
-            { "role": "user", "content": prompt.user },
-        ]);
-        body.insert("messages".to_owned(), messages);
-        let mut request = self.http.post(self.url.clone()).json(&body);
-        if let Some(key) = &self.key {
-            request = request.bearer_auth(key.expose_secret());
+    /// `None` if the options have been changed to suit the server, and it should be asked again.
+    async fn request(&self, prompt: &ModelPrompt) -> Result<Option<String>, Fault> {
+        let sent = self.options.lock().clone();
+        let mut body = json!({
+            "model": self.name,
+            "messages": [
+                { "role": "system", "content": prompt.system },
+                { "role": "user", "content": prompt.user },
+            ],
+        });
+        sent.iter().for_each(|(name, value)| body[name] = value.clone());
+        let request = self.service.post("chat/completions").json(&body);
+        let reply = Reply::to(request, MAX_REPLY_BYTES).await?;
+        if matches!(reply.status, StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY)
+            && let Some(refused) = option_named_in(&reply.body, &sent)
+        {
+            self.drop_option(refused);
+            return Ok(None);
         }
-        let response = request.send().await.map_err(|_| ModelError::Unreachable)?;
-        let status = response.status();
-        let retry_after = (response.headers().get(RETRY_AFTER))
-            .and_then(|seconds| seconds.to_str().ok()?.trim().parse().ok())
-            .map(Duration::from_secs);
-        let reply = net::read_body(response, MAX_REPLY_BYTES).await.ok_or(ModelError::Malformed)?;
-        let text = String::from_utf8_lossy(&reply);
-        match status {
-            StatusCode::OK => line_in(&text).map(Some).ok_or(ModelError::Malformed),
-            StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY
-                if self.drop_option_named_in(&text) =>
-            {
-                Ok(None)
-            }
-            StatusCode::TOO_MANY_REQUESTS => {
-                let spent = text.contains("insufficient_quota");
-                let rest =
-                    retry_after.unwrap_or(if spent { LONG_BACKOFF } else { DEFAULT_BACKOFF });
-                *self.resting_until.lock() = Some(Instant::now() + rest.min(LONG_BACKOFF));
-                Err(ModelError::Resting)
-            }
-            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Err(ModelError::Key),
-            other => Err(ModelError::Status(other)),
+        let choice = &reply.json()?["choices"][0];
+        let line = line_in(&choice["message"]).ok_or(Fault::Malformed)?;
+        if choice["finish_reason"] != "length" {
+            return Ok(Some(line));
+        }
+        if line.is_empty() && self.make_room_for_reasoning(&sent) {
+            return Ok(None);
+        }
+        // Half a line may say the opposite of the whole.
+        if line.is_empty() { Err(Fault::Malformed) } else { Ok(Some(String::new())) }
+    }
+
+    fn drop_option(&self, name: &str) {
+        let mut options = self.options.lock();
+        if let Some(cap) = options.remove(name).filter(|_| name == CAPS[0]) {
+            options.insert(CAPS[1].to_owned(), cap);
         }
     }
 
-    fn drop_option_named_in(&self, complaint: &str) -> bool {
-        let mut optional = self.optional.lock();
-        let Some(name) = optional.keys().find(|name| complaint.contains(*name)).cloned() else {
-            return false;
-        };
-        optional.remove(&name);
-        if name == "max_completion_tokens" {
-            optional.insert("max_tokens".to_owned(), json!(MAX_TOKENS));
+    /// Returns whether the cap is now higher than the one that was `sent`.
+    fn make_room_for_reasoning(&self, sent: &Map<String, Value>) -> bool {
+        let mut options = self.options.lock();
+        for (_, cap) in options.iter_mut().filter(|(name, _)| CAPS.contains(&name.as_str())) {
+            *cap = json!(MAX_TOKENS_WITH_REASONING);
         }
-        true
+        CAPS.iter().any(|name| sent.get(*name).is_some_and(|cap| cap == MAX_TOKENS))
     }
 }
 
-fn line_in(reply: &str) -> Option<String> {
-    let reply: Value = serde_json::from_str(reply).ok()?;
-    let choice = &reply["choices"][0];
-    let content =
-        choice["message"]["content"].as_str().filter(|_| choice["finish_reason"] != "length")?;
+/// The option in the complaint's `param`, or else the first that it mentions: some servers go on
+/// to quote the whole request.
+fn option_named_in<'a>(complaint: &[u8], sent: &'a Map<String, Value>) -> Option<&'a str> {
+    let fields: Value = serde_json::from_slice(complaint).unwrap_or_default();
+    let whole = String::from_utf8_lossy(complaint);
+    let text = fields["error"]["param"].as_str().filter(|it| !it.is_empty()).unwrap_or(&whole);
+    let mut words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    words.find_map(|word| sent.get_key_value(word)).map(|(name, _)| name.as_str())
+}
+
+/// Empty if the model refused, or wrote only its reasoning.
+fn line_in(message: &Value) -> Option<String> {
+    let content = match message.as_object()?.get("content") {
+        Some(Value::String(text)) => text.clone(),
+        Some(Value::Array(parts)) => parts.iter().filter_map(|it| it["text"].as_str()).collect(),
+        _ => String::new(),
+    };
     // Some local servers leave a model's reasoning in front of its answer.
-    let answer = content.rsplit_once("</think>").map_or(content, |(_, answer)| answer);
+    let answer = content.rsplit("</think>").next()?.split("<think>").next()?;
     Some(answer.trim().to_owned())
 }

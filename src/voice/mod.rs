@@ -1,7 +1,10 @@
 //! Recognition and synthesis, whoever provides them, and the way from audio to a call's turns.
 
+mod check;
+mod compatible;
 mod ear;
 mod local;
+mod remote;
 mod scribe;
 mod worker;
 
@@ -13,9 +16,12 @@ use futures_util::future::BoxFuture;
 use ghost_copilot::call::{Audience, Side};
 use ghost_speech::{Audio, Utterance};
 
+pub use self::check::{Finding, Listing};
+use self::compatible::Compatible;
 pub use self::ear::Ear;
 use self::local::Local;
 pub use self::local::{fetch_with_progress, model_cache};
+use self::remote::Remote;
 pub use self::scribe::Speakers;
 use crate::config::Config;
 
@@ -40,6 +46,18 @@ pub trait Stack: Send + Sync {
     fn transcriber(&self, brief: &Brief) -> Box<dyn Transcriber>;
 
     async fn synthesise(&self, text: &str, audience: Audience) -> Result<Audio>;
+
+    /// Proves the stack by using it: a phrase is synthesised, then transcribed.
+    async fn check(&self) -> Vec<Finding> {
+        let spoken = self.synthesise(check::PHRASE, Audience::You).await;
+        let transcriber = self.transcriber(&Brief::for_check());
+        vec![check::round_trip(spoken, |it| async move { transcriber.transcribe(&it).await }).await]
+    }
+
+    /// Whether its provider accepts the key, at no charge.
+    async fn check_key(&self) -> Result<(), String> {
+        Ok(())
+    }
 }
 
 /// What a transcriber is for: one side of one call.
@@ -57,6 +75,10 @@ pub trait Transcriber: Send + Sync {
     /// The open utterance so far, at 16 kHz, for a provider that listens while people speak. It is
     /// called on the audio path, so it must not wait. `None` means that the utterance has closed.
     fn overhear(&self, _speech: Option<&[f32]>) {}
+
+    /// What was overheard has ended as this utterance, which [`Self::transcribe`] will be given in
+    /// its turn. It comes before the `None` that closes it, and must not wait either.
+    fn overheard(&self, _utterance: &Utterance) {}
 
     /// Whether it is worth starting at a pause that may turn out not to be the end.
     fn guesses_early(&self) -> bool;
@@ -78,6 +100,12 @@ pub trait Transcriber: Send + Sync {
 pub fn stack(config: &Config) -> Result<Arc<dyn Stack>> {
     match config.values.text("voice_stack").unwrap_or("local") {
         "local" => Ok(Arc::new(Local::new(config))),
+        "compatible" => Ok(Arc::new(Remote::new(Compatible::new(&config.values)?, config))),
         other => bail!("This build has no `{other}` voice stack. Set voice_stack to local."),
     }
+}
+
+/// A cheap check of the chosen stack's credential. An error gives the cause and the fix.
+pub async fn check_key(config: &Config) -> Result<(), String> {
+    stack(config).map_err(|error| format!("{error:#}"))?.check_key().await
 }

@@ -1,11 +1,18 @@
 //! What every outgoing connection, and every secret we make, has in common.
 
+mod fault;
+mod service;
+
 use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use url::{Host, Url};
 
+pub use self::fault::{Fault, Names};
+pub use self::service::{Reply, Service, Socket};
+
+pub const OPENAI_URL: &str = "https://api.openai.com/v1";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// A client for one service. It follows no redirect, so credentials go nowhere else.
