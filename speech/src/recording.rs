@@ -33,7 +33,10 @@ pub struct Recording {
 pub enum RecordingError {
     #[error("cannot read the file: {0}")]
     Io(#[from] io::Error),
-    #[error("not a kind of audio that Ghost reads; save it as WAV, MP3, M4A, FLAC or Ogg Vorbis")]
+    #[error(
+        "not a kind of audio that Ghost reads, or an unfinished file; save it as WAV, MP3, M4A, \
+         FLAC or Ogg Vorbis"
+    )]
     Unsupported,
     #[error("the file holds no audio; check that it was saved or copied completely")]
     Empty,

@@ -173,6 +173,7 @@ impl Segmenter {
     }
 
     /// The open utterance so far, at 16 kHz and without gain. It only grows until it is closed.
+    /// When a monologue is cut, the next utterance begins with the part after the cut.
     pub fn speech(&self) -> &[f32] {
         self.turn.as_ref().map_or(&[], |turn| &self.samples[turn.lead_in * FRAME..])
     }

@@ -18,7 +18,7 @@ const BLOCK_ROWS: usize = 192;
 
 /// The side of attention that asks.
 pub struct Reader<L> {
-    pub norm: Norm,
+    norm: Norm,
     query: L,
     output: L,
 }

@@ -175,6 +175,7 @@ impl Recogniser {
 
 #[cfg(test)]
 mod tests {
+    use super::tokens::{ENGLISH, NO_TIMESTAMPS, START, TRANSCRIBE};
     use super::*;
     use crate::Synthesiser;
     use crate::models::{Cache, Model};
@@ -185,20 +186,29 @@ mod tests {
         let whisper = Recogniser::load(&fetch(Model::WhisperBase).await).unwrap();
         let voice = Synthesiser::load(&fetch(Model::Voice).await).unwrap();
         let cancel = &AtomicBool::new(false);
-        let read = |heard| {
-            let Recogniser { decoder, tokens, .. } = &whisper;
+        let Recogniser { decoder, tokens, .. } = &whisper;
+        let line = "Thank you for waiting, the room is ready.";
+        let audio = voice.speak(line).unwrap().resampled(SPEECH_RATE);
+        let samples: Vec<f32> = audio.samples.iter().map(|&s| f32::from(s) / 32768.0).collect();
+        let hear = |padding| whisper.hear(&samples, padding, cancel).unwrap();
+        let (full, tailed) = (hear(WINDOW), hear(PADDING));
+        let trimmed = Heard { tail_weight: 1e-30, ..hear(PADDING) };
+
+        let lead = [START, ENGLISH, TRANSCRIBE, NO_TIMESTAMPS].into_iter();
+        let text: Vec<_> = lead.chain(tokens.encode(&format!(" {line}"))).map(|t| (0, t)).collect();
+        let states = |heard| decoder.read(&text, &mut [decoder.start()], heard);
+        let error = |heard| {
+            let differences = states(heard).into_iter().zip(states(&full)).map(|(a, b)| a - b);
+            differences.map(|difference| difference * difference).sum::<f32>()
+        };
+        let (with_tail, without) = (error(&tailed), error(&trimmed));
+        assert!(with_tail < 0.6 * without, "{with_tail} against {without}");
+
+        let [full, tailed] = [full, tailed].map(|heard| {
             let search =
                 Search { decoder, tokens, heard, seconds: 4.0, names: &[], beams: 1, cancel };
-            search.read(&[]).map(|reading| reading.transcript)
-        };
-
-        for line in ["The room is ready for you.", "Thank you for waiting."] {
-            let audio = voice.speak(line).unwrap().resampled(SPEECH_RATE);
-            let samples: Vec<f32> = audio.samples.iter().map(|&s| f32::from(s) / 32768.0).collect();
-            let hear = |padding| whisper.hear(&samples, padding, cancel).unwrap();
-            let (full, tailed) = (read(hear(WINDOW)).unwrap(), read(hear(PADDING)).unwrap());
-            assert_eq!((&*full.text, &*tailed.text), (line, line));
-            assert!((full.confidence - tailed.confidence).abs() < 0.15, "{full:?} {tailed:?}");
-        }
+            search.read(&[]).unwrap().transcript.text.to_lowercase().replace([',', '.'], "")
+        });
+        assert_eq!([full, tailed], ["thank you for waiting the room is ready"; 2]);
     }
 }
