@@ -59,6 +59,9 @@ const FLUSH_LIMIT: Duration = Duration::from_secs(10);
 /// so that no follower's cursor is already past the new ones.
 const RECOVERY_SEQUENCE_GAP: u64 = 10_000;
 
+/// The goal of a call that is followed only for its words.
+pub const NO_GOAL: &str = "listen";
+
 /// A call that cannot begin.
 #[derive(Debug, thiserror::Error)]
 pub enum OpeningError {
@@ -87,7 +90,9 @@ pub struct Call {
 impl Call {
     /// Begins a call. `facts` is the text of the user's facts file.
     pub fn new(opening: Opening, facts: &str, settings: Settings) -> Result<Self, OpeningError> {
-        let mut call = Self::idle(&opening, facts, settings)?;
+        let advisor =
+            Advisor::new(Goal::parse(&opening.goal, opening.today)?, Facts::parse(facts)?);
+        let mut call = Self::idle(&opening, advisor, settings);
         call.cx.publish(Event::Started(opening));
         if !facts.is_empty() {
             call.cx.publish(Event::Facts { text: facts.to_owned() });
@@ -112,7 +117,11 @@ impl Call {
             Event::Facts { text } => Some(text.as_str()),
             _ => None,
         });
-        let mut call = Self::idle(opening, facts.unwrap_or_default(), settings)?;
+        // Redaction or an upgrade may leave these unreadable, and the call still needs its summary.
+        let facts = facts.and_then(|text| Facts::parse(text).ok()).unwrap_or_default();
+        let goal =
+            Goal::parse(&opening.goal, opening.today).or_else(|_| Goal::parse(NO_GOAL, None))?;
+        let mut call = Self::idle(opening, Advisor::new(goal, facts), settings);
         log.iter().for_each(|record| call.restore(record));
 
         let lost_at = call.cx.now;
@@ -254,11 +263,9 @@ impl Call {
         self.summarised && self.link.is_down()
     }
 
-    fn idle(opening: &Opening, facts: &str, settings: Settings) -> Result<Self, OpeningError> {
-        let goal = Goal::parse(&opening.goal, opening.today)?;
-        let advisor = Advisor::new(goal, Facts::parse(facts)?);
+    fn idle(opening: &Opening, advisor: Advisor, settings: Settings) -> Self {
         let link = Link::new(opening);
-        Ok(Self {
+        Self {
             state: link.state(),
             link,
             coach: Coach::new(advisor),
@@ -270,7 +277,7 @@ impl Call {
             summarised: false,
             suspended: false,
             cx: Context::new(opening.mode, settings),
-        })
+        }
     }
 
     fn restore(&mut self, record: &Record) {

@@ -118,6 +118,9 @@ impl Phone {
             Prompt::Answered => Some(UserScript::AskToAccept { incoming: self.incoming }),
             Prompt::Accept(keys) if keys == "1" || you.joined => {
                 you.advance(LegStatus::Joined, None, cx);
+                if let Some(words) = self.ending().as_ref().and_then(farewell) {
+                    return Some(UserScript::Goodbye(words));
+                }
                 let ticket = self.streams[Side::You].expect(cx);
                 Some(UserScript::Join { ticket, ringback: !self.incoming })
             }
@@ -205,7 +208,16 @@ impl Phone {
                 LegStatus::Ringing if waited >= RING_LIMIT => {
                     leg.failure = Some(UNCONFIRMED.into())
                 }
-                LegStatus::Answered if side == Side::You => self.declined |= waited >= ACCEPT_LIMIT,
+                LegStatus::Answered if side == Side::You && waited >= ACCEPT_LIMIT => {
+                    // The prompt ends in a hang-up, so a leg that outlasts it has joined. If that
+                    // was never recorded, two people may be talking all the same.
+                    if self.recovered && self.incoming && self.closing.is_none() {
+                        leg.advance(LegStatus::Joined, None, cx);
+                        self.streams[side].expect(cx);
+                    } else {
+                        self.declined = true;
+                    }
+                }
                 _ => {}
             }
         }

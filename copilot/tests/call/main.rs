@@ -1,0 +1,10 @@
+//! The call state machine, on virtual time.
+
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod line;
+mod pacing;
+mod simulation;
+mod sms;
+mod stage;
+mod whispers;
