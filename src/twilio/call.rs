@@ -171,6 +171,9 @@ impl PhoneCall {
         if !self.session.journal.is_stored().await {
             return DialResult::Refused(NOT_STORED.to_owned());
         }
+        if self.session.has_ended() {
+            return DialResult::Refused("The call ended before it was dialled.".to_owned());
+        }
         let url = |hook| self.twilio.urls.leg(&self.session.row.id, side, hook);
         let (answer, status, machine) = (url("answer"), url("status"), url("machine"));
         let time_limit = self.twilio.max_call_s.to_string();

@@ -94,6 +94,7 @@ async fn leg(
 async fn user_script(call: Option<Arc<PhoneCall>>, sid: String, prompt: Prompt) -> Response {
     let Some(call) = call else { return twiml(documents::hang_up()) };
     let script = call.session.ask(move |call, now| call.script_for_user(&sid, prompt, now)).await;
+    call.session.journal.caught_up().await;
     let script = script.unwrap_or_else(|| {
         // A call that was left for the next gateway is not ours to hang up on.
         let goes_on = call.session.journal.read(View::of).is_some_and(|view| view.ending.is_none());

@@ -6,11 +6,17 @@ mod support;
 
 mod agents;
 mod data;
+mod endings;
+mod guards;
 mod limits;
+mod line;
 mod metrics;
 mod model;
 mod phone;
+mod recovery;
 mod replay;
+mod reports;
 mod setup;
+mod sms;
 mod stacks;
 mod web;
