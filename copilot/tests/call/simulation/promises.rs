@@ -29,7 +29,8 @@ pub fn check(world: &World) -> Result<(), String> {
 
     let hints = &view.hints;
     require(hints.len() <= MAX_HINTS, "too many hints")?;
-    require(hints.is_sorted_by(|a, b| b.t - a.t > 3.98), "hints came too close together")?;
+    let given = world.stored.iter().filter(|record| matches!(record.event, Event::Hint(_)));
+    require(given.is_sorted_by(|a, b| b.at - a.at > 3.999), "hints came too close together")?;
     require(hints.iter().all(|hint| hint.text.chars().count() <= 100), "a hint is too long")?;
     let sources = format!("{GOAL} {}", world.said.join(" "));
     let sourced = |text: &str| figures(text).all(|figure| figures(&sources).any(|it| it == figure));
