@@ -1,8 +1,8 @@
 //! What Twilio asks of the gateway, and tells it.
 
 use std::f32::consts::TAU;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, LazyLock};
 
 use axum::Router;
 use axum::extract::{Path, State};
@@ -26,6 +26,18 @@ use crate::gateway::Gateway;
 use crate::store::CallId;
 
 const WAV: &str = "audio/wav";
+
+/// One cycle of a ringing tone, which Twilio repeats while someone waits alone.
+static RINGBACK: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    const TONES_HZ: [f32; 2] = [440.0, 480.0];
+    const LEVEL: f32 = 2500.0;
+    let sample = |n: u32| {
+        let t = n as f32 / LINE_RATE as f32;
+        let tone: f32 = TONES_HZ.iter().map(|hz| (TAU * hz * t).sin()).sum();
+        if t < 1.5 { (tone * LEVEL) as i16 } else { 0 }
+    };
+    Audio { rate: LINE_RATE, samples: (0..5 * LINE_RATE).map(sample).collect() }.to_wav()
+});
 
 type Shared = State<Arc<Gateway>>;
 type Answer = Result<Response, Malformed>;
@@ -189,17 +201,9 @@ async fn clip(State(gateway): Shared, Path((id, file)): Path<(String, String)>) 
     }
 }
 
-/// One cycle of a ringing tone, which Twilio repeats while someone waits alone.
 async fn ringback() -> Response {
-    const TONES_HZ: [f32; 2] = [440.0, 480.0];
-    const LEVEL: f32 = 2500.0;
-    let sample = |n: u32| {
-        let t = n as f32 / LINE_RATE as f32;
-        let tone: f32 = TONES_HZ.iter().map(|hz| (TAU * hz * t).sin()).sum();
-        if t < 1.5 { (tone * LEVEL) as i16 } else { 0 }
-    };
-    let audio = Audio { rate: LINE_RATE, samples: (0..5 * LINE_RATE).map(sample).collect() };
-    ([(CONTENT_TYPE, WAV), (CACHE_CONTROL, "max-age=86400")], audio.to_wav()).into_response()
+    let headers = [(CONTENT_TYPE, WAV), (CACHE_CONTROL, "max-age=86400")];
+    (headers, RINGBACK.as_slice()).into_response()
 }
 
 async fn tell(call: Option<Arc<PhoneCall>>, input: Option<Input>) -> Response {
