@@ -18,6 +18,8 @@ pub enum Fault {
     Slow,
     /// It answers, but hears no words in speech.
     Deaf,
+    /// It spoke other words than it was given.
+    Misread,
     Key,
     Quota,
     /// With the wait that it asked for.
@@ -50,9 +52,9 @@ impl Fault {
         }
     }
 
-    /// Whether only the user can mend it.
+    /// Whether trying again at once is pointless.
     pub fn is_lasting(self) -> bool {
-        matches!(self, Self::Key | Self::Quota | Self::Refused(_))
+        matches!(self, Self::Key | Self::Quota | Self::Refused(_) | Self::Misread)
     }
 
     /// How long the provider should be left alone, if that is known.
@@ -71,6 +73,7 @@ impl Fault {
             Self::Dropped => format!("{who} dropped the connection; check the network and {url}"),
             Self::Slow => format!("{who} gave no answer in time; check the network and {models}"),
             Self::Deaf => format!("{who} heard no words in speech; check {models}"),
+            Self::Misread => format!("{who} did not read the line as written; check {models}"),
             Self::Key => format!("{who} refused the key; check {key}"),
             Self::Quota => format!("{who} is out of quota; add credit to the account of {key}"),
             Self::RateLimited(_) => format!("{who} is rate-limiting {key}; try again later"),

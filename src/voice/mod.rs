@@ -2,8 +2,10 @@
 
 mod check;
 mod compatible;
+mod deepgram;
 mod ear;
 mod local;
+mod openai;
 mod remote;
 mod scribe;
 mod worker;
@@ -18,9 +20,11 @@ use ghost_speech::{Audio, Utterance};
 
 pub use self::check::{Finding, Listing};
 use self::compatible::Compatible;
+use self::deepgram::Deepgram;
 pub use self::ear::Ear;
 use self::local::Local;
 pub use self::local::{fetch_with_progress, model_cache};
+use self::openai::OpenAi;
 use self::remote::Remote;
 pub use self::scribe::Speakers;
 use crate::config::Config;
@@ -100,6 +104,8 @@ pub trait Transcriber: Send + Sync {
 pub fn stack(config: &Config) -> Result<Arc<dyn Stack>> {
     match config.values.text("voice_stack").unwrap_or("local") {
         "local" => Ok(Arc::new(Local::new(config))),
+        "openai" => Ok(Arc::new(Remote::new(OpenAi::new(&config.values)?, config))),
+        "deepgram" => Ok(Arc::new(Remote::new(Deepgram::new(&config.values)?, config))),
         "compatible" => Ok(Arc::new(Remote::new(Compatible::new(&config.values)?, config))),
         other => bail!("This build has no `{other}` voice stack. Set voice_stack to local."),
     }

@@ -76,6 +76,7 @@ impl Guard {
         tracing::warn!("listening with the local model: {}", fault.explain(self.names));
         let mut health = self.health.lock();
         health.next_trial = Some(trial_after(fault));
+        self.listener.start_afresh();
         if std::mem::replace(&mut health.told, true) {
             return;
         }
@@ -142,8 +143,8 @@ impl Transcriber for Guard {
         };
         let spare = self.spare.as_ref().ok_or_else(|| anyhow!(fault.explain(self.names)))?;
         let text = spare.transcribe(utterance).await?;
-        if fault == Fault::Deaf && text.is_none() {
-            // The provider was right: there were no words.
+        if matches!(fault, Fault::Deaf | Fault::Slow) && text.is_none() {
+            // The provider may well have been right to say nothing.
             self.health.lock().wordless_speech = Duration::ZERO;
         } else {
             self.fall_back(fault);

@@ -1,23 +1,29 @@
 //! What every stack that runs elsewhere shares. A provider supplies only its wire format.
 
+mod backlog;
+mod dialect;
 mod guard;
+mod link;
 mod vocabulary;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use async_trait::async_trait;
 use ghost_copilot::call::Audience;
 use ghost_speech::models::{Cache, Model};
-use ghost_speech::{Audio, LINE_RATE, Utterance};
+use ghost_speech::{Audio, Utterance};
+use secrecy::SecretString;
 use tokio::time::{sleep, timeout};
 
+pub use self::dialect::{Dialect, Outbox, Wire, next_event};
 use self::guard::Guard;
+pub use self::link::Link;
 pub use self::vocabulary::Vocabulary;
 use super::local::{Local, model_cache};
 use super::{Brief, Finding, Stack, Transcriber, check};
-use crate::config::Config;
+use crate::config::{Config, Values};
 use crate::net::{Fault, Service};
 
 /// Minutes of speech, where the longest that Ghost says is some thirty seconds.
@@ -41,7 +47,6 @@ pub trait Provider: Send + Sync + 'static {
     /// Recognition for one side of one call.
     fn listener(&self, vocabulary: &Vocabulary) -> Arc<dyn Listener>;
 
-    /// At any rate.
     async fn synthesise(&self, text: &str, audience: Audience) -> Result<Audio, Fault>;
 
     async fn check_key(&self) -> Result<(), Fault>;
@@ -63,7 +68,7 @@ pub trait Listener: Send + Sync {
     /// Tries for `patience`, and longer if much audio has yet to be sent.
     async fn hear(&self, utterance: &Utterance, patience: Duration) -> Result<String, Fault>;
 
-    /// Gives up a connection that is suspected of being broken.
+    /// Forgets what was overheard, and gives up a connection that may be broken.
     fn start_afresh(&self) {}
 }
 
@@ -80,12 +85,10 @@ impl<P: Provider> Remote<P> {
     }
 
     async fn speak(&self, text: &str, audience: Audience, patience: Duration) -> Result<Audio> {
-        let audio = persist(patience, || self.provider.synthesise(text, audience)).await;
-        let audio = audio.and_then(|audio| match audio.samples.is_empty() {
-            true => Err(Fault::Malformed),
-            false => Ok(audio.resampled(LINE_RATE)),
-        });
-        audio.map_err(|fault| self.error(fault))
+        match persist(patience, || self.provider.synthesise(text, audience)).await {
+            Ok(audio) if audio.samples.is_empty() => Err(self.error(Fault::Malformed)),
+            spoken => spoken.map_err(|fault| self.error(fault)),
+        }
     }
 
     fn error(&self, fault: Fault) -> anyhow::Error {
@@ -159,6 +162,16 @@ pub async fn persist<T, Attempt: Future<Output = Result<T, Fault>>>(
         attempt().await
     };
     timeout(patience, attempts).await.unwrap_or(Err(Fault::Slow))
+}
+
+/// The key in `setting`, for a stack that cannot work without one.
+pub fn required_key(values: &Values, setting: &str, stack: &str) -> Result<SecretString> {
+    let variable = setting.to_uppercase();
+    values.secret(setting).with_context(|| {
+        format!(
+            "voice_stack is {stack}, but there is no key. Set {variable}, or run `ghost setup`."
+        )
+    })
 }
 
 pub fn to_pcm(samples: &[f32]) -> impl Iterator<Item = i16> {

@@ -1,0 +1,156 @@
+//! Speech that has no transcript yet, kept so that a new socket can be sent it again.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use ghost_speech::SPEECH_RATE;
+use tokio::sync::oneshot;
+use tokio::time::Instant;
+
+use super::{Dialect, Wire, to_pcm};
+use crate::net::Fault;
+
+/// The watchdog. A transcript is reported to take under a second, and now and then 1.7.
+const TRANSCRIPT_PATIENCE: Duration = Duration::from_millis(2500);
+/// A turn that has outlasted this many sockets may be what breaks them.
+const MAX_SENDINGS: u8 = 3;
+/// Voice detection may later cut a monologue anywhere past ten seconds, and audio that has been
+/// sent cannot be moved to the next turn.
+const MAX_STREAMED: usize = SPEECH_RATE as usize * 99 / 10;
+
+pub type Answer = oneshot::Sender<Result<String, Fault>>;
+
+/// What the audio path tells the socket's task. Each note says how much audio came before it, so
+/// a lost one costs only the head start.
+pub enum Note {
+    Speech { after: usize, samples: Vec<i16> },
+    Ended { after: usize, whole: Arc<[f32]>, answer: Answer },
+    Discarded,
+    StartAfresh,
+}
+
+#[derive(Default)]
+pub struct Backlog {
+    ended: Vec<Turn>,
+    open: Streamed,
+    /// The provider holds audio that turned out not to be wanted.
+    owes_discard: bool,
+    turns: u64,
+}
+
+#[derive(Default)]
+struct Streamed {
+    samples: Vec<i16>,
+    sent: usize,
+}
+
+struct Turn {
+    id: u64,
+    audio: Streamed,
+    answer: Answer,
+    /// When its transcript is due, once it is committed.
+    due: Option<Instant>,
+    sendings: u8,
+}
+
+impl Backlog {
+    pub fn take(&mut self, note: Note) {
+        match note {
+            Note::Speech { after, samples } => {
+                if self.follows_on(after) {
+                    self.open.samples.extend(samples);
+                }
+            }
+            Note::Ended { after, whole, answer } => {
+                self.follows_on(after);
+                let mut audio = std::mem::take(&mut self.open);
+                audio.samples.truncate(whole.len());
+                audio.samples.extend(to_pcm(&whole[audio.samples.len()..]));
+                self.turns += 1;
+                self.ended.push(Turn { id: self.turns, audio, answer, due: None, sendings: 0 });
+            }
+            Note::Discarded => self.discard(),
+            Note::StartAfresh => {}
+        }
+    }
+
+    /// Hands out the transcripts that have come, and gives the wire all the audio it will take.
+    /// Returns whether there was a transcript.
+    pub fn exchange<D: Dialect>(&mut self, wire: &mut Wire<D>) -> bool {
+        self.send(wire);
+        let transcripts = std::mem::take(&mut wire.out.transcripts);
+        let any = !transcripts.is_empty();
+        for (id, text) in transcripts {
+            if let Some(turn) = self.ended.extract_if(.., |turn| turn.id == id).next() {
+                let _ = turn.answer.send(Ok(text));
+            }
+        }
+        any
+    }
+
+    /// When the socket should be given up, if no transcript has come by then.
+    pub fn due(&self) -> Option<Instant> {
+        self.ended.iter().filter_map(|turn| turn.due).min()
+    }
+
+    pub fn is_awaited(&self) -> bool {
+        self.ended.iter().any(|turn| !turn.answer.is_closed())
+    }
+
+    pub fn is_growing(&self) -> bool {
+        !self.open.samples.is_empty()
+    }
+
+    /// The socket is gone, so everything is unsent again.
+    pub fn rewind(&mut self, fault: Fault) {
+        let is_lost = |turn: &mut Turn| {
+            fault.is_lasting() || turn.sendings >= MAX_SENDINGS || turn.answer.is_closed()
+        };
+        for turn in self.ended.extract_if(.., is_lost) {
+            let _ = turn.answer.send(Err(fault));
+        }
+        for turn in &mut self.ended {
+            (turn.audio.sent, turn.due) = (0, None);
+        }
+        (self.open.sent, self.owes_discard) = (0, false);
+    }
+
+    fn send<D: Dialect>(&mut self, wire: &mut Wire<D>) {
+        if std::mem::take(&mut self.owes_discard) {
+            wire.discard();
+        }
+        for turn in self.ended.iter_mut().filter(|turn| turn.due.is_none()) {
+            if !wire.dialect.is_ready() {
+                return;
+            }
+            let Streamed { samples, sent } = &turn.audio;
+            let unsent = samples.get(*sent..).unwrap_or_default();
+            wire.append(unsent);
+            wire.commit(turn.id, length_of(sent.saturating_sub(samples.len())));
+            // A streaming model need not work faster than people speak.
+            turn.due = Some(Instant::now() + TRANSCRIPT_PATIENCE + length_of(unsent.len()));
+            turn.sendings += 1;
+        }
+        if wire.dialect.is_ready() {
+            let until = self.open.samples.len().min(MAX_STREAMED);
+            wire.append(&self.open.samples[self.open.sent..until]);
+            self.open.sent = until;
+        }
+    }
+
+    /// Whether the open turn is `length` samples long, once any other has been discarded.
+    fn follows_on(&mut self, length: usize) -> bool {
+        if self.open.samples.len() != length {
+            self.discard();
+        }
+        self.open.samples.len() == length
+    }
+
+    fn discard(&mut self) {
+        self.owes_discard |= std::mem::take(&mut self.open).sent > 0;
+    }
+}
+
+pub fn length_of(samples: usize) -> Duration {
+    Duration::from_secs(samples as u64) / SPEECH_RATE
+}
