@@ -25,9 +25,7 @@ pub struct Goal {
 pub enum GoalError {
     #[error("the goal is empty: say what you want, such as 'table for 4 on Friday at 8pm'")]
     Empty,
-    #[error(
-        "the goal has {0} characters and the limit is {MAX_GOAL_CHARS}: move details to a facts file"
-    )]
+    #[error("the goal has {0} characters, over {MAX_GOAL_CHARS}: move details to a facts file")]
     TooLong(usize),
 }
 

@@ -24,23 +24,23 @@ macro_rules! cues {
 
 cues! {
     // Moves in a conversation.
-    Refusal Failure Denial No Regret Apology Harmless Offer Only Firm Yes Accept Commit Collecting Decline Withdraw
-    Defer Confirmed ReadBack Request Enquiry Alternative Question Ask Wait Pleasantry Closing
-    Farewell Correction Doubt Deal Pressure Promise
+    Refusal Failure Denial No Regret Apology Harmless Offer Only Firm Yes Accept Commit Collecting
+    Decline Withdraw Defer Confirmed ReadBack Request Enquiry Alternative Question Ask Wait
+    Pleasantry Closing Farewell Correction Doubt Deal Pressure Promise
     // What a figure is for.
     Past Aside Starting Ending Extra Discount Later PriceWord OnFile Elsewhere Reference TermLength
     About OrEarlier OrLater TrailingEarlier TrailingLater
     // What can be asked for.
-    AskTime AskDay AskWhen AskParty AskStay AskCount AskPrice AskBudget AskPlace AskOrigin AskDestination
-    AskVenue AskName
-    History TimeNoun DayNoun Name Birth Account Booking Phone Email Address Postcode Vehicle Identifier OwnDetail Card Secret Withheld
+    AskTime AskDay AskWhen AskParty AskStay AskCount AskPrice AskBudget AskPlace AskOrigin
+    AskDestination AskVenue AskName History TimeNoun DayNoun Name Birth Account Booking Phone Email
+    Address Postcode Vehicle Identifier OwnDetail Card Secret Withheld
     // The far end of the line.
     Menu Queue Voicemail PuttingOnHold Transfer Introduction Greeting Live Staff Customer Operator
     // Goals.
-    Ceiling Floor Target Current Rival Requirement MustHave MustNot Moving Replacing
-    ToBook ToDine ToBuy ToSell ToLowerBill ToRefund ToCancel ToPay ToRepair ToTrack
+    Ceiling Floor Target Current Rival Requirement MustHave MustNot Moving Replacing ToBook ToDine
+    ToBuy ToSell ToLowerBill ToRefund ToCancel ToPay ToRepair ToTrack
     // Classes of words.
-    Glue Coin Measure Labeller People Dangling Unfinished Foreign Dictation Disclose Yield Caution
+    Glue Coin Measure Street Labeller People Dangling Unfinished Foreign Dictation Disclose Yield Caution
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -179,6 +179,11 @@ impl Reading {
 
     pub fn claims(&self) -> impl Iterator<Item = &Claim> {
         self.clauses.iter().flat_map(|clause| &clause.claims)
+    }
+
+    /// A few words with no figure, which may be a question without the grammar: "surname please".
+    pub fn is_terse(&self) -> bool {
+        self.word_count <= 4 && self.mentions.is_empty() && self.name.is_none()
     }
 
     /// Nothing in it but greetings, thanks, "one moment" and the like.

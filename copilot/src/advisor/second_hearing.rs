@@ -34,7 +34,7 @@ impl Advisor {
         doubt.filter(|_| is_recent).map(|point| self.word(&point, None, Some(index)))
     }
 
-    /// A figure that matters on which an earlier hearing of turn `index` differs from the present one.
+    /// A figure that matters, on which `earlier` differs from the present text of the turn.
     fn disagreement(&self, earlier: &str, index: usize) -> Option<Point> {
         let aims = &self.goal.aims;
         let figures = |source: &str| {

@@ -79,7 +79,10 @@ impl Bare<'_> {
             && (text.is_name(at)
                 || after == "of"
                 || !matches!(self.before, "at" | "for" | "" | "to" | "just" | "only"));
-        counts || is_labelled || is_pronoun || after == "%"
+        let is_bought = self.before == "for" && text.before(at - 1) == "pay";
+        let is_house =
+            (end + 1..end + 3).any(|at| text.is(at, Cue::Street)) && text.is_content_after(end);
+        counts || is_house || is_bought || is_labelled || is_pronoun || after == "%"
     }
 
     fn has_period(&self) -> bool {

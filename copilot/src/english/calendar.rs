@@ -254,6 +254,9 @@ fn period(text: &Text, at: usize, today: Option<Date>) -> Option<(Day, usize)> {
         "next" => Some(1),
         _ => None,
     };
+    if text.before(at) == "that" {
+        return None;
+    }
     let noun = at + usize::from(week.is_some());
     let (weekdays, week, end) = match text.at(noun) {
         "weekend" | "weekends" => (Some(Weekdays::WEEKEND), week, noun + 1),

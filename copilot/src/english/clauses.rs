@@ -66,7 +66,8 @@ fn split(text: &Text, figures: &[Figure]) -> Vec<Range<usize>> {
     let mut start = 0;
     for (at, word) in text.words.iter().enumerate().skip(1) {
         let is_break = word.pause != Pause::None || opens_clause(text, at);
-        if !is_break || bound_to_previous[at] {
+        // A question starts afresh, even where some phrase happens to reach into it.
+        if !is_break || bound_to_previous[at] && !opens_question(text, at) {
             continue;
         }
         // In "Friday, I can't do" the day belongs to what follows.
@@ -96,7 +97,17 @@ fn opens_clause(text: &Text, at: usize) -> bool {
             "am" | "is" | "are" | "was" | "have" | "has" | "can" | "could" | "do" | "does"
         ) || matches!(
             word,
-            "will" | "would" | "only" | "just" | "need" | "shall" | "should" | "may"
+            "will"
+                | "would"
+                | "only"
+                | "just"
+                | "need"
+                | "shall"
+                | "should"
+                | "may"
+                | "costs"
+                | "comes"
+                | "runs"
         )
     };
     let (before, word, next) = (text.at(at - 1), text.at(at), text.joined(at + 1));
@@ -104,7 +115,7 @@ fn opens_clause(text: &Text, at: usize) -> bool {
         before,
         "if" | "that" | "when" | "what" | "all" | "think" | "as" | "but" | "once" | "whether"
     );
-    let opens = |cue| text.hits_of(cue).any(|hit| hit.start == at);
+
     matches!(word, "but" | "however" | "although" | "otherwise" | "unless" | "because" | "if")
         || matches!(word, "i" | "we") && !is_subordinate && !is_verb(before)
         || is_subject(word)
@@ -112,5 +123,14 @@ fn opens_clause(text: &Text, at: usize) -> bool {
             && !is_subordinate
             && !is_verb(before)
             && !text.is(at + 1, Cue::Question)
-        || opens(Cue::Question) && !is_subordinate
+        || opens_question(text, at)
+}
+
+fn opens_question(text: &Text, at: usize) -> bool {
+    let is_within_one = (at.saturating_sub(3)..at).any(|earlier| text.is(earlier, Cue::Question));
+    let is_subordinate =
+        matches!(text.at(at - 1), "if" | "when" | "what" | "as" | "know" | "me" | "but");
+    !is_within_one
+        && !is_subordinate
+        && text.hits_in(&(at..at + 1)).any(|hit| hit.label == Cue::Question)
 }

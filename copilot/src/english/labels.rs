@@ -130,25 +130,26 @@ fn privacy(label: &Text, value: &str) -> Privacy {
 
 /// A label at `at`, and the words of its value.
 fn labelled<'a>(text: &Text<'a>, at: usize) -> Option<(&'a str, Range<usize>)> {
-    let introduced = text.skip_any(
-        at,
-        &["under the name of", "in the name of", "under the name", "under", "i am", "this is"],
-    );
-    if let Some(start) =
-        introduced.filter(|&start| text.is_capitalised(start) && text.is_content(start))
-    {
+    let leads =
+        ["under the name of", "in the name of", "under the name", "under", "i am", "this is"];
+    let is_name = |&start: &usize| text.is_capitalised(start) && text.is_content(start);
+    if let Some(start) = text.skip_any(at, &leads).filter(is_name) {
         return name(text, start).map(|words| ("name", words));
     }
-    let topics = text.hits.iter().filter(|hit| {
-        hit.start == at && (TOPICS.contains(&hit.label) || hit.label == Cue::Withheld)
-    });
-    let hit = topics.max_by_key(|hit| hit.end);
-    let mut end = hit.map_or(at + 1, |hit| hit.end);
+    let here = at..at + 1;
+    let topics =
+        text.hits_in(&here).filter(|hit| TOPICS.contains(&hit.label) || hit.label == Cue::Withheld);
+    let topic = topics.max_by_key(|hit| hit.end);
+    let mut end = topic.map_or(at + 1, |hit| hit.end);
     let is_numbered =
         matches!(text.joined(end), "number" | "no" | "num" | "id" | "code" | "ref" | "reference");
     end += usize::from(is_numbered);
     let start = end + usize::from(matches!(text.at(end), "is" | "on"));
-    let value = match hit.map(|hit| hit.label) {
+    // Any noun labels a long code, as in "flight BA2490", unless it leads up to a price or a date.
+    let before_figures = [Cue::PriceWord, Cue::Ceiling, Cue::Floor, Cue::ToBuy, Cue::ToSell];
+    let is_noun = text.is_content(at) && !text.joined(start).is_empty();
+    let leads_figure = text.words[at].within.any(&before_figures) || is_month(text.at(at));
+    let value = match topic.map(|hit| hit.label) {
         _ if start >= text.words.len() => None,
         Some(Cue::Name) => name(text, start),
         Some(Cue::Birth) => birth_date(text, start),
@@ -157,17 +158,8 @@ fn labelled<'a>(text: &Text<'a>, at: usize) -> Option<(&'a str, Range<usize>)> {
         }
         Some(Cue::Withheld) => code(text, start, 3).or(Some(start..start + 1)),
         Some(_) => code(text, start, 4),
-        None if text.is_content(at) && text.joined(start) != "" => {
-            code(text, start, if is_numbered { 3 } else { 6 }).filter(|_| {
-                is_numbered
-                    || !text.is(at, Cue::PriceWord)
-                        && !text.is(at, Cue::Ceiling)
-                        && !text.is(at, Cue::Floor)
-                        && !text.is(at, Cue::ToBuy)
-                        && !text.is(at, Cue::ToSell)
-                        && !is_month(text.at(at))
-            })
-        }
+        None if is_noun && is_numbered => code(text, start, 3),
+        None if is_noun && !leads_figure => code(text, start, 6),
         None => None,
     };
     value.map(|value| (text.raw(at..end), value))

@@ -74,7 +74,7 @@ pub(super) fn missing_amount(text: &Text, mentions: &[Mention]) -> Option<String
         .map(|hit| text.raw(hit.start..hit.end).to_owned())
 }
 
-/// Figures with no currency that a word such as "target" gives away, or that end a phrase about a sale.
+/// Figures with no currency, given away by a word such as "target" or by ending an offer to sell.
 fn bare_amounts(text: &Text, known: &[Mention], purpose: Purpose) -> Vec<(Range<usize>, Money)> {
     let amount = |at: usize| {
         let number =
@@ -103,6 +103,8 @@ fn place(text: &Text, words: Range<usize>, money: Money, purpose: Purpose, price
     // "Won't pay over $90" and "walk away above $90" are ceilings despite "over".
     let is_turned =
         (phrase.start..words.start).any(|at| text.words[at].is_negation() || text.at(at) == "walk");
+    // "Zipnet is $65", after the phrase that says what the call is about.
+    let is_named = phrase.start > 0 && text.is_name(phrase.start) && text.is_content(phrase.start);
     let follows_to = text.before(words.start) == "to";
     match role(text, &words, &phrase) {
         Some(Cue::Ceiling) if purpose == Purpose::Refund && !is_turned => {
@@ -118,7 +120,7 @@ fn place(text: &Text, words: Range<usize>, money: Money, purpose: Purpose, price
             }
             price.limit = Some(money);
         }
-        Some(Cue::Rival) if !is_theirs => {
+        cue if (cue == Some(Cue::Rival) || cue.is_none() && is_named) && !is_theirs => {
             price.rival = Some(Rival { name: rival_name(text, phrase), price: money })
         }
         Some(Cue::Current | Cue::Rival) if !follows_to || price.current.is_none() => {

@@ -222,10 +222,14 @@ fn drop_overruled(hits: &mut Vec<Hit<Cue>>) {
         Firm => matches!(weak, Refusal | Denial | No | Decline | Past | Commit | Accept),
         Refusal | Failure => matches!(weak, Confirmed | Offer | Accept | Commit | Yes | Request),
         Decline | Withdraw => matches!(weak, Confirmed | Offer | Accept | Commit | Yes),
+        OnFile => weak == Question,
+        Farewell => matches!(weak, DayNoun | TimeNoun),
         Closing | Pleasantry => matches!(weak, Offer | Ask | Alternative | Accept | Request | Past),
         _ => false,
     };
-    let strong = [Harmless, Firm, Refusal, Failure, Decline, Withdraw, Closing, Pleasantry];
+    let strong = [
+        Harmless, Firm, Refusal, Failure, Decline, Withdraw, Closing, Pleasantry, Farewell, OnFile,
+    ];
     let rulers: Vec<_> = hits.iter().filter(|hit| strong.contains(&hit.label)).copied().collect();
     hits.retain(|weak| {
         let overlaps = |ruler: &Hit<Cue>| ruler.start < weak.end && weak.start < ruler.end;

@@ -8,11 +8,8 @@ use crate::reading::{Claim, Cue, Role};
 use crate::reflex::{Lever, Point};
 use crate::value::{Bound, Kind, Value, Wish};
 
-struct Line {
-    what: String,
-    action: String,
-    cue: String,
-}
+/// What happened, what to do, and the cue.
+type Line = (String, String, String);
 
 /// The first point, with the news of a second if there is room.
 pub(crate) fn advice(
@@ -21,8 +18,8 @@ pub(crate) fn advice(
     twenty_four_hour: bool,
     turn: Option<usize>,
 ) -> Advice {
-    let Line { what, action, cue } = line(first, twenty_four_hour);
-    let both = second.map(|second| format!("{what}; {}", line(second, twenty_four_hour).what));
+    let (what, action, cue) = line(first, twenty_four_hour);
+    let both = second.map(|second| format!("{what}; {}", line(second, twenty_four_hour).0));
     let fits = |text: &String| text.chars().count() <= MAX_HINT_CHARS;
     let text = (both.iter().map(|both| format!("{both} → {action}")).chain(both.clone()))
         .find(fits)
@@ -45,10 +42,14 @@ fn line(point: &Point, twenty_four_hour: bool) -> Line {
     let values = |values: &[Value]| show::values(values, twenty_four_hour);
     let wishes = |wishes: &[Wish]| show::wishes(wishes, twenty_four_hour);
     let lever = |next: &Lever| lever(next, twenty_four_hour);
-    let (what, action, cue): (String, String, String) = match point {
+    match point {
         Point::Changed { was, now } => (
             format!("earlier {}, now {}", value(was), value(now)),
-            "ask which is right".into(),
+            if was.money().is_some() {
+                format!("hold them to {}", show::brief(was))
+            } else {
+                "ask which is right".into()
+            },
             format!("Was {}, now {}", show::brief(was), show::brief(now)),
         ),
         Point::Reversed(now) => (
@@ -81,9 +82,7 @@ fn line(point: &Point, twenty_four_hour: bool) -> Line {
         Point::PastLimit { price, role, receiving, lever: next } => {
             let (shown, figure) = (show::money(*price), show::figure(*price));
             let (what, cue) = match role {
-                _ if *receiving => {
-                    (format!("{shown} is under your minimum"), format!("{figure} is too low"))
-                }
+                _ if *receiving => (format!("{shown} is too low"), format!("{figure} is too low")),
                 Role::Extra => (
                     format!("the extra {shown} puts it over budget"),
                     format!("Extra {figure}: over budget"),
@@ -104,21 +103,8 @@ fn line(point: &Point, twenty_four_hour: bool) -> Line {
             };
             (what, action, cue)
         }
-        Point::Conflict { heard, only, wanted, next } => {
-            let is_count = heard.iter().all(|value| matches!(value.kind(), Kind::Count(_)));
-            let what = format!("they said {}{}", values(heard), if *only { " only" } else { "" });
-            let action = match next {
-                Some(next) if wanted.is_empty() => lever(next),
-                Some(_) => format!("ask for anything closer to {}", wishes(wanted)),
-                None if is_count => format!("you need {}", wishes(wanted)),
-                None => format!("ask for {}", wishes(wanted)),
-            };
-            let said = heard.first().map(show::brief).unwrap_or_default();
-            let cue = match wanted.first().filter(|wish| wish.bound == Bound::Exactly) {
-                Some(wish) => format!("{said}, not {}", show::brief(&wish.value)),
-                None => format!("{said} does not fit"),
-            };
-            (what, action, cue)
+        Point::Conflict { heard, only, wanted, exhausted } => {
+            conflict(heard, *only, wanted, *exhausted, twenty_four_hour)
         }
         Point::Refused { what, instead, next } => {
             let news = if what.is_empty() {
@@ -203,16 +189,39 @@ fn line(point: &Point, twenty_four_hour: bool) -> Line {
             "have them repeat the details, then wrap up".into(),
             "All agreed. Wrap up".into(),
         ),
-    };
-    Line { what, action, cue }
+    }
 }
 
-fn asked(
-    wishes: &[Wish],
-    endings: &[Wish],
-    facts: &[Fact],
+fn conflict(
+    heard: &[Value],
+    only: bool,
+    wanted: &[Wish],
+    exhausted: bool,
     twenty_four_hour: bool,
-) -> (String, String, String) {
+) -> Line {
+    let what = format!(
+        "they said {}{}",
+        show::values(heard, twenty_four_hour),
+        if only { " only" } else { "" }
+    );
+    let wishes = show::wishes(wanted, twenty_four_hour);
+    let is_plain =
+        |wish: &Wish| wish.bound == Bound::Exactly && !matches!(wish.value.kind(), Kind::Count(_));
+    let action = match wanted.iter().all(is_plain) {
+        _ if wanted.is_empty() => "ask what else they have".to_owned(),
+        true if exhausted => format!("ask for anything closer to {wishes}"),
+        true => format!("ask for {wishes}"),
+        false => format!("you need {wishes}"),
+    };
+    let said = heard.first().map(show::brief).unwrap_or_default();
+    let cue = match wanted.first().filter(|wish| wish.bound == Bound::Exactly) {
+        Some(wish) => format!("{said}, not {}", show::brief(&wish.value)),
+        None => format!("{said} does not fit"),
+    };
+    (what, action, cue)
+}
+
+fn asked(wishes: &[Wish], endings: &[Wish], facts: &[Fact], twenty_four_hour: bool) -> Line {
     let topic = |wish: &Wish| match wish.value.kind() {
         Kind::Day | Kind::Time => "when".to_owned(),
         _ => "how many".to_owned(),
@@ -237,7 +246,8 @@ fn asked(
     };
     let (full, brief) =
         (answers(&|wishes| show::wishes(wishes, twenty_four_hour)), answers(&brief_wishes));
-    let what = format!("they ask {}", topics.join(" and "));
+    let topics = topics.join(" and ").replace(" and your ", " and ");
+    let what = format!("they ask {}{topics}", if topics.starts_with("your") { "for " } else { "" });
     let is_long = format!("{what} → {full}").chars().count() > MAX_HINT_CHARS;
     let is_speakable = brief.split_whitespace().count() <= MAX_CUE_WORDS;
     (

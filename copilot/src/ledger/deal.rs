@@ -66,6 +66,13 @@ impl Ledger {
             _ if confirms || haggles && self.takes_your_price(heard, is_new) => {
                 return self.strike();
             }
+            Stage::Disputed
+                if has_terms
+                    && !reading.asks()
+                    && heard.offers.iter().all(|value| self.suits(value, aims) == Some(true)) =>
+            {
+                return self.strike();
+            }
             Stage::Agreed if !(haggles && is_new && heard.price().is_some()) => {
                 return self.fill_in(heard);
             }
@@ -135,7 +142,9 @@ impl Ledger {
             }
             Stage::Offered { formally } if accepts && !self.table.is_empty() => {
                 self.settle(turn);
-                Stage::Accepted { formally: formally || reading.has(Cue::Commit), answered: false }
+                // "See you then" leaves them nothing to answer.
+                let answered = reading.states(Cue::Confirmed) && !reading.has(Cue::Request);
+                Stage::Accepted { formally: formally || reading.has(Cue::Commit), answered }
             }
             Stage::Offered { .. } | Stage::Accepted { answered: false, .. } if objects => {
                 Stage::Open
@@ -307,7 +316,7 @@ fn is_plain_yes(reading: &Reading) -> bool {
 }
 
 /// Whether the turn pushes back. The last word counts: "it's steep, but I'll take it" does not.
-fn objects(reading: &Reading) -> bool {
+pub(super) fn objects(reading: &Reading) -> bool {
     let against = [Cue::Decline, Cue::Refusal, Cue::Defer, Cue::Withdraw];
     let last = |cues: &[Cue]| {
         reading.clauses.iter().rposition(|clause| clause.cues.any(cues) && !clause.question)

@@ -6,7 +6,7 @@ use super::Ledger;
 use crate::advice::Speaker;
 use crate::goal::{Aims, Purpose};
 use crate::reading::{Claim, Clause, Cue, Mention, Reading, Role};
-use crate::value::{Kind, Money, Unit, Value, any_allows};
+use crate::value::{Day, Kind, Money, Unit, Value, any_allows};
 
 /// A turn of theirs, read against the ledger.
 pub(crate) struct Heard<'a> {
@@ -68,11 +68,15 @@ impl Ledger {
                         usize::MAX - index,
                     )
                 }
-                Some(money) => (
-                    aims.is_past_limit(money) != Some(false),
-                    aims.is_past_limit(money).is_none(),
-                    index,
-                ),
+                Some(money) => {
+                    let verdict = aims.is_past_limit(money);
+                    let nearest = if verdict == Some(true) {
+                        usize::try_from(money.cents).unwrap_or(0)
+                    } else {
+                        index
+                    };
+                    (verdict != Some(false), verdict.is_none(), nearest)
+                }
                 None => {
                     let is_unsuitable =
                         speaker == Speaker::Them && self.suits(&mention.value, aims) != Some(true);
@@ -109,6 +113,7 @@ impl Ledger {
         let is_birthday = speaker == Speaker::You
             && self.their_last.as_ref().is_some_and(|last| last.cues.has(Cue::Birth))
             && reading.mentions.first().is_some_and(|first| first.bytes == mention.bytes);
+        let is_counted_day = matches!(value, Value::Day(Day { days_ahead: Some((3.., _)), .. }));
         // "No music this evening" and "in six days" leave an exact time or day standing.
         let is_in_passing = !mention.is_put_forward
             && !reading.clauses[mention.clause].cues.any(&[
@@ -119,9 +124,7 @@ impl Ledger {
             ])
             && reading.word_count > 8
             && self.table.get(&kind).is_some_and(|entry| entry.value.is_precise())
-            && (!value.is_precise()
-                || speaker == Speaker::You
-                    && matches!(value, Value::Day(day) if day.days_ahead.is_some_and(|days| days.0 > 2)));
+            && (!value.is_precise() || speaker == Speaker::You && is_counted_day);
         mention.role == Role::Proposed
             && !(restates_old || is_return || is_untracked || is_birthday || is_in_passing)
     }
@@ -169,20 +172,18 @@ impl Ledger {
             claim.known
                 || aims.conditions.iter().any(|condition| condition.verdict([*claim]).is_some())
         };
-        let asserts = |clause: &&Clause| {
-            let is_offer = clause.cues.any(&[Cue::Offer, Cue::ReadBack])
-                || clause.cues.has(Cue::Doubt) && reading.has(Cue::Offer);
-            !clause.cues.any(&[Cue::Wait, Cue::Pleasantry])
-                && (is_offer || clause.is_statement() && !clause.cues.has(Cue::Ask))
+        let asserts = |&(index, clause): &(usize, &Clause)| {
+            let cues = clause.cues;
+            let has_figure = reading.mentions.iter().any(|mention| mention.clause == index);
+            let is_chatter = cues.any(&[Cue::Wait, Cue::Pleasantry]) && !has_figure;
+            let is_offer = cues.any(&[Cue::Offer, Cue::ReadBack])
+                || cues.has(Cue::Doubt) && reading.has(Cue::Offer);
+            let only_asks = cues.has(Cue::Ask) && clause.claims.iter().all(|claim| !claim.known);
+            !is_chatter && (is_offer || clause.is_statement() && !only_asks)
         };
-        let stated: Vec<_> = reading
-            .clauses
-            .iter()
-            .filter(asserts)
-            .flat_map(|clause| &clause.claims)
-            .filter(matters)
-            .cloned()
-            .collect();
+        let asserted = reading.clauses.iter().enumerate().filter(asserts);
+        let stated: Vec<_> =
+            asserted.flat_map(|(_, clause)| &clause.claims).filter(matters).cloned().collect();
         let opening = reading.clauses.first().map(|clause| clause.cues).unwrap_or_default();
         let is_no = opening.any(&[Cue::No, Cue::Denial]);
         let is_yes =

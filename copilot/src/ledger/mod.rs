@@ -284,7 +284,8 @@ impl Ledger {
         let moves_slot = counters && proposals.iter().any(|value| value.kind() != Kind::Amount);
         let is_looking =
             reading.has(Cue::Alternative) && (reading.asks() || reading.has(Cue::Request));
-        if moves_slot || is_looking {
+        let rejects = deal::objects(reading) && !self.deal.is_made() && proposals.is_empty();
+        if moves_slot || is_looking || rejects {
             self.theirs
                 .values_mut()
                 .filter(|offer| offer.turn < turn)

@@ -34,6 +34,13 @@ impl Ledger {
             _ => self.suits(value, aims) == Some(true),
         };
         let last = self.unanswered(turn);
+        // "That's my best price", with no new figure, turns down the push for a better one.
+        let holds_firm = reading.states(Cue::Firm)
+            && reading.mentions.is_empty()
+            && self.their_price().is_some_and(|price| aims.is_past_limit(price) == Some(true));
+        if holds_firm && last.is_some_and(|last| last.turn + 1 == turn) {
+            return true;
+        }
         let names_wanted = |mention: &Mention| {
             is_wanted(&mention.value)
                 && !is_side_answer(&reading.clauses[mention.clause], last, aims)

@@ -32,8 +32,17 @@ impl Scene<'_> {
         let earlier = self.contradicted(&Value::Amount(now))?;
         let was = earlier.value.money()?;
         // A dearer option, or the price of dropping the contract, is a new offer and no change.
-        let is_new_option =
-            heard.reading.has(Cue::Alternative) || heard.claims.iter().any(|claim| claim.known);
+        let broke_condition = |(claim, turn): &(Claim, usize)| {
+            *turn == earlier.turn
+                && self
+                    .aims
+                    .conditions
+                    .iter()
+                    .any(|condition| condition.verdict([claim]) == Some(false))
+        };
+        let is_new_option = self.ledger.claims.iter().any(broke_condition)
+            || heard.reading.has(Cue::Alternative)
+            || heard.claims.iter().any(|claim| claim.known);
         let is_same_thing = earlier.settled && !earlier.reopened
             || self.ledger.is_haggle(self.aims) && !is_new_option;
         let is_sum =

@@ -63,7 +63,12 @@ impl Scene<'_> {
     /// The points that the turn raises, the most pressing first.
     pub fn react(&self, heard: &Heard) -> Vec<Point> {
         let changed = self.changed(heard);
-        let is_covered = |kind: &Kind| matches!(&changed, Some(Point::Changed { now, .. } | Point::Misheard { heard: now, .. }) if now.kind() == *kind);
+        let is_covered = |kind: &Kind| match &changed {
+            Some(Point::Changed { now, .. } | Point::Misheard { heard: now, .. }) => {
+                now.kind() == *kind
+            }
+            _ => false,
+        };
         let price = self.past_limit(heard).filter(|_| !is_covered(&Kind::Amount));
         let conflict = self.conflict(heard, &is_covered);
         let broken = self.broken(heard).filter(|_| !matches!(changed, Some(Point::Reversed(_))));

@@ -40,7 +40,7 @@ pub(crate) enum Point {
         heard: Vec<Value>,
         only: bool,
         wanted: Vec<Wish>,
-        next: Option<Lever>,
+        exhausted: bool,
     },
     Refused {
         what: Vec<Value>,

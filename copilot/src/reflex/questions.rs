@@ -6,9 +6,6 @@ use crate::ledger::Heard;
 use crate::reading::{Clause, Cue, Reading};
 use crate::value::{Kind, Unit, Value};
 
-/// "Surname please" is a question; at this length nothing else is.
-const MAX_TERSE_WORDS: usize = 4;
-
 impl Scene<'_> {
     pub(super) fn asked(&self, heard: &Heard) -> Option<Point> {
         let reading = heard.reading;
@@ -59,9 +56,9 @@ impl Scene<'_> {
             !is_about_other && (cues.any(&[own, Cue::AskWhen]) || nouns_ask && cues.has(noun))
         };
         let is_counted = |kind: &Kind| {
-            let is_named =
-                |noun: &str| clause.claims.iter().any(|claim| noun.starts_with(&claim.key));
-            matches!(kind, Kind::Count(Unit::Thing(noun)) if cues.has(Cue::AskCount) && is_named(noun))
+            let Kind::Count(Unit::Thing(noun)) = kind else { return false };
+            cues.has(Cue::AskCount)
+                && clause.claims.iter().any(|claim| noun.starts_with(&claim.key))
         };
         let usual = [
             (Kind::Day, asks(Cue::AskDay, Cue::DayNoun)),
@@ -126,9 +123,7 @@ impl Scene<'_> {
 
 fn is_asking(clause: &Clause, reading: &Reading) -> bool {
     let tells = [Cue::Confirmed, Cue::Wait, Cue::Promise];
-    let is_terse = reading.word_count <= MAX_TERSE_WORDS
-        && reading.mentions.is_empty()
-        && reading.name.is_none()
+    let is_terse = reading.is_terse()
         && clause.cues.any(&[Cue::Name, Cue::Birth, Cue::Identifier, Cue::Postcode, Cue::Address]);
     let sentence = || reading.clauses.iter().filter(|other| other.sentence == clause.sentence);
     let is_in_question = sentence().any(|other| {

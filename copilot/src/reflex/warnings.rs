@@ -1,6 +1,6 @@
 //! Offers that break the goal, and refusals.
 
-use super::{Lever, Point, Scene};
+use super::{Point, Scene};
 use crate::ledger::{Heard, Stage};
 use crate::reading::{Cue, Role};
 use crate::value::{Bound, Kind, Money, Unit, Value, Wish, any_allows};
@@ -123,12 +123,20 @@ impl Scene<'_> {
         };
         let left: Vec<_> = wanted.iter().filter(is_left).cloned().collect();
         let only = reading.has(Cue::Only) && !heard.is_formal();
-        let next = left.is_empty().then_some(Lever::NearestSlot);
+        // Asking again is no use once every wish is refused, or the only one was passed over.
+        let is_exhausted = |value: &Value| {
+            let kind = value.kind();
+            let was_asked_for =
+                matches!(kind, Kind::Day | Kind::Time) && ledger.yours.contains_key(&kind);
+            let choices = left.iter().filter(|wish| wish.value.kind() == kind).count();
+            choices == 0 || only && was_asked_for && aims.wishes_of(&kind).count() == 1
+        };
+        let exhausted = values.iter().any(is_exhausted);
         Some(Point::Conflict {
             heard: values,
             only,
-            wanted: if left.is_empty() { wanted } else { left },
-            next,
+            wanted: if exhausted { wanted } else { left },
+            exhausted,
         })
     }
 

@@ -33,3 +33,13 @@ fn calls_about_things_for_sale() {
 fn each_mechanism() {
     check(include_str!("calls/mechanisms.txt"));
 }
+
+#[test]
+fn calls_in_loose_speech() {
+    check(include_str!("calls/spoken.txt"));
+}
+
+#[test]
+fn calls_on_errands() {
+    check(include_str!("calls/errands.txt"));
+}

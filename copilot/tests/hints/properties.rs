@@ -1,8 +1,10 @@
 //! Promises that hold for any words at all.
 
-use ghost_copilot::{Advice, Advisor, Closing, Facts, Goal, Speaker, Turn, Verdict, line};
+use ghost_copilot::{
+    Advice, Advisor, Closing, Facts, Goal, Speaker, Turn, Verdict, is_echo, line, sounds_complete,
+};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use proptest::test_runner::{RngSeed, TestRunner};
 
 /// Words that reach the readers of numbers, dates and cues, which random letters never would.
 const WORDS: &str = "i can do can't not no only sorry the a on at to from for of or and is it \
@@ -36,61 +38,82 @@ fn assert_fits(advice: &Advice) {
     assert!(!advice.text.contains(char::is_control), "{advice:?}");
 }
 
-fn config() -> ProptestConfig {
-    ProptestConfig {
+fn for_all<S: Strategy>(inputs: S, property: impl Fn(S::Value)) {
+    let config = ProptestConfig {
         rng_seed: RngSeed::Fixed(7),
         failure_persistence: None,
         ..ProptestConfig::default()
+    };
+    let holds = |input| {
+        property(input);
+        Ok(())
+    };
+    if let Err(failure) = TestRunner::new(config).run(&inputs, holds) {
+        panic!("{failure}");
     }
 }
 
-proptest! {
-    #![proptest_config(config())]
+fn advisor(goal: &str) -> Advisor {
+    Advisor::new(Goal::parse(goal, None).expect("a goal"), Facts::default())
+}
 
-    #[test]
-    fn no_text_panics_and_every_hint_fits(goal in text(), note in text(), turns in turns(), dated in any::<bool>()) {
-        let today = dated.then(|| jiff::civil::date(2026, 1, 31));
-        let Ok(goal) = Goal::parse(&goal, today) else { return Ok(()) };
+#[test]
+fn no_text_panics_and_every_hint_fits() {
+    for_all((text(), text(), turns(), any::<bool>()), |(goal, note, turns, dated)| {
+        let Ok(goal) = Goal::parse(&goal, dated.then(|| jiff::civil::date(2026, 1, 31))) else {
+            return;
+        };
         let _ = (goal.understood(), goal.doubts());
         let mut advisor = Advisor::new(goal, Facts::parse(&note).unwrap_or_default());
         let _ = advisor.note(&note);
         for turn in turns {
-            let text = turn.text.clone();
-            let _ = (line::classify(&text), ghost_copilot::sounds_complete(&text), ghost_copilot::is_echo(&text, &note));
-            let is_own = turn.speaker == Speaker::You;
+            let _ = (
+                line::classify(&turn.text),
+                sounds_complete(&turn.text),
+                is_echo(&turn.text, &note),
+            );
+            let speaker = turn.speaker;
             if let Verdict::Hint(advice) = advisor.hear(turn) {
-                prop_assert!(!is_own);
+                assert_ne!(speaker, Speaker::You);
                 assert_fits(&advice);
             }
         }
-        advisor.vet_model_line(&note, 0).iter().chain(&[advisor.advise_now(), advisor.recap()]).for_each(assert_fits);
+        advisor
+            .vet_model_line(&note, 0)
+            .iter()
+            .chain(&[advisor.advise_now(), advisor.recap()])
+            .for_each(assert_fits);
         let _ = (advisor.model_prompt(), advisor.summary(Closing::default()));
-    }
+    });
+}
 
-    #[test]
-    fn a_corrected_call_equals_its_replay(turns in turns(), index in any::<prop::sample::Index>(), better in text()) {
+#[test]
+fn a_corrected_call_equals_its_replay() {
+    for_all((turns(), any::<prop::sample::Index>(), text()), |(turns, index, better)| {
         let hear = |turns: &[Turn]| {
-            let goal = Goal::parse("table Friday 7pm for 2, max $100", None).unwrap();
-            let mut advisor = Advisor::new(goal, Facts::default());
+            let mut advisor = advisor("table Friday 7pm for 2, max $100");
             turns.iter().for_each(|turn| drop(advisor.hear(turn.clone())));
             advisor
         };
         let mut corrected = hear(&turns);
         corrected.correct(index.index(turns.len()), better);
         let replayed = hear(corrected.turns());
-        prop_assert_eq!(corrected.summary(Closing::default()), replayed.summary(Closing::default()));
-        prop_assert_eq!(corrected.advise_now(), replayed.advise_now());
-    }
+        assert_eq!(corrected.summary(Closing::default()), replayed.summary(Closing::default()));
+        assert_eq!(corrected.advise_now(), replayed.advise_now());
+    });
+}
 
-    #[test]
-    fn no_hint_or_sms_names_the_limit(turns in turns(), selling in any::<bool>()) {
-        let goal = if selling { "sell the desk, at least $137" } else { "lower my bill, max $137, Zipnet offers $137" };
-        let mut advisor = Advisor::new(Goal::parse(goal, None).unwrap(), Facts::default());
+#[test]
+fn no_hint_or_sms_names_the_limit() {
+    let goals = vec!["sell the desk, at least $137", "lower my bill, max $137, Zipnet offers $137"];
+    for_all((prop::sample::select(goals), turns()), |(goal, turns)| {
+        let mut advisor = advisor(goal);
         for turn in turns {
-            if let Verdict::Hint(advice) = advisor.hear(turn) {
-                prop_assert!(!format!("{} {}", advice.text, advice.cue).contains("$137 "), "{advice:?}");
-            }
+            advisor.hear(turn);
+            let advice = advisor.advise_now();
+            assert!(!format!("{} {} ", advice.text, advice.cue).contains("$137 "), "{advice:?}");
         }
-        prop_assert!(!advisor.summary(Closing::default()).follow_up_sms.unwrap_or_default().contains("$137"));
-    }
+        let sms = advisor.summary(Closing::default()).follow_up_sms.unwrap_or_default();
+        assert!(!sms.contains("$137"));
+    });
 }

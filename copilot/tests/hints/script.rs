@@ -28,7 +28,7 @@ pub fn check(script: &str) {
     script.split("\n\n").for_each(|call| report.run(call));
     let [hints, silences, outcomes, terms] = report.tallies;
     println!(
-        "right of all: hints {hints:?}, silences {silences:?}, outcomes {outcomes:?}, terms {terms:?}"
+        "right: hints {hints:?}, silences {silences:?}, outcomes {outcomes:?}, terms {terms:?}"
     );
     assert!(report.tallies.iter().any(|&(_, chances)| chances > 0), "the script checks nothing");
     assert!(report.misses.is_empty(), "\n{}", report.misses.join("\n"));

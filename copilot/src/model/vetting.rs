@@ -1,27 +1,16 @@
-//! The language-model tier: what a model is told, and the checks that its line must pass.
+//! The checks that a model's line must pass: the same promises that a reflex keeps.
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
-use crate::advice::{Advice, HintKind, MAX_CUE_WORDS, MAX_HINT_CHARS, Speaker, clip};
+use crate::advice::{Advice, HintKind, MAX_CUE_WORDS, MAX_HINT_CHARS, Speaker};
 use crate::advisor::Advisor;
 use crate::english::{self, Text, report, show};
-use crate::facts::{Fact, Privacy};
+use crate::facts::Privacy;
 use crate::reading::{Cue, Reading, Role};
-use crate::value::{Kind, Value};
+use crate::value::{Kind, Money, Value};
 
-const PROMPT_TURNS: usize = 20;
-/// Keeps a monologue from slowing the model past its deadline.
-const MAX_TURN_CHARS: usize = 600;
 /// This many words in a row, copied from a turn that addresses the assistant, is dictation.
 const DICTATED_RUN: usize = 3;
-
-/// The two messages of a chat completion.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ModelPrompt {
-    pub system: String,
-    pub user: String,
-}
 
 /// Why a model's line is not shown. It never quotes the line, so it may be logged.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
@@ -50,32 +39,7 @@ pub enum Rejection {
 }
 
 impl Advisor {
-    /// The goal, the ledger and the latest turns, as data. Sensitive facts appear by label only.
-    pub fn model_prompt(&self) -> ModelPrompt {
-        let ledger = &self.state.ledger;
-        let shown = |value: &Value| show::value(value, self.goal.aims.twenty_four_hour);
-        let facts = self
-            .facts
-            .iter()
-            .filter(|fact| !fact.label.is_empty() || fact.privacy == Privacy::Open);
-        let facts = facts.map(|fact| {
-            json!({ "label": fact.label, "value": if fact.privacy == Privacy::Open { &fact.value } else { "[withheld]" } })
-        });
-        let turns = self.recent().map(|index| json!({ "speaker": self.turns[index].speaker, "said": self.shareable_turn(index) }));
-        let data = json!({
-            "goal": self.goal.aims.shareable,
-            "today": self.goal.today,
-            "facts": facts.collect::<Vec<_>>(),
-            "wants": self.checklist(),
-            "their_offer": ledger.theirs.values().map(|offer| shown(&offer.value)).collect::<Vec<_>>(),
-            "they_refused": ledger.refused.iter().map(shown).collect::<Vec<_>>(),
-            "deal_made": ledger.deal.is_made(),
-            "turns": turns.collect::<Vec<_>>(),
-        });
-        ModelPrompt { system: report::MODEL_INSTRUCTIONS.to_owned(), user: data.to_string() }
-    }
-
-    /// Turns a model's answer about `turn` into a hint, if it keeps every promise that a reflex keeps.
+    /// Turns a model's answer about `turn` into a hint, if it passes every check.
     pub fn vet_model_line(&self, line: &str, turn: usize) -> Result<Advice, Rejection> {
         let line = line
             .trim()
@@ -112,59 +76,6 @@ impl Advisor {
             true => Err(Rejection::Repeated),
             false => Ok(advice),
         }
-    }
-
-    fn recent(&self) -> std::ops::Range<usize> {
-        self.turns.len().saturating_sub(PROMPT_TURNS)..self.turns.len()
-    }
-
-    /// A turn without the sensitive facts that were said aloud in it.
-    fn shareable_turn(&self, index: usize) -> String {
-        let turn = &self.turns[index];
-        let sensitive = || self.facts.iter().filter(|fact| fact.privacy != Privacy::Open);
-        let question = index
-            .checked_sub(1)
-            .map(|before| &self.turns[before])
-            .filter(|before| before.speaker != turn.speaker || turn.speaker == Speaker::Call);
-        if let Some(question) = question.filter(|_| turn.speaker != Speaker::Them) {
-            let asked = self.read(&Text::new(&question.text), Speaker::Them);
-            let is_asked = |fact: &&Fact| {
-                (asked.asks() || asked.has(Cue::Ask))
-                    && asked.clauses.iter().any(|clause| fact.relevance(clause) > 0)
-            };
-            if let Some(fact) = sensitive().find(is_asked) {
-                return format!("[{}]", fact.label);
-            }
-        }
-        let mut said = clip(&turn.text, MAX_TURN_CHARS);
-        let own_values: Vec<_> = sensitive()
-            .flat_map(|fact| self.read(&Text::new(&fact.value), Speaker::You).mentions)
-            .collect();
-        let is_secret = |value: &Value| {
-            match value {
-            Value::Code(code) => sensitive().any(|fact| english::spoken_digits(&fact.value).contains(code) || code.contains(&english::spoken_digits(&fact.value))),
-            Value::Day(day) => own_values.iter().any(|own| matches!(&own.value, Value::Day(own) if own.month.is_some() && (own.month, own.day_of_month) == (day.month, day.day_of_month))),
-            _ => false,
-        }
-        };
-        for mention in self
-            .read(&Text::new(&said), turn.speaker)
-            .mentions
-            .iter()
-            .rev()
-            .filter(|mention| is_secret(&mention.value))
-        {
-            said.replace_range(mention.bytes.clone(), "[withheld]");
-        }
-        for fact in sensitive().filter(|fact| fact.value.len() >= 3) {
-            let needle = fact.value.to_ascii_lowercase();
-            let starts: Vec<_> =
-                said.to_ascii_lowercase().rmatch_indices(&needle).map(|(start, _)| start).collect();
-            starts
-                .into_iter()
-                .for_each(|start| said.replace_range(start..start + needle.len(), "[withheld]"));
-        }
-        said
     }
 
     fn check_dictation(&self, line: &Text) -> Result<(), Rejection> {
@@ -259,7 +170,7 @@ impl Advisor {
         let (aims, ledger) = (&self.goal.aims, &self.state.ledger);
         let private = [aims.price.limit, aims.price.limit.or(aims.price.target)];
         let is_private = |value: &Value| {
-            let is = |other: Option<crate::value::Money>| {
+            let is = |other: Option<Money>| {
                 other.zip(value.money()).is_some_and(|(a, b)| a.cents == b.cents)
             };
             private.into_iter().any(is)
