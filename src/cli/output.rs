@@ -1,9 +1,11 @@
 //! Standard output, for a person or for a program.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 
 use console::style;
 use ghost_copilot::call::{Event, Record};
+use qrcode::render::unicode::Dense1x2;
+use qrcode::{EcLevel, QrCode};
 
 use crate::control::{Reply, wording};
 
@@ -22,6 +24,10 @@ impl Output {
             print(reply.to_json());
         } else if reply.is_ok() {
             print(&reply.text);
+            let link = reply.fields.get("links").and_then(|links| links["you"].as_str());
+            if let Some(link) = link.filter(|_| std::io::stdout().is_terminal()) {
+print_qr_code(link);
+}
         } else {
             let _ = writeln!(std::io::stderr(), "{}", style(&reply.text).for_stderr().red());
         }
@@ -58,6 +64,15 @@ impl Output {
         if !self.json {
             print(style(text).dim());
         }
+    }
+}
+
+/// Black on white whatever the terminal's theme, because not every camera reads the reverse.
+fn print_qr_code(link: &str) {
+    let Ok(code) = QrCode::with_error_correction_level(link, EcLevel::L) else { return };
+    print(style("Your link, to scan:").dim());
+    for line in code.render::<Dense1x2>().build().lines() {
+        print(style(line).color256(16).on_color256(231));
     }
 }
 

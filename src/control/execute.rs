@@ -15,6 +15,7 @@ use super::{Action, Asker, Reply, Start, Verdict, report, wording};
 use crate::gateway::{Found, Gateway, Plan, Sending, Session};
 use crate::store::CallId;
 use crate::text::inert;
+use crate::web::Links;
 
 /// Twilio usually says within this whether it will ring the user, so `start` can pass a refusal on.
 const FIRST_RING: Duration = Duration::from_secs(2);
@@ -29,14 +30,15 @@ pub async fn start(gateway: &Arc<Gateway>, asker: Asker, request: &Start) -> Res
         session.journal.wait_for(FIRST_RING, is_dialled).await;
     }
     let view = session.journal.read(View::of).context("The call could not be started.")?;
+    let links = Links::mint(&gateway.config, &session, asker)?;
     let reply = match view.ending.as_ref().filter(|ending| ending.reason == EndReason::Failed) {
         Some(ending) => Reply::failed(Verdict::Refused, &ending.message),
-        None => Reply::done(wording::started(&session.row.id, &plan, &view), json!({})),
+        None => Reply::done(wording::started(&session.row.id, &plan, &view, &links), json!({})),
     };
     Ok(reply
         .with("session_id", &session.row.id)
         .with("mode", plan.mode)
-        .with("links", json!({ "you": null, "them": null }))
+        .with("links", links)
         .with("fallback_reason", &plan.fallback_reason)
         .with("goal", plan.goal.text())
         .with("understood", plan.goal.understood())

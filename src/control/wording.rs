@@ -8,6 +8,7 @@ use serde_json::Value;
 use crate::gateway::{Found, Plan, Sending};
 use crate::store::CallId;
 use crate::text::{clock, inert};
+use crate::web::Links;
 
 pub fn hint(hint: &Hint) -> String {
     let text = if hint.text.is_empty() { "(not stored)" } else { &hint.text };
@@ -90,16 +91,29 @@ pub fn goal(goal: &ghost_copilot::Goal) -> String {
     lines(out.iter().map(|line| inert(line)), "")
 }
 
-pub(super) fn started(id: &CallId, plan: &Plan, view: &View) -> String {
+pub(super) fn started(id: &CallId, plan: &Plan, view: &View, links: &Links) -> String {
     let whom = inert(view.opening.callee_label.as_deref().unwrap_or("them"));
     let next = match plan.mode {
         Mode::Twilio => format!("Your phone will ring. Answer and press 1 to call {whom}."),
-        Mode::Web | Mode::Room => "Open your link to begin.".to_owned(),
+        Mode::Web => "Open your link, and send them theirs.".to_owned(),
+        Mode::Room => "Open your link beside a phone on speaker.".to_owned(),
     };
     let heading = format!("Call {id} · {} voice stack", view.opening.voice_stack);
     let notices = view.notices.iter().map(|notice| inert(&notice.text));
     let opening = plan.fallback_reason.clone().into_iter().chain([heading, goal(&plan.goal)]);
-    lines(opening.chain(notices).chain([next]), "")
+    lines(opening.chain(notices).chain([next, self::links(plan.mode, links)]), "")
+}
+
+pub(super) fn links(mode: Mode, Links { you, them }: &Links) -> String {
+    let mut out = vec![match mode {
+        Mode::Twilio => format!("Your page, for hints and a keypad: {you}"),
+        Mode::Web | Mode::Room => format!("You:  {you}"),
+    }];
+    out.extend(them.iter().map(|them| format!("Them: {them}")));
+    if crate::net::is_loopback(you) {
+        out.push("Links open on this computer only, until you set PUBLIC_BASE_URL.".to_owned());
+    }
+    lines(out, "")
 }
 
 pub(super) fn status(call: &Found, view: &View, sms: Option<Status>) -> String {

@@ -1,0 +1,125 @@
+// The microphone and the loudspeaker.
+
+/** How long a whisper can still be in the air, and in the sound card, after it has ended. */
+const WHISPER_TAIL_MS = 400;
+
+export class Sound {
+  /** @type {(frame: Int16Array) => void} */
+  onFrame = () => {};
+  /** Called when it stops or starts working; see `problem`. */
+  onChange = () => {};
+  #whispers = 0;
+  #context;
+  #line;
+  #track;
+
+  /**
+   * Asks for the microphone. It rejects with an error whose message is fit to show.
+   * @param {boolean} room
+   */
+  static async open(room) {
+    if (!isSecureContext) {
+      throw new Error(
+        "Browsers allow a microphone only over HTTPS, and this link is plain HTTP. Whoever " +
+          "started the call can set PUBLIC_BASE_URL to an https address and make a new link.",
+      );
+    }
+    if (!navigator.mediaDevices || !window.AudioWorkletNode) {
+      throw new Error("This browser cannot carry a call. Open the link in Chrome, Firefox or Safari.");
+    }
+    // Made before anything is awaited, while the tap still counts.
+    const context = new AudioContext({ latencyHint: "interactive" });
+    try {
+      // In a room these filters would remove the far voice, and the level that tells the two apart.
+      const audio = { echoCancellation: !room, noiseSuppression: !room, autoGainControl: !room };
+      const [stream] = await Promise.all([
+        navigator.mediaDevices.getUserMedia({ audio }),
+        context.audioWorklet.addModule("call/worklet.js"),
+      ]);
+      return new Sound(context, stream);
+    } catch (error) {
+      void context.close();
+      throw new Error(explain(error), { cause: error });
+    }
+  }
+
+  /**
+   * @param {AudioContext} context
+   * @param {MediaStream} stream
+   */
+  constructor(context, stream) {
+    this.#context = context;
+    [this.#track] = stream.getAudioTracks();
+    this.#line = new AudioWorkletNode(context, "line", {
+      channelCount: 1,
+      channelCountMode: "explicit",
+      outputChannelCount: [1],
+    });
+    this.#line.port.onmessage = ({ data }) => this.onFrame(this.#whispers ? data.fill(0) : data);
+    context.createMediaStreamSource(stream).connect(this.#line).connect(context.destination);
+    context.onstatechange = this.#track.onended = () => this.onChange();
+    void context.resume();
+  }
+
+  get problem() {
+    if (this.#context.state === "closed") return null;
+    if (this.#track.readyState === "ended") return "The microphone has stopped.";
+    return this.#context.state === "running" ? null : "The browser has stopped this page's sound.";
+  }
+
+  /** @param {ArrayBuffer} frame */
+  play(frame) {
+    if (this.#context.state === "running") this.#line.port.postMessage(frame, [frame]);
+  }
+
+  /**
+   * Resolves once Ghost has been heard to the end. The microphone is silent during a whisper.
+   * @param {ArrayBuffer} wav
+   * @param {boolean} whisper
+   */
+  async playClip(wav, whisper) {
+    const buffer = await this.#context.decodeAudioData(wav);
+    if (this.#context.state !== "running") throw new Error("There is no sound");
+    const source = new AudioBufferSourceNode(this.#context, { buffer });
+    source.connect(this.#context.destination);
+    this.#whispers += Number(whisper);
+    await new Promise((resolve) => {
+      source.onended = resolve;
+      source.start();
+    });
+    if (whisper) {
+      const latency = 1000 * (this.#context.outputLatency || 0);
+      await new Promise((resolve) => setTimeout(resolve, WHISPER_TAIL_MS + latency));
+      this.#whispers -= 1;
+    }
+  }
+
+  close() {
+    this.#track.stop();
+    if (this.#context.state !== "closed") void this.#context.close();
+  }
+}
+
+/**
+ * How loud a frame is, from 0 at -50 dB to 1 at full scale.
+ * @param {Int16Array} frame
+ */
+export function loudness(frame) {
+  const peak = frame.reduce((most, sample) => Math.max(most, Math.abs(sample)), 1);
+  return Math.max(0, 1 + (20 * Math.log10(peak / 32768)) / 50);
+}
+
+/** @param {unknown} error */
+function explain(error) {
+  switch (error instanceof Error && error.name) {
+    case "NotAllowedError":
+    case "SecurityError":
+      return "The microphone is blocked. Allow it for this site, beside the address bar, then try again.";
+    case "NotFoundError":
+      return "This device has no microphone. Connect one, or open the link on a phone.";
+    case "NotReadableError":
+      return "Another app is using the microphone. Close it, then try again.";
+    default:
+      return "The microphone could not be started. Try again, or open the link in another browser.";
+  }
+}

@@ -1,0 +1,239 @@
+//! A page's socket: its microphone comes in, and what its side may have goes out.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::ws::rejection::WebSocketUpgradeRejection;
+use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
+use axum::extract::State;
+use axum::response::Response;
+use futures_util::stream::{self, SplitStream};
+use futures_util::{Stream, StreamExt};
+use ghost_copilot::call::{self, Audience, Event, Input, Mode, NoticeKind, Side};
+use serde::Deserialize;
+use tokio::sync::broadcast::{self, error::RecvError};
+use tokio::time::{Interval, MissedTickBehavior, timeout};
+use tracing::Instrument;
+
+use super::microphone::Microphone;
+use super::outlet::{Goodbye, Intervention, Outlet, ToThem, ToYou};
+use super::relay::{Frame, Place};
+use super::{Credentials, Pages, Shared, Visitor};
+use crate::api::not_found;
+use crate::gateway::{Clip, Found, Session};
+
+/// A page says who it is as soon as its socket opens.
+const HELLO_LIMIT: Duration = Duration::from_secs(5);
+const HEARTBEAT: Duration = Duration::from_secs(3);
+/// A microphone sends fifty frames a second, even in silence.
+const STALL: Duration = Duration::from_secs(3);
+/// Through a tunnel a dead socket may never close, so this many stalls in a row count as its loss.
+const MAX_STALLS: u32 = 7;
+/// Several times a frame or a hello.
+const MAX_MESSAGE_BYTES: usize = 4096;
+
+#[derive(Deserialize)]
+struct Hello {
+    #[serde(flatten)]
+    shown: Credentials,
+    /// The last event that the page has.
+    #[serde(default)]
+    cursor: u64,
+}
+
+/// A clip has played to its end.
+#[derive(Deserialize)]
+struct Played {
+    played: String,
+}
+
+/// A page that has joined.
+struct Page {
+    call: Found,
+    place: Place,
+    /// On a web or room call.
+    microphone: Option<Microphone>,
+}
+
+pub(super) async fn upgrade(
+    State(pages): Shared,
+    upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
+) -> Response {
+    let Ok(upgrade) = upgrade else { return not_found().await };
+    upgrade
+        .read_buffer_size(MAX_MESSAGE_BYTES)
+        .max_frame_size(MAX_MESSAGE_BYTES)
+        .max_message_size(MAX_MESSAGE_BYTES)
+        .on_upgrade(async move |mut socket| {
+            if let Ok(Some((visitor, cursor))) = timeout(HELLO_LIMIT, admit(&pages, &mut socket)).await {
+                let span = tracing::info_span!("call", id = %visitor.link.call);
+                serve(&pages, visitor, cursor, socket).instrument(span).await;
+            }
+        })
+}
+
+async fn admit(pages: &Pages, socket: &mut WebSocket) -> Option<(Visitor, u64)> {
+    let Message::Text(hello) = socket.recv().await?.ok()? else { return None };
+    let Hello { shown, cursor } = serde_json::from_str(&hello).ok()?;
+    Some((pages.identify(&shown).await.ok()?.if_seated().ok()?, cursor))
+}
+
+async fn serve(pages: &Pages, Visitor { link, call, .. }: Visitor, cursor: u64, socket: WebSocket) {
+    let side = link.side();
+    let place = pages.relays.enter(&link.call, side).await;
+    let microphone = (call.session.as_ref().filter(|session| session.mode != Mode::Twilio))
+        .map(|session| Microphone::new(Arc::clone(session), Arc::clone(&pages.gateway.stack), side));
+    let page = Page { call, place, microphone };
+    let (sink, incoming) = socket.split();
+    match side {
+        Side::You => page.run(Outlet::new(sink), incoming, async |to| page.feed_you(to, cursor).await).await,
+        Side::Them => page.run(Outlet::new(sink), incoming, async |to| page.feed_them(to).await).await,
+    }
+}
+
+impl Page {
+    async fn run<T>(
+        &self,
+        mut outlet: Outlet<T>,
+        incoming: SplitStream<WebSocket>,
+        feed: impl AsyncFnOnce(&mut Outlet<T>) -> Result<(), axum::Error>,
+    ) {
+        let goodbye = tokio::select! {
+            biased;
+            () = self.place.displaced.cancelled() => Some(Goodbye::Displaced),
+            fed = feed(&mut outlet) => fed.ok().map(|()| Goodbye::Over),
+            () = self.receive(incoming) => None,
+        };
+        if let Some(microphone) = &self.microphone {
+            microphone.fall_silent().await;
+        }
+        if let Some(goodbye) = goodbye {
+            outlet.close(goodbye).await;
+        }
+    }
+
+    /// Returns when the page has gone, or has sent what no page sends.
+    async fn receive(&self, mut incoming: SplitStream<WebSocket>) {
+        let mut stalls = 0;
+        while stalls < MAX_STALLS {
+            let message = match timeout(STALL, incoming.next()).await {
+                Ok(Some(Ok(message))) => Some(message),
+                Ok(_) => return,
+                Err(_) => None,
+            };
+            stalls = if message.is_some() { 0 } else { stalls + 1 };
+            let Some(microphone) = &self.microphone else { continue };
+            match message {
+                Some(Message::Binary(bytes)) => {
+                    let Some(frame) = Frame::new(bytes) else { return };
+                    microphone.hear(frame, &self.place).await;
+                }
+                Some(Message::Text(text)) => {
+                    let Ok(Played { played }) = serde_json::from_str(&text) else { return };
+                    microphone.finish_clip(&played).await;
+                }
+                _ => microphone.check_for_stall(STALL).await,
+            }
+        }
+    }
+
+    /// Returns once the call's last event is sent.
+    async fn feed_you(&self, outlet: &mut Outlet<ToYou>, cursor: u64) -> Result<(), axum::Error> {
+        let (mut voice, mut clips, mut beats) = (pin!(self.voice()), pin!(self.clips()), beats());
+        let mut records = pin!(self.call.journal.follow(cursor));
+        loop {
+            let message = tokio::select! {
+                biased;
+                Some(frame) = voice.next() => ToYou::Voice(frame),
+                Some(clip) = clips.next() => {
+                    self.begin_clip(&clip).await;
+                    ToYou::Clip(clip)
+                }
+                _ = beats.tick() => {
+                    outlet.ping().await?;
+                    ToYou::Clock(self.call.session.as_deref().map(Session::now).unwrap_or_default())
+                }
+                record = records.next() => match record {
+                    Some(record) => ToYou::Event(Box::new(record)),
+                    None => return Ok(()),
+                },
+            };
+            outlet.send(message).await?;
+        }
+    }
+
+    /// Returns once they are told that the call has ended.
+    async fn feed_them(&self, outlet: &mut Outlet<ToThem>) -> Result<(), axum::Error> {
+        let (mut voice, mut clips, mut beats) = (pin!(self.voice()), pin!(self.clips()), beats());
+        let mut records = pin!(self.call.journal.follow(0));
+        let mut state = self.call.view().map_or(call::State::Ended, |view| view.state);
+        while state != call::State::Ended {
+            let message = tokio::select! {
+                biased;
+                Some(frame) = voice.next() => ToThem::Voice(frame),
+                Some(clip) = clips.next() => match Intervention::of(clip) {
+                    Some(intervention) => ToThem::Intervention(intervention),
+                    None => continue,
+                },
+                _ = beats.tick() => {
+                    outlet.ping().await?;
+                    ToThem::State(state)
+                }
+                record = records.next() => match record.map(|record| record.event) {
+                    Some(Event::State { state: next }) if next > state => {
+                        state = next;
+                        ToThem::State(state)
+                    }
+                    Some(Event::Ended(_)) | None => break,
+                    Some(_) => continue,
+                },
+            };
+            outlet.send(message).await?;
+        }
+        outlet.send(ToThem::State(call::State::Ended)).await
+    }
+
+    async fn begin_clip(&self, clip: &Clip) {
+        let (Some(session), Some(microphone)) = (&self.call.session, &self.microphone) else {
+            return;
+        };
+        match &clip.audio {
+            Some(audio) if clip.speech.audience() == Audience::You => {
+                microphone.hold_silent(audio.duration());
+            }
+            Some(_) => {}
+            None => {
+                let text = "Ghost could not make its voice, so it said nothing.".to_owned();
+                session.tell(Input::Notice { kind: NoticeKind::Failed, text }).await;
+                session.tell(Input::SpeechEnded { id: clip.speech.id(), confirmed: false }).await;
+            }
+        }
+    }
+
+    fn voice(&self) -> impl Stream<Item = Frame> + use<> {
+        newest(Some(self.place.listen()))
+    }
+
+    fn clips(&self) -> impl Stream<Item = Arc<Clip>> + use<> {
+        newest(self.call.session.as_ref().map(|session| session.playback.subscribe()))
+    }
+}
+
+/// What a channel carries, less whatever this receiver was too slow for.
+fn newest<T: Clone>(receiver: Option<broadcast::Receiver<T>>) -> impl Stream<Item = T> {
+    let next = async |mut receiver: Option<broadcast::Receiver<T>>| loop {
+        match receiver.as_mut()?.recv().await {
+            Ok(item) => return Some((item, receiver)),
+            Err(RecvError::Lagged(_)) => {}
+            Err(RecvError::Closed) => return None,
+        }
+    };
+    stream::unfold(receiver, next).fuse()
+}
+
+fn beats() -> Interval {
+    let mut beats = tokio::time::interval(HEARTBEAT);
+    beats.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    beats
+}

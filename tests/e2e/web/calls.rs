@@ -1,0 +1,127 @@
+//! What travels over the pages' sockets.
+
+use serde_json::{Value, json};
+use tokio_tungstenite::tungstenite::Message;
+
+use super::{Tab, WebCall};
+use crate::support::{CALLEE, Ghost, PUBLIC_URL, Rig};
+
+const GOAL: &str = "book a table Friday 8pm, budget $80";
+const DISCLOSURE: &str = "This is an AI assistant";
+
+#[tokio::test]
+async fn the_other_party_is_sent_only_voices_and_the_state_of_the_call() {
+    let mut ghost = Ghost::new();
+    ghost.serve().await;
+    let WebCall { your_tab, their_tab, you, them } = WebCall::connect(&ghost, GOAL).await;
+
+    them.say("I am sorry, we only have Saturday.").await;
+    assert!(you.nth(1, "hint").await["text"].as_str().unwrap().contains("Saturday"));
+    assert_eq!(you.nth(1, "turn").await["speaker"], "them");
+    you.until(|got| got.voice.iter().any(|sample| sample.abs() > 1000)).await;
+
+    // This page does not mute itself during the whisper, so the gateway must.
+    assert_eq!(your_tab.act(&ghost, json!({ "verb": "speak" })).await["ok"], true);
+    let whisper = you.nth(1, "clip").await;
+    them.report_played(&whisper);
+    you.play(&[111; 1600]);
+    you.report_played(&whisper);
+    you.play(&[222; 1600]);
+    let heard = them.until(|got| got.voice.contains(&222)).await;
+    assert!(!heard.voice.contains(&111) && heard.clips.is_empty());
+
+    let allow = json!({ "verb": "intervene", "allow": true });
+    assert_eq!(their_tab.act(&ghost, allow.clone()).await, Value::Null);
+    assert_eq!(their_tab.act(&ghost, json!({ "verb": "hint" })).await, Value::Null);
+    let say = async || your_tab.act(&ghost, json!({ "verb": "say", "text": "Hello." })).await;
+    assert_eq!(say().await["ok"], false);
+    assert_eq!(your_tab.act(&ghost, allow).await["ok"], true);
+    let discloses = |spoke: Value| spoke["text"].as_str().unwrap().starts_with(DISCLOSURE);
+
+    // The user's page cannot vouch for what they heard.
+    say().await;
+    you.report_played(&you.nth(2, "clip").await);
+    you.play(&[333]);
+    them.until(|got| got.voice.contains(&333)).await;
+    say().await;
+    them.report_played(&them.nth(2, "clip").await);
+    them.play(&[444]);
+    you.until(|got| got.voice.contains(&444)).await;
+    say().await;
+    let spoken = [you.nth(2, "spoke").await, you.nth(3, "spoke").await, you.nth(4, "spoke").await];
+    assert_eq!(spoken.map(discloses), [true, true, false]);
+
+    their_tab.act(&ghost, json!({ "verb": "hangup" })).await;
+    let (yours, theirs) = (you.closed().await, them.closed().await);
+    assert_eq!(yours.all("summary")[0]["summary"]["end_reason"], "they_hung_up");
+    assert!(yours.clips[1..] == theirs.clips && theirs.clips.len() == 3);
+    assert_eq!(theirs.messages.last(), Some(&json!({ "type": "state", "state": "ended" })));
+    for message in &theirs.messages {
+        let state = json!({ "type": "state", "state": message["state"] });
+        let clip = json!({ "type": "clip", "id": message["id"], "to": "everyone" });
+        assert!([state, clip].contains(message), "{message}");
+    }
+}
+
+#[tokio::test]
+async fn a_call_outlives_its_sockets_its_gateway_and_its_store() {
+    let mut ghost = Ghost::new();
+    ghost.serve().await;
+    let links = ghost.json(&["start", GOAL, "--detach"]).await["links"].clone();
+    let (mut your_tab, mut their_tab) = (Tab::open(&links["you"]), Tab::open(&links["them"]));
+    let (first, them) = tokio::join!(your_tab.enter(&ghost), their_tab.enter(&ghost));
+    let cursor = first.nth(2, "state").await["seq"].as_u64().unwrap();
+
+    let second = your_tab.connect(&ghost, cursor).await;
+    assert_eq!(first.closed().await.close_code, Some(4001));
+    second.send(Message::binary(vec![1, 2, 3]));
+    assert!(second.closed().await.all("started").is_empty());
+    them.say("I am sorry, we only have Saturday.").await;
+    ghost.event("hint").await;
+
+    ghost.crash().await;
+    ghost.serve().await;
+    assert_eq!(Tab::open(&links["you"]).join(&ghost).await, 404);
+    let (you, them) = tokio::join!(your_tab.connect(&ghost, cursor), their_tab.enter(&ghost));
+    assert_eq!(you.nth(1, "hint").await["id"], 1);
+    you.play(&[111]);
+    them.until(|got| got.voice.contains(&111)).await;
+    your_tab.act(&ghost, json!({ "verb": "hangup" })).await;
+    assert_ne!(you.nth(1, "summary").await["summary"]["gaps"], json!([]));
+
+    let database = rusqlite::Connection::open(ghost.home().join("ghost.db")).unwrap();
+    database.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let call = WebCall::connect(&ghost, GOAL).await;
+    call.them.say("I am sorry, we only have Saturday.").await;
+    call.you.nth(1, "hint").await;
+    let again = Tab::open(&json!(format!("#{}", call.their_tab.token))).join(&ghost).await;
+    assert_eq!(again, 404);
+}
+
+#[tokio::test]
+async fn a_phone_calls_page_has_no_audio_but_a_keypad_and_the_sms() {
+    let rig = Rig::new().await;
+    let ghost = &rig.ghost;
+    let links = ghost.json(&["start", CALLEE, GOAL, "--detach"]).await["links"].clone();
+    assert!(links["you"].as_str().unwrap().starts_with(&format!("{PUBLIC_URL}/call#")));
+    assert_eq!(links["them"], Value::Null);
+    let mut tab = Tab::open(&links["you"]);
+    let page = tab.enter(ghost).await;
+    rig.accept(&rig.twilio.ringing(crate::support::USER).await.unwrap()).await;
+    let them = rig.twilio.ringing(CALLEE).await.unwrap();
+    them.answer();
+    tokio::try_join!(them.connected(), them.streaming()).unwrap();
+    page.live().await;
+
+    rig.say(&them, "I am sorry, we only have Saturday.").await;
+    page.nth(1, "spoke").await;
+    assert_eq!(tab.act(ghost, json!({ "verb": "press", "digits": "2#" })).await["ok"], true);
+    assert_eq!(tab.act(ghost, json!({ "verb": "hangup" })).await["ok"], true);
+    let got = page.closed().await;
+    assert!(got.voice.is_empty() && got.clips.is_empty() && got.all("summary").len() == 1);
+
+    let sms = json!({ "verb": "sms", "text": "See you on Friday." });
+    assert_eq!(tab.act(ghost, sms.clone()).await["ok"], true);
+    assert_eq!(tab.act(ghost, sms).await["ok"], false);
+    assert_eq!(rig.twilio.messages().len(), 1);
+}
