@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use ghost_copilot::call::{
     Command, EndReason, Event, Hint, LegStatus, Mode, Record, Refusal, Side, View,
 };
@@ -106,6 +106,13 @@ async fn steer(session: &Session, action: Action) -> Result<Reply> {
         (None, Some(allow)) => Reply::done(done, json!({ "intervene": allow })),
         (None, None) => Reply::done(done, json!({})),
     })
+}
+
+/// For an incoming call, a lost link, or one that an agent has seen.
+fn link(gateway: &Gateway, asker: Asker, session: &Session) -> Result<Reply> {
+    ensure!(!session.has_ended(), Refusal::Ended);
+    let links = Links::mint(&gateway.config, session, asker)?;
+    Ok(Reply::done(wording::links(session.mode, &links), json!({ "links": links })))
 }
 
 async fn hang_up(call: &Found) -> Result<Reply> {
