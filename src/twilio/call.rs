@@ -25,8 +25,8 @@ use crate::gateway::{Clip, Session};
 /// Most voicemail answers later than this, and so is never reached.
 const USER_RING_S: &str = "25";
 const CALLEE_RING_S: &str = "60";
-/// An announcement can be refused while its listener is on the way into the conference.
-const ANNOUNCE_RETRY: Duration = Duration::from_millis(400);
+/// Twilio refuses some requests for a leg that is still on its way into the conference.
+const SETTLING_TIME: Duration = Duration::from_millis(400);
 const NOT_STORED: &str = "Ghost could not record the call in its database, so it dialled nobody. \
                           Check the disk space, and that nothing locks the database.";
 
@@ -110,7 +110,7 @@ impl PhoneCall {
         if matches!(result, Err(RestError::Refused { .. })) {
             // The conference may have emptied and begun again under a new SID.
             *self.conference.lock() = None;
-            tokio::time::sleep(ANNOUNCE_RETRY).await;
+            tokio::time::sleep(SETTLING_TIME).await;
             result = self.request_announcement(&clip).await;
         }
         let error = result.err().filter(|error| *error != RestError::Unknown)?;
@@ -126,7 +126,7 @@ impl PhoneCall {
         match update.event {
             ConferenceEvent::Start | ConferenceEvent::Join => {
                 *self.conference.lock() = Some(update.conference_sid);
-                None
+                Some(Input::Phone(PhoneInput::Seated))
             }
             ConferenceEvent::Leave => {
                 let sid = update.call_sid?;
@@ -228,8 +228,10 @@ impl PhoneCall {
         sid: &str,
         words: &ghost_twiml::Response,
     ) -> Result<Option<PhoneInput>, RestError> {
-        // The news can come so fast that Twilio has yet to run the leg's last document.
-        tokio::time::sleep(ANNOUNCE_RETRY).await;
+        // An incoming caller's leg can be dismissed before Twilio has run its first document.
+        if side == Side::Them {
+            tokio::time::sleep(SETTLING_TIME).await;
+        }
         match self.redirect(sid, words).await {
             Ok(()) => Ok(None),
             Err(_) => self.hang_up(side, sid).await,

@@ -207,7 +207,7 @@ impl Call {
         self.cx.advance(now);
         while let Some(timer) = self.cx.pop_due() {
             match timer {
-                Timer::Watchdog | Timer::Stream(_) | Timer::Absence => {
+                Timer::Watchdog | Timer::Seated | Timer::Stream(_) | Timer::Absence => {
                     self.link.handle_timer(timer, &mut self.cx);
                 }
                 Timer::HintDue => self.coach.release(&mut self.cx),

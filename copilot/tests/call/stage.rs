@@ -59,7 +59,7 @@ impl Stage {
         stage.drain();
         let script = stage.call.script_for_user("you", Prompt::Accept("1".into()), now);
         let UserScript::Join { ticket: yours, .. } = script else { panic!("{script:?}") };
-        stage.drain();
+        stage.tell(Input::Phone(PhoneInput::Seated));
         let script = stage.call.script_for_far("them", now);
         let FarScript::Join { ticket: theirs, .. } = script else { panic!("{script:?}") };
         assert!(stage.call.handle_stream(yours, "you", now));

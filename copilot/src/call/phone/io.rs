@@ -17,6 +17,8 @@ pub enum PhoneInput {
         side: Side,
         report: LegReport,
     },
+    /// Someone has entered the conference.
+    Seated,
     /// Something hints that a leg has ended, and Twilio should be asked.
     Doubt(Side),
     /// Twilio accepted a hang-up, or said that the leg was already down.

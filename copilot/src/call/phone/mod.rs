@@ -28,6 +28,8 @@ const SEARCH_LIMIT: Duration = Duration::from_secs(30);
 const RING_LIMIT: Duration = Duration::from_secs(150);
 /// The prompt and its wait for a key are over well before this.
 const ACCEPT_LIMIT: Duration = Duration::from_secs(60);
+/// How long the callee's dial waits for word that the user is in the conference.
+const SEATING_LIMIT: Duration = Duration::from_secs(2);
 /// Time for a parting sentence to be said.
 const FAREWELL: Duration = Duration::from_secs(20);
 /// Hang-ups are retried for this long. After it, the leg's own time limit bounds the bill.
@@ -44,6 +46,7 @@ pub(super) struct Phone {
     streams: [Stream; 2],
     /// Twilio has reached us for the user's leg at least once.
     prompted: bool,
+    seated: bool,
     declined: bool,
     /// Taken up from a log. What happened meanwhile is unknown, so nobody new is dialled.
     recovered: bool,
@@ -59,6 +62,7 @@ impl Phone {
             legs: Side::BOTH.map(Leg::new),
             streams: Side::BOTH.map(Stream::new),
             prompted: false,
+            seated: false,
             declined: false,
             recovered: false,
             ended_at: None,
@@ -88,6 +92,7 @@ impl Phone {
         match input {
             PhoneInput::Dialled { side, result } => self.handle_dialled(side, result, cx),
             PhoneInput::Leg { side, report } => self.handle_report(side, report, cx),
+            PhoneInput::Seated => self.seated |= self.legs[Side::You].joined,
             PhoneInput::Doubt(side) => self.doubt(side, cx),
             PhoneInput::Released(side) => self.legs[side].advance(LegStatus::Completed, None, cx),
             PhoneInput::StreamClosed(Ticket { side, serial }) => {
@@ -121,6 +126,7 @@ impl Phone {
                 if let Some(words) = self.ending().as_ref().and_then(farewell) {
                     return Some(UserScript::Goodbye(words));
                 }
+                cx.set_within(Timer::Seated, SEATING_LIMIT);
                 let ticket = self.streams[Side::You].expect(cx);
                 Some(UserScript::Join { ticket, ringback: !self.incoming })
             }
@@ -274,9 +280,8 @@ impl Phone {
     }
 
     fn next_to_dial(&self) -> Option<Side> {
-        let [you, them] = &self.legs;
-        match (self.incoming, you.joined) {
-            (true, _) => them.joined.then_some(Side::You),
+        match (self.incoming, self.seated) {
+            (true, _) => self.legs[Side::Them].joined.then_some(Side::You),
             (false, false) => Some(Side::You),
             (false, true) => Some(Side::Them),
         }
