@@ -1,12 +1,16 @@
 //! Text as people save it, and as terminals can safely show it.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufRead, ErrorKind, Read};
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-/// Reads a small text file in whichever common encoding it was saved.
+/// Western European words have no more accented letters in a row. Other scripts have nothing else.
+const MAX_ACCENTS_IN_A_ROW: usize = 2;
+
+/// Reads a small text file in whichever common encoding it was saved, without its byte-order mark
+/// and with `\n` between lines.
 pub fn read(path: &Path, max_bytes: u64) -> io::Result<String> {
     read_from(File::open(path)?, max_bytes)
 }
@@ -16,24 +20,99 @@ pub fn read_from(source: impl Read, max_bytes: u64) -> io::Result<String> {
     source.take(max_bytes + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > max_bytes {
         let message = format!("it is larger than {} kB", max_bytes / 1024);
-        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+        return Err(io::Error::new(ErrorKind::FileTooLarge, message));
     }
-    Ok(decode(&bytes))
+    Lines::new(bytes.as_slice(), bytes.len())?.collect()
 }
 
-/// The text without its byte-order mark, and with `\n` between lines.
-pub fn decode(bytes: &[u8]) -> String {
-    let (text, _, _) = sniff(bytes).decode(bytes);
-    text.replace("\r\n", "\n").replace('\r', "\n")
+/// The start of a file as text, for telling what kind of file it is.
+pub fn glimpse(head: &[u8]) -> String {
+    sniff(head).0.decode(head).0.into_owned()
 }
 
-fn sniff(bytes: &[u8]) -> &'static Encoding {
-    match bytes {
-        [0, 1..=255, ..] => UTF_16BE,
-        [1..=255, 0, ..] => UTF_16LE,
-        _ if std::str::from_utf8(bytes).is_ok() => UTF_8,
-        _ => WINDOWS_1252,
+/// A file's lines, one in memory at a time, each with the `\n` that stands for its ending.
+///
+/// A line that is too long or is not text gives [`ErrorKind::InvalidData`], and the next follows.
+pub struct Lines<R> {
+    source: R,
+    encoding: &'static Encoding,
+    max_bytes: usize,
+    number: usize,
+    after_return: bool,
+}
+
+impl<R: BufRead> Lines<R> {
+    pub fn new(mut source: R, max_line_bytes: usize) -> io::Result<Self> {
+        let (encoding, mark) = sniff(source.fill_buf()?);
+        source.consume(mark);
+        Ok(Self { source, encoding, max_bytes: max_line_bytes, number: 0, after_return: false })
     }
+
+    /// Of the line last given, from one.
+    pub fn number(&self) -> usize {
+        self.number
+    }
+
+    fn read_line(&mut self) -> io::Result<Option<String>> {
+        let width = if self.encoding == UTF_8 { 1 } else { 2 };
+        let (mut bytes, mut unit) = (Vec::new(), [0; 2]);
+        let ending = loop {
+            match self.source.read_exact(&mut unit[..width]) {
+                Err(error) if error.kind() != ErrorKind::UnexpectedEof => return Err(error),
+                Err(_) if bytes.is_empty() => return Ok(None),
+                Err(_) => break "",
+                Ok(()) => {}
+            }
+            let low_first = if self.encoding == UTF_16BE { [unit[1], unit[0]] } else { unit };
+            let after_return = std::mem::replace(&mut self.after_return, low_first == [b'\r', 0]);
+            match low_first {
+                [b'\n', 0] if after_return => {}
+                [b'\n' | b'\r', 0] => break "\n",
+                _ if bytes.len() <= self.max_bytes => bytes.extend_from_slice(&unit[..width]),
+                _ => {}
+            }
+        };
+        self.number += 1;
+        let problem = match self.decode(&bytes) {
+            _ if bytes.len() > self.max_bytes => format!("is over {} kB", self.max_bytes / 1024),
+            // Files that were joined end to end each bring their mark.
+            Some(line) => {
+                return Ok(Some(format!("{}{ending}", line.trim_start_matches('\u{feff}'))));
+            }
+            None => "is not in an encoding that Ghost can tell; save the file as UTF-8".to_owned(),
+        };
+        Err(io::Error::new(ErrorKind::InvalidData, format!("line {} {problem}", self.number)))
+    }
+
+    fn decode(&self, bytes: &[u8]) -> Option<String> {
+        let unicode = self.encoding.decode_without_bom_handling_and_without_replacement(bytes);
+        let is_western = || {
+            self.encoding == UTF_8
+                && bytes.utf8_chunks().all(|chunk| chunk.valid().is_ascii())
+                && bytes.split(u8::is_ascii).all(|run| run.len() <= MAX_ACCENTS_IN_A_ROW)
+        };
+        let western = || is_western().then(|| WINDOWS_1252.decode_without_bom_handling(bytes).0);
+        unicode.or_else(western).map(String::from).filter(|line| !line.contains('\0'))
+    }
+}
+
+impl<R: BufRead> Iterator for Lines<R> {
+    type Item = io::Result<String>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.read_line().transpose()
+    }
+}
+
+/// The encoding, and the length of its mark. UTF-16 without one shows in where its zeros fall.
+fn sniff(head: &[u8]) -> (&'static Encoding, usize) {
+    let zeros = |from| head.iter().skip(from).step_by(2).filter(|&&byte| byte == 0).count();
+    let stand_out = |these: usize, those: usize| these > 4 * those && 20 * these > head.len();
+    Encoding::for_bom(head).unwrap_or_else(|| match (zeros(0), zeros(1)) {
+        (even, odd) if stand_out(even, odd) => (UTF_16BE, 0),
+        (even, odd) if stand_out(odd, even) => (UTF_16LE, 0),
+        _ => (UTF_8, 0),
+    })
 }
 
 /// One line that cannot move a cursor, set a colour or reverse what follows it.

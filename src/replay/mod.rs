@@ -1,24 +1,27 @@
 //! `ghost replay`: recordings and transcripts through the live pipeline, on virtual time.
 
+mod objects;
 mod recording;
 mod rehearsal;
 mod transcript;
 
-use std::io::Read;
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow, ensure};
+use ghost_copilot::{Facts, Goal};
 use tokio::sync::OnceCell;
 
+use self::objects::Objects;
 use crate::cli::{Output, ReplayArgs, read_facts};
 use crate::config::Config;
-use crate::control::Reply;
+use crate::control::{Reply, Verdict};
 use crate::model::ChatModel;
 use crate::voice::{self, Stack};
 
-/// Tens of thousands of calls.
-const MAX_TRANSCRIPT_BYTES: u64 = 128 * 1024 * 1024;
+const EXAMPLE: &str = r#"{"goal": "…", "turns": [{"speaker": "them", "text": "…"}]}"#;
 
 /// What every replayed call shares.
 struct Replay<'a> {
@@ -33,29 +36,39 @@ struct Replay<'a> {
 
 /// Returns whether every call could be replayed. One that cannot does not stop the rest.
 pub async fn run(args: ReplayArgs, config: &Config, out: &Output) -> Result<bool> {
+    let facts = args.facts.as_deref().map(read_sound_facts).transpose()?.unwrap_or_default();
+    args.goal.as_deref().map(|goal| Goal::parse(goal, None)).transpose()?;
     let replay = Replay {
         config,
         goal: args.goal,
-        facts: args.facts.as_deref().map(read_facts).transpose()?.unwrap_or_default(),
+        facts,
         explain: args.explain,
         model: ChatModel::from_config(config)?,
         stack: OnceCell::new(),
     };
     let mut all_read = true;
     for path in &args.files {
-        let name = path.display().to_string();
-        let mut show = |result: Result<Reply>| {
-            let failed = |error: anyhow::Error| Reply::from(error.context(name.clone()));
-            all_read &= out.reply(&result.unwrap_or_else(failed));
-        };
-        match read_if_text(path) {
-            Ok(Some(text)) => {
-                for script in transcript::scripts(&text) {
-                    show(async { transcript::play(&replay, script?).await }.await);
+        let name =
+            if is_stdin(path) { "Standard input".into() } else { path.display().to_string() };
+        let mut show = |reply: Reply| all_read &= out.reply(&reply);
+        match open_if_text(path) {
+            Ok(Some(calls)) => {
+                let mut calls = calls.peekable();
+                if calls.peek().is_none() {
+                    show(failure(&name, &anyhow!("it holds no call")));
+                }
+                for call in calls {
+                    show(match call {
+                        Ok(call) => transcript::play(&replay, &name, call).await,
+                        Err(error) => failure(&name, &error),
+                    });
                 }
             }
-            Ok(None) => show(recording::play(&replay, path).await),
-            Err(error) => show(Err(error)),
+            Ok(None) => {
+                let played = recording::play(&replay, path).await;
+                show(played.unwrap_or_else(|error| failure(&name, &error).with("id", &name)));
+            }
+            Err(error) => show(failure(&name, &error).with("id", &name)),
         }
     }
     Ok(all_read)
@@ -74,17 +87,42 @@ impl Replay<'_> {
     }
 }
 
-/// A file's text if it is a transcript. Its first bytes decide, whatever it is called.
-fn read_if_text(path: &Path) -> Result<Option<String>> {
-    if path == Path::new("-") {
-        return Ok(Some(crate::text::read_from(std::io::stdin(), MAX_TRANSCRIPT_BYTES)?));
-    }
-    let (mut file, mut head) = (std::fs::File::open(path)?, Vec::new());
-    file.by_ref().take(512).read_to_end(&mut head)?;
-    let opening = crate::text::decode(&head);
-    if !opening.trim_start().starts_with(['{', '[']) && !opening.trim().is_empty() {
+/// A file's calls if it is a transcript. Its first bytes decide, whatever it is called.
+fn open_if_text(path: &Path) -> Result<Option<Objects<Box<dyn BufRead>>>> {
+    ensure!(!path.is_dir(), "it is a folder; name the files in it");
+    let mut source: Box<dyn BufRead> = if is_stdin(path) {
+        Box::new(std::io::stdin().lock())
+    } else {
+        Box::new(BufReader::new(File::open(path).context("cannot open it")?))
+    };
+    let head = crate::text::glimpse(source.fill_buf().context("cannot read it")?);
+    let is_binary = head.contains(|c: char| c.is_ascii_control() && !c.is_whitespace());
+    if is_binary && !head.trim_start().starts_with(['{', '[']) {
+        ensure!(
+            !is_stdin(path) && path.is_file(),
+            "a pipe can bring only text; save the recording"
+        );
         return Ok(None);
     }
-    let text = crate::text::read_from(head.as_slice().chain(file), MAX_TRANSCRIPT_BYTES);
-    text.map(Some).context("cannot read it")
+    // Said once, rather than of each of its lines.
+    ensure!(
+        !path.is_file() || head.contains('{') || head.trim().is_empty(),
+        "it is text, but not JSON. Write each call on a line, as {EXAMPLE}"
+    );
+    Objects::new(source).map(Some)
+}
+
+fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// A fault in them is the whole run's, and must not be blamed on each call in turn.
+fn read_sound_facts(path: &Path) -> Result<String> {
+    let facts = read_facts(path)?;
+    Facts::parse(&facts).with_context(|| format!("In {}", path.display()))?;
+    Ok(facts)
+}
+
+fn failure(file: &str, error: &anyhow::Error) -> Reply {
+    Reply::failed(Verdict::Refused, crate::text::inert(&format!("{file}: {error:#}.")))
 }

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
-use ghost_copilot::call::{Input, Mode, Side};
+use anyhow::{Context, Result};
+use ghost_copilot::call::{Input, Mode, NoticeKind, Side};
 use ghost_speech::recording::Recording;
 use ghost_speech::{Activity, Profile, Segmenter};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -13,10 +13,16 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::Replay;
 use super::rehearsal::Rehearsal;
 use crate::control::Reply;
+use crate::text::clock;
 use crate::voice::{Brief, Speakers, Transcriber};
 
 /// Audio is fed in as a phone line would bring it, so that the two sides stay in step.
 const FRAMES_PER_SECOND: usize = 50;
+/// Long enough to get past ringing and a greeting, which may be on both channels.
+const STEREO_TRIAL: Duration = Duration::from_secs(300);
+/// Mean square of a frame with something in it: about -50 dBFS.
+const AUDIBLE: f64 = 100.0 * 100.0;
+const ONE_MICROPHONE: &str = "Both channels hold the same sound, so it was heard as a room.";
 
 struct Channel {
     side: Side,
@@ -28,12 +34,17 @@ struct Channel {
 pub(super) async fn play(replay: &Replay<'_>, path: &Path) -> Result<Reply> {
     let mut recording = Recording::open(path)?;
     let stack = replay.stack().await?;
-    let (mode, profile, sides) = match recording.channels() {
-        1 => (Mode::Room, Profile::Room, vec![(Side::Them, Speakers::room())]),
-        _ => {
-            (Mode::Web, Profile::Line, Side::BOTH.map(|side| (side, Speakers::Known(side))).into())
-        }
+    let is_doubled = recording.channels() == 2 && has_one_sound(Recording::open(path)?);
+    let (mode, profile, sides) = if recording.channels() == 1 || is_doubled {
+        (Mode::Room, Profile::Room, vec![(Side::Them, Speakers::room())])
+    } else {
+        (Mode::Web, Profile::Line, Side::BOTH.map(|side| (side, Speakers::Known(side))).into())
     };
+    let (remark, remarks) = std::sync::mpsc::channel();
+    let tell_user = Arc::new(move |text| drop(remark.send(text)));
+    if is_doubled {
+        tell_user(ONE_MICROPHONE.to_owned());
+    }
     let mut call = Rehearsal::begin(replay, mode, None, None).await?;
     let open = |(side, speakers)| Channel {
         side,
@@ -42,7 +53,7 @@ pub(super) async fn play(replay: &Replay<'_>, path: &Path) -> Result<Reply> {
         transcriber: stack.transcriber(&Brief {
             side,
             vocabulary: call.vocabulary(),
-            tell_user: Arc::new(|text| eprintln!("{text}")),
+            tell_user: tell_user.clone(),
         }),
     };
     let mut channels: Vec<_> = sides.into_iter().map(open).collect();
@@ -54,7 +65,8 @@ pub(super) async fn play(replay: &Replay<'_>, path: &Path) -> Result<Reply> {
         .with_finish(indicatif::ProgressFinish::AndClear);
     let frame = recording.rate() as usize / FRAMES_PER_SECOND;
     let mut heard = 0;
-    while let Some(block) = recording.next_block()? {
+    let place = |channels: &[Channel]| format!("at {}", clock(position(channels).as_secs_f64()));
+    while let Some(block) = recording.next_block().with_context(|| place(&channels))? {
         for start in (0..block.first().map_or(0, Vec::len)).step_by(frame) {
             for (channel, samples) in channels.iter_mut().zip(&block) {
                 channel
@@ -68,6 +80,9 @@ pub(super) async fn play(replay: &Replay<'_>, path: &Path) -> Result<Reply> {
     for channel in &mut channels {
         channel.segmenter.finish();
         channel.pass_on(&mut call, &mut heard).await?;
+    }
+    while let Ok(text) = remarks.try_recv() {
+        call.tell(Input::Notice { kind: NoticeKind::VoiceStack, text }, position(&channels)).await;
     }
     call.finish(path.display().to_string().into(), position(&channels)).await
 }
@@ -103,4 +118,26 @@ impl Channel {
 
 fn position(channels: &[Channel]) -> Duration {
     channels.first().map_or(Duration::ZERO, |channel| channel.segmenter.position())
+}
+
+/// Phones save one microphone as stereo, and each sentence would be heard from both people.
+fn has_one_sound(mut recording: Recording) -> bool {
+    let product = |a: &[i16], b: &[i16]| -> f64 {
+        a.iter().zip(b).map(|(&a, &b)| f64::from(a) * f64::from(b)).sum()
+    };
+    let mut left_to_try = STEREO_TRIAL.as_secs() as usize * recording.rate() as usize;
+    let (mut audible, mut alike) = (0, 0);
+    while left_to_try > 0
+        && let Ok(Some(block)) = recording.next_block()
+        && let [left, right] = block.as_slice()
+    {
+        left_to_try = left_to_try.saturating_sub(left.len());
+        let energy = product(left, left) + product(right, right);
+        if energy > AUDIBLE * left.len() as f64 {
+            audible += left.len();
+            // 1 for the same sound at the same level, and near 0 for two people.
+            alike += if 2.0 * product(left, right) / energy > 0.7 { left.len() } else { 0 };
+        }
+    }
+    10 * alike > 8 * audible
 }

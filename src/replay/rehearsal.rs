@@ -5,14 +5,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use ghost_copilot::call::{
-    Call, Command, HintMode, Input, Mode, Opening, Output, Record, Settings, Side, View,
-    WhisperMode,
+    Call, Command, HintMode, Input, Mode, NoticeKind, Opening, Output, Record, Settings, Side,
+    View, WhisperMode,
 };
 use jiff::civil::Date;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Replay;
 use crate::control::{Reply, wording};
+use crate::text::{clock, inert};
 
 /// For a recording that is replayed only for its words.
 const NO_GOAL: &str = "listen";
@@ -70,7 +71,7 @@ impl<'a> Rehearsal<'a> {
     }
 
     /// Ends the call at `at`, or once a hint that is waiting its turn has had it.
-    pub async fn finish(mut self, id: serde_json::Value, at: Duration) -> Result<Reply> {
+    pub async fn finish(mut self, id: Value, at: Duration) -> Result<Reply> {
         let settings = &self.replay.config.call;
         let last_hint_by = self.now + settings.min_hint_interval;
         let waiting = self.call.poll_timeout().filter(|due| *due <= last_hint_by);
@@ -81,9 +82,28 @@ impl<'a> Rehearsal<'a> {
 
         let view = View::of(&self.log).context("the call left no log")?;
         self.silences.retain(|turn, _| view.hints.iter().all(|hint| hint.turn != Some(*turn)));
-        let fields =
-            json!({ "id": id, "turns": view.turns, "hints": view.hints, "summary": view.summary });
-        let reply = Reply::done(self.in_words(&id, &view), fields);
+        let remarks = view.notices.iter().filter(|notice| notice.kind == NoticeKind::VoiceStack);
+        let mut remarks: Vec<_> = remarks.map(|notice| notice.text.clone()).collect();
+        let is_foreign = |index: &usize| ghost_copilot::looks_foreign(&view.turns[*index].text);
+        let foreign: Vec<_> = (0..view.turns.len()).filter(is_foreign).collect();
+        remarks.extend(foreign.first().map(|&first| {
+            format!(
+                "Not in English: {} of {} turns, the first at {}. Ghost's reflexes know no other \
+                 language, so they take no hint and no term from these.",
+                foreign.len(),
+                view.turns.len(),
+                clock(view.turns[first].t)
+            )
+        }));
+        let fields = json!({
+            "id": id,
+            "turns": view.turns,
+            "hints": view.hints,
+            "summary": view.summary,
+            "foreign_turns": foreign,
+            "remarks": remarks,
+        });
+        let reply = Reply::done(self.in_words(&id, &view, &remarks), fields);
         if !self.replay.explain {
             return Ok(reply);
         }
@@ -122,9 +142,10 @@ impl<'a> Rehearsal<'a> {
         }
     }
 
-    fn in_words(&self, id: &serde_json::Value, view: &View) -> String {
+    fn in_words(&self, id: &Value, view: &View, remarks: &[String]) -> String {
         let name = id.as_str().map_or_else(|| id.to_string(), str::to_owned);
-        let mut out = vec![format!("── {}", crate::text::inert(&name))];
+        let mut out = vec![format!("── {}", inert(&name))];
+        out.extend(remarks.iter().map(|remark| inert(remark)));
         out.extend((view.opening.goal != NO_GOAL).then(|| wording::goal(self.call.goal())));
         let mut hints = view.hints.iter().peekable();
         for (index, turn) in view.turns.iter().enumerate() {

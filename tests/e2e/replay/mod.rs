@@ -1,1 +1,4 @@
-//! `ghost replay`.
+//! `ghost replay`, given files as people have them.
+
+mod recordings;
+mod transcripts;
