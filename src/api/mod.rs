@@ -3,6 +3,7 @@
 mod auth;
 
 use std::convert::Infallible;
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -54,7 +55,26 @@ pub fn behind_token(
 
 /// The one answer to anything unknown or unauthorised.
 pub async fn not_found() -> Response {
-    (StatusCode::NOT_FOUND, "Not found\n").into_response()
+    (StatusCode::NOT_FOUND, Extension(TurnedAway), "Not found\n").into_response()
+}
+
+/// Marks a response that counts toward its client's limit on such answers.
+#[derive(Clone, Copy)]
+pub struct TurnedAway;
+
+/// Whom a rate limit counts a request against.
+pub fn client_address(headers: &HeaderMap, peer: SocketAddr, trust_proxy: bool) -> IpAddr {
+    // The last entry is the one that the proxy added. A client can write any of the others.
+    let forwarded = || {
+        let list = headers.get_all("x-forwarded-for").iter().next_back()?.to_str().ok()?;
+        let last = list.rsplit(',').next()?.trim();
+        last.parse().ok().or_else(|| Some(last.parse::<SocketAddr>().ok()?.ip()))
+    };
+    match trust_proxy.then(forwarded).flatten().unwrap_or(peer.ip()).to_canonical() {
+        // One IPv6 customer has a whole /64.
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+        address => address,
+    }
 }
 
 /// An event as followers get it: its fields, and in `message` the line to show for it.
@@ -76,10 +96,7 @@ async fn read(
     Path((id, verb)): Path<(String, String)>,
     RawQuery(query): RawQuery,
 ) -> Result<Reply, Reply> {
-    let number_or_text = |text: &str| text.parse::<u64>().map_or_else(|_| json!(text), Value::from);
-    let pairs = form_urlencoded::parse(query.as_deref().unwrap_or_default().as_bytes());
-    let mut fields: Map<_, _> =
-        pairs.map(|(name, text)| (name.into_owned(), number_or_text(&text))).collect();
+    let mut fields = query_fields(query);
     fields.insert("verb".to_owned(), verb.into());
     Ok(control::read(&gateway.store, &find(&gateway, &id).await?, &parse(fields)?).await?)
 }
@@ -145,6 +162,13 @@ pub fn object(body: Body) -> Result<Map<String, Value>, Reply> {
         return Ok(Map::new());
     }
     serde_json::from_slice(&body).map_err(|_| bad("The body must be a JSON object.".to_owned()))
+}
+
+/// A query string's fields, as a JSON body would give them.
+fn query_fields(query: Option<String>) -> Map<String, Value> {
+    let number_or_text = |text: &str| text.parse::<u64>().map_or_else(|_| json!(text), Value::from);
+    let pairs = form_urlencoded::parse(query.as_deref().unwrap_or_default().as_bytes());
+    pairs.map(|(name, text)| (name.into_owned(), number_or_text(&text))).collect()
 }
 
 pub fn parse<T: DeserializeOwned>(fields: Map<String, Value>) -> Result<T, Reply> {

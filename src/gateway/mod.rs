@@ -2,6 +2,8 @@
 
 mod clips;
 mod driver;
+mod forget;
+mod http;
 mod journal;
 mod serve;
 mod session;
@@ -23,7 +25,7 @@ use tracing::Instrument;
 pub use self::clips::Clip;
 use self::driver::Driver;
 pub use self::journal::Journal;
-pub use self::serve::{Address, Server};
+pub use self::serve::{Address, Server, take_home};
 pub use self::session::{Session, age, has_summary};
 pub use self::sms::Sending;
 pub use self::start::Plan;
@@ -111,15 +113,34 @@ impl Gateway {
 
     /// The call with this id, else the active one, else the latest.
     pub async fn find(&self, id: Option<&CallId>) -> Result<Option<Found>> {
-        let session = match id {
-            Some(id) => self.session(id),
-            None => (self.calls.lock().values().map(|entry| &entry.session))
-                .max_by_key(|session| (!session.has_ended(), session.row.started_at))
-                .cloned(),
+        let id = match id {
+            Some(id) => id.clone(),
+            None => match self.current().await? {
+                Some(id) => id,
+                None => return Ok(None),
+            },
         };
-        let Some(session) = session else { return Found::stored(&self.store, id).await };
+        let Some(session) = self.session(&id) else {
+            return Found::stored(&self.store, Some(&id)).await;
+        };
         let (row, journal) = (session.row.clone(), session.journal.clone());
         Ok(Some(Found { row, journal, session: Some(session) }))
+    }
+
+    async fn current(&self) -> Result<Option<CallId>> {
+        let in_memory = (self.calls.lock().values().map(|entry| &entry.session))
+            .max_by_key(|session| (!session.has_ended(), session.row.started_at))
+            .map(|session| (session.has_ended(), session.row.clone()));
+        let row = match in_memory {
+            None => self.store.latest().await?,
+            Some((false, active)) => Some(active),
+            // A call that was taken up after a crash may be older than one that is only stored.
+            Some((true, ended)) => {
+                let stored = self.store.latest().await.unwrap_or_default();
+                stored.filter(|stored| stored.started_at > ended.started_at).or(Some(ended))
+            }
+        };
+        Ok(row.map(|row| row.id))
     }
 
     /// Takes up every call that an earlier gateway left unfinished.

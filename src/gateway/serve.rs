@@ -9,13 +9,11 @@ use axum::Router;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::routing::get;
-use axum::serve::ListenerExt;
 use serde::{Deserialize, Serialize};
-use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 use url::Url;
 
-use super::Gateway;
+use super::{Gateway, http};
 use crate::config::{Config, Home, HomeLock, write_private};
 
 /// Time for last words, summaries and hang-ups. What is left is taken up by the next gateway.
@@ -37,7 +35,7 @@ pub struct Address {
 pub struct Server {
     pub gateway: Arc<Gateway>,
     pub address: SocketAddr,
-    http: JoinHandle<std::io::Result<()>>,
+    http: JoinHandle<()>,
     _lock: HomeLock,
 }
 
@@ -46,7 +44,7 @@ impl Server {
     pub async fn start(config: Config, in_background: bool) -> Result<Self> {
         let lock = take_home(&config.home).await?;
         let (host, port) = (config.host.as_str(), config.port);
-        let listener = TcpListener::bind((host, port)).await.with_context(|| {
+        let listener = http::listen(host, port).await.with_context(|| {
             format!("Cannot listen on {host}:{port}; set HERMES_GHOST_BRIDGE_PORT to a free port")
         })?;
         let address = reachable(listener.local_addr()?);
@@ -64,16 +62,15 @@ impl Server {
             .method_not_allowed_fallback(crate::api::not_found)
             .with_state(Arc::clone(&gateway));
         gateway.recover().await?;
+        gateway.keep_retention().await;
 
         let started_for = in_background.then(|| gateway.config.values.fingerprint());
         let url = format!("http://{address}").parse()?;
         let published = serde_json::to_vec(&Address { url, pid: std::process::id(), started_for })?;
         write_private(&gateway.config.home.address_file(), &published)?;
 
-        // Hints and audio frames are small, and must not wait to be batched.
-        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let service = router.into_make_service_with_connect_info::<SocketAddr>();
-        let http = tokio::spawn(axum::serve(listener, service).into_future());
+        let trust_proxy = gateway.config.values.get("trust_proxy").unwrap_or(false);
+        let http = tokio::spawn(http::serve(listener, router, trust_proxy));
         Ok(Self { gateway, address, http, _lock: lock })
     }
 
@@ -96,7 +93,8 @@ impl Address {
     }
 }
 
-async fn take_home(home: &Home) -> Result<HomeLock> {
+/// Waits a moment for the lock, without which no process may change this home's calls.
+pub async fn take_home(home: &Home) -> Result<HomeLock> {
     let deadline = tokio::time::Instant::now() + LOCK_PATIENCE;
     loop {
         if let Some(lock) = home.lock()? {

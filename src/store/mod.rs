@@ -10,9 +10,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use parking_lot::Mutex;
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
 pub use self::calls::{CallId, CallRow, NoSuchCall};
 
@@ -25,6 +26,9 @@ const MIGRATIONS: &[&str] = &[concat!(
 
 /// Outwaits another `ghost` command's write, but not a lock that someone has left held.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(1);
+
+const DAMAGED: &str = "Ghost's database is damaged, or is some other file. Restore it from a backup, \
+                       or move it aside to begin a new one";
 
 #[derive(Clone)]
 pub struct Store(Arc<Mutex<Connection>>);
@@ -39,8 +43,9 @@ impl Store {
             // SQLite gives its log files the mode of this one.
             crate::config::open_private(path)?;
         }
-        let connection =
-            connect(path).with_context(|| format!("Cannot open {}", path.display()))?;
+        let connection = connect(path)
+            .map_err(|error| if is_damage(&error) { error.context(DAMAGED) } else { error })
+            .with_context(|| format!("Cannot open {}", path.display()))?;
         Ok(Self(Arc::new(Mutex::new(connection))))
     }
 
@@ -51,23 +56,40 @@ impl Store {
     ) -> Result<T> {
         let connection = Arc::clone(&self.0);
         let result = tokio::task::spawn_blocking(move || query(&mut connection.lock())).await?;
-        result.context("Ghost cannot use its database; check the disk, and that nothing locks it")
+        result.map_err(|error| match is_damage(&error) {
+            true => error.context(DAMAGED),
+            false => error.context(
+                "Ghost cannot use its database; check the disk, and that nothing locks it",
+            ),
+        })
     }
 }
 
 fn connect(path: &Path) -> Result<Connection> {
+    let mut log = path.as_os_str().to_owned();
+    log.push("-wal");
+    let has_log = Path::new(&log).exists();
     let mut connection = Connection::open(path)?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
+    // Closing would otherwise fold a newer release's log into its file.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log)?;
     let outdated = schema_version(&connection)? < MIGRATIONS.len();
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
     connection.execute_batch(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-         PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;",
+         PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;",
     )?;
     if outdated {
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         // Read again under the lock: another process may have got here first.
         for migration in &MIGRATIONS[schema_version(&transaction)?..] {
-            transaction.execute_batch(migration)?;
+            transaction.execute_batch(migration).map_err(|error| match error {
+                // Its text would quote the whole migration.
+                rusqlite::Error::SqlInputError { msg, .. } => {
+                    anyhow!("it is another program's ({msg}). Set `db` to a new file")
+                }
+                other => other.into(),
+            })?;
         }
         transaction.pragma_update(None, "user_version", MIGRATIONS.len() as i64)?;
         transaction.commit()?;
@@ -85,4 +107,9 @@ fn schema_version(connection: &Connection) -> Result<usize> {
         );
     }
     Ok(version as usize)
+}
+
+fn is_damage(error: &anyhow::Error) -> bool {
+    let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
+    matches!(code, Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt))
 }
