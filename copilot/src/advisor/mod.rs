@@ -21,6 +21,7 @@ const CHECKPOINTS: usize = 12;
 const MAX_TURNS_STANDING: usize = 5;
 
 /// The copilot's understanding of one call. The same turns and notes always give the same hints.
+#[derive(Clone)]
 pub struct Advisor {
     pub(crate) goal: Goal,
     pub(crate) facts: Vec<Fact>,
