@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use ghost_copilot::call::{Event, Record, Side};
+use ghost_copilot::call::{Event, Record, Side, Timing};
 use serde_json::json;
 
 use super::{Query, Reply, wording};
@@ -38,8 +38,10 @@ pub async fn read(store: &Store, call: &Found, query: &Query) -> Result<Reply> {
                 "end_reason": view.ending.as_ref().map(|ending| ending.reason),
                 "end_message": view.ending.as_ref().map(|ending| &ending.message),
                 "sms": sms,
+                "timings": view.timing,
             });
-            Reply::done(wording::status(call, &view, sms), fields)
+            let lines = [wording::status(call, &view, sms)].into_iter().chain(timings(view.timing));
+            Reply::done(wording::lines(lines, ""), fields)
         }
         Query::Log { n } => {
             let skipped = view.hints.len().saturating_sub(n.unwrap_or(DEFAULT_LOG_LENGTH));
@@ -70,6 +72,18 @@ pub fn no_call(id: Option<&CallId>) -> anyhow::Error {
         Some(_) => NoSuchCall::Unknown.into(),
         None => NoSuchCall::NoneYet.into(),
     }
+}
+
+/// `None` until the other party has said something.
+fn timings(timing: Timing) -> Option<String> {
+    let Timing { text, hint, audio_ready, whisper } = timing;
+    let stages =
+        [("text", text), ("hint", hint), ("audio ready", audio_ready), ("whisper", whisper)];
+    let medians: Vec<_> = (stages.into_iter())
+        .filter_map(|(name, delays)| Some(format!("{name} {} ms", delays?.p50_ms)))
+        .collect();
+    (!medians.is_empty())
+        .then(|| format!("After their last word (median): {}", medians.join(" · ")))
 }
 
 /// A call that has just ended is still writing down its last words.

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use ghost_copilot::call::{Speech, SpeechId};
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, Shared};
+use ghost_copilot::call::{Audience, Speech, SpeechId};
 use ghost_speech::Audio;
 use parking_lot::Mutex;
 use subtle::ConstantTimeEq;
@@ -14,6 +16,11 @@ use subtle::ConstantTimeEq;
 const PER_CHARACTER: Duration = Duration::from_millis(80);
 /// A clip outlives its turn by this many others, in case it is fetched late.
 const KEPT_AFTER_USE: usize = 2;
+/// Enough for a cue that was rehearsed, and for the last ones in case they are asked for again.
+const KEPT_SYNTHESES: usize = 3;
+
+/// Sound that is being made, or has been. `None` if synthesis failed.
+pub(super) type Synthesis = Shared<BoxFuture<'static, Option<Audio>>>;
 
 pub struct Clip {
     pub speech: Speech,
@@ -32,9 +39,29 @@ struct Shelf {
     /// `None` while it is being synthesised.
     wanted: BTreeMap<SpeechId, Option<Arc<Clip>>>,
     used: Vec<Arc<Clip>>,
+    /// The latest first.
+    syntheses: Vec<(String, Audience, Synthesis)>,
 }
 
 impl Clips {
+    /// A recent synthesis of these words that has not failed, or else the one that `begin` gives.
+    pub(super) fn synthesis(
+        &self,
+        text: &str,
+        audience: Audience,
+        begin: impl FnOnce() -> Synthesis,
+    ) -> Synthesis {
+        let recent = &mut self.0.lock().syntheses;
+        recent.retain(|(.., synthesis)| !matches!(synthesis.clone().now_or_never(), Some(None)));
+        if let Some((.., found)) = recent.iter().find(|it| it.0 == text && it.1 == audience) {
+            return found.clone();
+        }
+        let synthesis = begin();
+        recent.insert(0, (text.to_owned(), audience, synthesis.clone()));
+        recent.truncate(KEPT_SYNTHESES);
+        synthesis
+    }
+
     pub(super) fn reserve(&self, id: SpeechId) {
         self.0.lock().wanted.insert(id, None);
     }

@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 use ghost_copilot::ModelPrompt;
-use ghost_copilot::call::{Call, Input, Output, PhoneOutput, Side, Speech};
+use ghost_copilot::call::{Audience, Call, Input, Output, PhoneOutput, Side, Speech};
 use tokio::sync::mpsc;
 use tracing::Instrument;
 
+use super::clips::Synthesis;
 use super::session::Job;
 use super::{Gateway, Session};
+use crate::metrics::{self, Provider, Stopwatch};
 use crate::twilio::PhoneCall;
 
 /// A call is rebuilt from its log after a panic, but not for ever.
@@ -26,8 +28,10 @@ pub(super) struct Driver {
 impl Driver {
     /// Returns whether the call is complete.
     pub async fn run(mut self, mut call: Call) -> bool {
+        let mut stopwatch = Stopwatch::default();
         for _ in 0..MAX_PANICS {
-            if AssertUnwindSafe(self.drive(&mut call)).catch_unwind().await.is_ok() {
+            if AssertUnwindSafe(self.drive(&mut call, &mut stopwatch)).catch_unwind().await.is_ok()
+            {
                 return call.is_complete();
             }
             tracing::error!("the call's task panicked; taking the call up again from its log");
@@ -42,39 +46,63 @@ impl Driver {
         false
     }
 
-    async fn drive(&mut self, call: &mut Call) {
-        self.drain(call);
+    async fn drive(&mut self, call: &mut Call, stopwatch: &mut Stopwatch) {
+        self.drain(call, stopwatch);
         while !call.is_finished() {
             let wait = call.poll_timeout().map(|due| due.saturating_sub(self.session.now()));
             tokio::select! {
-                Some(job) = self.jobs.recv() => {
-                    let reply = job(call, self.session.now());
-                    self.drain(call);
-                    reply();
-                }
+                Some(job) = self.jobs.recv() => self.handle(job, call, stopwatch),
                 () = tokio::time::sleep(wait.unwrap_or_default()), if wait.is_some() => {
                     call.handle_timeout(self.session.now());
-                    self.drain(call);
+                    self.drain(call, stopwatch);
                 }
             }
         }
     }
 
-    fn drain(&self, call: &mut Call) {
+    fn handle(&self, job: Job, call: &mut Call, stopwatch: &mut Stopwatch) {
+        let now = self.session.now();
+        match job {
+            Job::Tell(input) => {
+                stopwatch.note_input(&input, now);
+                // The last digest must be in before the input that brings the summary.
+                self.drain(call, stopwatch);
+                call.handle_input(input, now);
+                self.drain(call, stopwatch);
+            }
+            Job::Ask(question) => {
+                let reply = question(call, now);
+                self.drain(call, stopwatch);
+                reply();
+            }
+        }
+    }
+
+    fn drain(&self, call: &mut Call, stopwatch: &mut Stopwatch) {
         if call.has_ended() {
             self.session.ending.cancel();
         }
-        while let Some(output) = call.poll_output() {
-            self.carry_out(output);
+        let now = self.session.now();
+        loop {
+            while let Some(output) = call.poll_output() {
+                stopwatch.note_output(&output, now);
+                self.carry_out(output);
+            }
+            let Some(timing) = stopwatch.poll_digest() else { break };
+            call.handle_input(Input::Timed(timing), now);
         }
         self.session.attention.send_replace(Side::BOTH.map(|side| call.attention(side)));
     }
 
     fn carry_out(&self, output: Output) {
         match output {
-            Output::Publish(record) => self.session.journal.append(record),
+            Output::Publish(record) => {
+                metrics::count_event(&record.event);
+                self.session.journal.append(record);
+            }
             Output::Phone(output) => self.telephone(output),
             Output::AskModel { turn, prompt } => self.ask_model(turn, prompt),
+            Output::Rehearse(text) => drop(self.synthesis(text, Audience::You)),
             Output::Synthesise(speech) => self.synthesise(speech),
             Output::Play(speech) => self.play(&speech),
             Output::Discard(id) => self.session.clips.discard(id),
@@ -96,20 +124,36 @@ impl Driver {
         let gateway = Arc::clone(&self.gateway);
         self.answer(async move {
             let answer = gateway.model.as_ref()?.ask(&prompt).await;
-            let line = answer.inspect_err(|error| tracing::warn!("the model: {error}")).ok();
-            Some(Input::ModelAnswered { turn, line })
+            let line = answer.inspect_err(|error| {
+                tracing::warn!("the model: {error}");
+                metrics::count_error(Provider::Model);
+            });
+            Some(Input::ModelAnswered { turn, line: line.ok() })
         });
     }
 
     fn synthesise(&self, speech: Speech) {
-        let (stack, session) = (Arc::clone(&self.gateway.stack), Arc::clone(&self.session));
-        session.clips.reserve(speech.id());
+        let (id, session) = (speech.id(), Arc::clone(&self.session));
+        session.clips.reserve(id);
+        let synthesis = self.synthesis(speech.text().to_owned(), speech.audience());
         self.answer(async move {
-            let audio = stack.synthesise(speech.text(), speech.audience()).await;
-            let audio = audio.inspect_err(|error| tracing::warn!("synthesis: {error}")).ok();
-            let id = speech.id();
-            Some(Input::SpeechReady { id, length: session.clips.fill(speech, audio) })
+            Some(Input::SpeechReady { id, length: session.clips.fill(speech, synthesis.await) })
         });
+    }
+
+    /// Begins to make these words into sound, unless that was done a moment ago.
+    fn synthesis(&self, text: String, audience: Audience) -> Synthesis {
+        self.session.clips.synthesis(&text, audience, || {
+            let (stack, text) = (Arc::clone(&self.gateway.stack), text.clone());
+            let work = async move {
+                let audio = stack.synthesise(&text, audience).await.inspect_err(|error| {
+                    tracing::warn!("synthesis: {error}");
+                    metrics::count_error(Provider::Synthesis);
+                });
+                audio.ok()
+            };
+            tokio::spawn(work.in_current_span()).map(|done| done.ok().flatten()).boxed().shared()
+        })
     }
 
     fn play(&self, speech: &Speech) {

@@ -19,10 +19,15 @@ use crate::store::CallRow;
 /// Several seconds of a call's inputs at their busiest. The task never blocks, so it drains fast.
 const INBOX_CAPACITY: usize = 128;
 
+pub(super) enum Job {
+    Tell(Input),
+    Ask(Question),
+}
+
 /// Something to do with the call, at the time given.
-pub(super) type Job = Box<dyn FnOnce(&mut Call, Duration) -> Reply + Send>;
+type Question = Box<dyn FnOnce(&mut Call, Duration) -> Reply + Send>;
 /// Answers whoever asked, once the job's events are in the journal.
-pub(super) type Reply = Box<dyn FnOnce() + Send>;
+type Reply = Box<dyn FnOnce() + Send>;
 
 pub struct Session {
     pub row: CallRow,
@@ -37,6 +42,8 @@ pub struct Session {
     pub listeners: TaskTracker,
     /// Clips to play on a web or room call. A page answers with [`Input::SpeechEnded`].
     pub playback: broadcast::Sender<Arc<Clip>>,
+    /// When the user stopped saying what is now being transcribed, if anything is.
+    pub your_unwritten_words: watch::Sender<Option<Duration>>,
     pub(super) attention: watch::Sender<[Attention; 2]>,
     inbox: mpsc::Sender<Job>,
     opened: Instant,
@@ -60,6 +67,7 @@ impl Session {
             ending: CancellationToken::new(),
             listeners: TaskTracker::new(),
             playback: broadcast::Sender::new(1),
+            your_unwritten_words: watch::Sender::default(),
             attention: watch::Sender::default(),
             inbox,
             opened: Instant::now(),
@@ -86,22 +94,22 @@ impl Session {
         job: impl FnOnce(&mut Call, Duration) -> T + Send + 'static,
     ) -> Option<T> {
         let (reply, answer) = oneshot::channel();
-        let job: Job = Box::new(move |call, now| {
+        let question: Question = Box::new(move |call, now| {
             let value = job(call, now);
             Box::new(move || drop(reply.send(value)))
         });
-        self.inbox.send(job).await.ok()?;
+        self.inbox.send(Job::Ask(question)).await.ok()?;
         answer.await.ok()
     }
 
     /// Returns whether the call was still there to be told.
     pub async fn tell(&self, input: Input) -> bool {
-        self.inbox.send(job_for(input)).await.is_ok()
+        self.inbox.send(Job::Tell(input)).await.is_ok()
     }
 
     /// For the audio path, which must not wait.
     pub fn try_tell(&self, input: Input) {
-        let _ = self.inbox.try_send(job_for(input));
+        let _ = self.inbox.try_send(Job::Tell(input));
     }
 
     /// Returns once the command's effects can be read from the journal.
@@ -121,11 +129,4 @@ pub fn age(row: &CallRow, log: &[Record]) -> Duration {
 
 pub fn has_summary(log: &[Record]) -> bool {
     log.iter().rev().any(|record| matches!(record.event, Event::Summary { .. }))
-}
-
-fn job_for(input: Input) -> Job {
-    Box::new(move |call, now| {
-        call.handle_input(input, now);
-        Box::new(|| ())
-    })
 }

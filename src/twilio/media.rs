@@ -18,6 +18,7 @@ use super::signed::SignedUpgrade;
 use super::urls::TOKEN_PARAMETER;
 use crate::api::not_found;
 use crate::gateway::{Gateway, Session};
+use crate::metrics::{self, Dropped};
 use crate::voice::Ear;
 
 /// Twilio sends `start` at once.
@@ -84,6 +85,7 @@ async fn admit(call: &PhoneCall, socket: &mut WebSocket) -> Option<Ticket> {
 async fn listen(session: &Session, mut socket: WebSocket, mut ear: Ear) {
     let (mut encoded, mut samples) = (Vec::new(), Vec::new());
     let (mut empty_ticks, mut bad_frames) = (0, 0);
+    let mut last_chunk = None;
     let mut ticks = interval(TICK);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let mut over = std::pin::pin!(async {
@@ -113,12 +115,22 @@ async fn listen(session: &Session, mut socket: WebSocket, mut ear: Ear) {
             Ok(Message::Media(media)) if media.track != Track::Inbound => {}
             Ok(Message::Media(media)) if media.decode_into(&mut encoded).is_ok() => {
                 (empty_ticks, bad_frames) = (0, 0);
+                let skipped = |(last, next): (u64, u64)| next.saturating_sub(last).checked_sub(1);
+                if let Some(lost @ 1..) = last_chunk.zip(media.chunk).and_then(skipped) {
+                    metrics::count_dropped(Dropped::Frame, lost);
+                }
+                last_chunk = media.chunk;
+                metrics::count_frames(1);
                 samples.clear();
                 mulaw::decode(&encoded, &mut samples);
                 ear.hear(&samples);
             }
             Ok(Message::Stop) => return,
-            Ok(Message::Media(_)) | Err(_) => bad_frames += 1,
+            Ok(Message::Media(_)) | Err(_) => {
+                bad_frames += 1;
+                last_chunk = None;
+                metrics::count_dropped(Dropped::Frame, 1);
+            }
             Ok(_) => {}
         }
     }

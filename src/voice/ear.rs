@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
 use ghost_copilot::call::{Attention, Input, Mode, NoticeKind, Side};
 use ghost_speech::{Activity, Profile, Segmenter, Utterance};
@@ -11,9 +12,14 @@ use tracing::Instrument;
 use super::scribe::{Piece, Scribe, Speakers, Work};
 use super::{Brief, Stack, Transcriber};
 use crate::gateway::Session;
+use crate::metrics::{self, Dropped};
 
 /// Minutes of talk. A recogniser this far behind has failed.
 const BACKLOG: usize = 32;
+/// The least silence that ends a turn early. Most breaths between two sentences are shorter.
+const EARLIEST_END: Duration = Duration::from_millis(280);
+/// However soon a turn ends, nothing is whispered until the speaker has been quiet this long.
+const STILL_TALKING: Duration = Duration::from_millis(480);
 const NO_TURN: u64 = u64::MAX;
 
 /// Dropping it transcribes whatever was still being said.
@@ -23,8 +29,12 @@ pub struct Ear {
     segmenter: Segmenter,
     transcriber: Arc<dyn Transcriber>,
     scribe: mpsc::Sender<Work>,
-    /// The utterance that the scribe last found to be a whole sentence.
-    complete: Arc<AtomicU64>,
+    /// The utterance that the scribe last found worth ending early.
+    pressing: Arc<AtomicU64>,
+    /// The id of the utterance that is being guessed at, and when its last word ended.
+    guessed: Option<(u64, Duration)>,
+    /// When to tell the call that the speaker has stopped, unless they go on. In stream time.
+    quiet_at: Option<Duration>,
     /// The open utterance began while Ghost was listening.
     wanted: bool,
 }
@@ -37,7 +47,7 @@ impl Ear {
             Mode::Twilio | Mode::Web => (Profile::Line, Speakers::Known(side)),
         };
         let (sender, work) = mpsc::channel(BACKLOG);
-        let complete = Arc::new(AtomicU64::new(NO_TURN));
+        let pressing = Arc::new(AtomicU64::new(NO_TURN));
         let told = Arc::downgrade(session);
         let tell_user = Arc::new(move |text| {
             if let Some(session) = told.upgrade() {
@@ -51,7 +61,7 @@ impl Ear {
             side,
             speakers,
             transcriber: Arc::clone(&transcriber),
-            complete: Arc::clone(&complete),
+            pressing: Arc::clone(&pressing),
         };
         session.listeners.spawn(scribe.run(work).in_current_span());
         let segmenter = Segmenter::new(rate, profile);
@@ -61,7 +71,9 @@ impl Ear {
             segmenter,
             transcriber,
             scribe: sender,
-            complete,
+            pressing,
+            guessed: None,
+            quiet_at: None,
             wanted: false,
         }
     }
@@ -69,11 +81,17 @@ impl Ear {
     /// Never waits, and allocates only when an utterance pauses or ends.
     pub fn hear(&mut self, samples: &[i16]) {
         self.segmenter.push(samples);
-        let complete = self.complete.swap(NO_TURN, Ordering::Relaxed);
-        if complete != NO_TURN {
-            self.segmenter.end_turn(complete);
+        let position = self.segmenter.position();
+        if let Some((id, last_word)) = self.guessed
+            && position >= last_word + EARLIEST_END
+            && self.pressing.load(Ordering::Relaxed) == id
+        {
+            self.segmenter.end_turn(id);
         }
         self.pass_on();
+        if self.quiet_at.take_if(|at| position >= *at).is_some() {
+            self.talking(false);
+        }
         if self.wanted && self.session.attention(self.side) != Attention::Off {
             self.transcriber.overhear(Some(self.segmenter.speech()));
         }
@@ -85,27 +103,32 @@ impl Ear {
             match activity {
                 Activity::Started { .. } => {
                     self.wanted = attention != Attention::Off;
+                    self.quiet_at = None;
                     self.talking(true);
                 }
                 // Guesses may fill only half the backlog, so that they never crowd out a turn.
                 Activity::Paused(utterance) => {
                     if self.wanted
                         && attention == Attention::Full
+                        && self.transcriber.guesses_early()
                         && self.scribe.capacity() > BACKLOG / 2
                     {
-                        self.send(Work::Guess(utterance));
+                        self.guessed = Some((utterance.id, utterance.end));
+                        self.send(Work::Guess(self.piece(utterance)));
                     }
                 }
                 Activity::Resumed => self.forget_guess(),
                 Activity::Ended(utterance) => {
-                    self.talking(false);
+                    self.quiet_at = Some(utterance.end + STILL_TALKING);
+                    self.guessed = None;
                     if self.wanted && attention != Attention::Off {
+                        self.transcriber.overheard(&utterance);
                         self.send(Work::Write(self.piece(utterance)));
                     }
                     self.close();
                 }
                 Activity::Discarded => {
-                    self.talking(false);
+                    self.quiet_at = Some(self.segmenter.position());
                     self.forget_guess();
                     self.close();
                 }
@@ -138,14 +161,15 @@ impl Ear {
         self.session.try_tell(Input::Talking { side: self.side, talking });
     }
 
-    fn forget_guess(&self) {
-        if self.scribe.capacity() > BACKLOG / 2 {
+    fn forget_guess(&mut self) {
+        if self.guessed.take().is_some() && self.scribe.capacity() > BACKLOG / 2 {
             self.send(Work::Forget);
         }
     }
 
     fn send(&self, work: Work) {
         if self.scribe.try_send(work).is_err() {
+            metrics::count_dropped(Dropped::Utterance, 1);
             self.session.try_tell(Input::Recogniser { side: self.side, working: false });
         }
     }
@@ -155,5 +179,8 @@ impl Drop for Ear {
     fn drop(&mut self) {
         self.segmenter.finish();
         self.pass_on();
+        if self.quiet_at.is_some() {
+            self.talking(false);
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::Result;
 use async_trait::async_trait;
@@ -9,13 +10,21 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use ghost_copilot::call::{Audience, Side};
 use ghost_speech::models::{Cache, Model};
-use ghost_speech::{Audio, Prompt, Recogniser, Synthesiser, Utterance};
+use ghost_speech::{Audio, Context, Prompt, Recogniser, Synthesiser, Utterance};
 use indicatif::{ProgressBar, ProgressStyle};
+use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
-use super::worker::{Pace, Worker};
+use super::worker::{Pace, Rank, Worker};
 use super::{Brief, Stack, Transcriber};
 use crate::config::Config;
+use crate::metrics::{self, Dropped};
+
+const NOT_ENGLISH: &str = "This call does not sound like English. Ghost writes down what it can, \
+                           but its hints and summary understand only English.";
+/// Context can double the work of a hearing, so one that has this many ahead of it goes without.
+const QUICK_BACKLOG: usize = 1;
+const CAREFUL_BACKLOG: usize = 3;
 
 #[derive(Clone)]
 pub struct Local(Arc<Models>);
@@ -23,6 +32,8 @@ pub struct Local(Arc<Models>);
 struct Models {
     cache: Cache,
     hears_twice: bool,
+    /// No call is live, so nothing is hurried or shed, and both models may use every core.
+    replaying: AtomicBool,
     quick: OnceCell<Worker<Recogniser>>,
     careful: OnceCell<Worker<Recogniser>>,
     voice: OnceCell<Worker<Synthesiser>>,
@@ -30,9 +41,19 @@ struct Models {
 
 struct LocalTranscriber {
     models: Arc<Models>,
-    /// The other party's words go first, because hints come from them.
-    urgent: bool,
-    prompt: Prompt,
+    brief: Brief,
+    told_of_language: AtomicBool,
+    quick: Mutex<Recollection>,
+    /// The careful model keeps its own, so that it does not inherit the quick one's mistakes.
+    careful: Arc<Mutex<Context>>,
+}
+
+/// What the quick model has heard on one side.
+#[derive(Default)]
+struct Recollection {
+    context: Context,
+    /// Not yet context: it may be a guess at an utterance that goes on.
+    latest: Option<(Utterance, String)>,
 }
 
 impl Local {
@@ -40,6 +61,7 @@ impl Local {
         Self(Arc::new(Models {
             cache: model_cache(config),
             hears_twice: config.values.get("second_hearing").unwrap_or(true),
+            replaying: AtomicBool::new(false),
             quick: OnceCell::new(),
             careful: OnceCell::new(),
             voice: OnceCell::new(),
@@ -67,6 +89,8 @@ impl Stack for Local {
     }
 
     async fn improve(&self, show_progress: bool) -> Result<()> {
+        // Only a replay has someone watching this, and waiting for every hearing.
+        self.0.replaying.store(show_progress, Relaxed);
         if self.0.hears_twice {
             let load = || self.0.recogniser(Model::WhisperSmall, show_progress);
             self.0.careful.get_or_try_init(load).await?;
@@ -75,54 +99,105 @@ impl Stack for Local {
     }
 
     fn transcriber(&self, brief: &Brief) -> Box<dyn Transcriber> {
-        let prompt = Prompt { vocabulary: brief.vocabulary.clone(), ..Prompt::default() };
         Box::new(LocalTranscriber {
             models: Arc::clone(&self.0),
-            urgent: brief.side == Side::Them,
-            prompt,
+            brief: brief.clone(),
+            told_of_language: AtomicBool::new(false),
+            quick: Mutex::default(),
+            careful: Arc::default(),
         })
     }
 
     async fn synthesise(&self, text: &str, _: Audience) -> Result<Audio> {
         let text = text.to_owned();
-        Ok(self.0.voice().await?.run(true, move |voice, _| voice.speak(&text)).await??)
+        Ok(self.0.voice().await?.run(Rank::Urgent, move |voice, _| voice.speak(&text)).await??)
     }
 }
 
 #[async_trait]
 impl Transcriber for LocalTranscriber {
+    /// No hint waits on the user's own words, so a guess at them would only cost time.
     fn guesses_early(&self) -> bool {
-        self.urgent
+        self.brief.side == Side::Them
     }
 
     async fn transcribe(&self, utterance: &Utterance) -> Result<Option<String>> {
-        let (samples, prompt) = (Arc::clone(&utterance.samples), self.prompt.clone());
         let worker = self.models.quick().await?;
-        let heard = worker
-            .run(self.urgent, move |model, cancel| model.transcribe(&samples, &prompt, cancel));
-        Ok(heard.await?.map(|transcript| transcript.text))
+        let mut prompt = self.prompt();
+        prompt.context = self.quick.lock().before(utterance);
+        if self.models.is_behind(worker, QUICK_BACKLOG) {
+            prompt.context = Context::default();
+        }
+        let samples = Arc::clone(&utterance.samples);
+        let hear =
+            move |model: &Recogniser, stop: &AtomicBool| model.transcribe(&samples, &prompt, stop);
+        // The other party's words go first, because hints come from them.
+        let heard = if self.brief.side == Side::Them || self.models.replaying.load(Relaxed) {
+            worker.run(Rank::Urgent, hear).await?
+        } else {
+            worker.run_yielding(hear).await?
+        };
+        let Some(heard) = heard else { return Ok(None) };
+        if heard.language.is_none() {
+            self.quick.lock().latest = Some((utterance.clone(), heard.text.clone()));
+        } else if !self.told_of_language.swap(true, Relaxed) {
+            (self.brief.tell_user)(NOT_ENGLISH.to_owned());
+        }
+        Ok(Some(heard.text))
     }
 
     fn hear_again(
         &self,
         utterance: &Utterance,
-        _first: &str,
+        first: &str,
     ) -> Option<BoxFuture<'static, Option<String>>> {
-        self.models.careful.get()?;
-        let (models, urgent) = (Arc::clone(&self.models), self.urgent);
-        let (samples, prompt) = (Arc::clone(&utterance.samples), self.prompt.clone());
+        let is_behind = self.models.is_behind(self.models.careful.get()?, CAREFUL_BACKLOG);
+        let (samples, context) = (Arc::clone(&utterance.samples), Arc::clone(&self.careful));
+        let mut prompt = self.prompt();
+        let hear = move |model: &Recogniser, stop: &AtomicBool| {
+            if !is_behind {
+                prompt.context = context.lock().clone();
+            }
+            let heard = model.transcribe(&samples, &prompt, stop)?;
+            if heard.language.is_none() {
+                context.lock().remember(&samples, &heard.text);
+            }
+            Some(heard.text)
+        };
+        // Their figures are what a mishearing costs most.
+        let matters = self.brief.side == Side::Them && first.contains(char::is_numeric);
+        let rank = if matters { Rank::Urgent } else { Rank::Ordinary };
+        let models = Arc::clone(&self.models);
         let hearing = async move {
-            let heard = models
-                .careful
-                .get()?
-                .run(urgent, move |model, cancel| model.transcribe(&samples, &prompt, cancel));
-            Some(heard.await.ok()??.text)
+            let heard = models.careful.get()?.run(rank, hear).await;
+            heard.inspect_err(|_| metrics::count_dropped(Dropped::SecondHearing, 1)).ok()?
         };
         Some(hearing.boxed())
     }
 }
 
+impl LocalTranscriber {
+    fn prompt(&self) -> Prompt {
+        Prompt { vocabulary: self.brief.vocabulary.clone(), ..Prompt::default() }
+    }
+}
+
+impl Recollection {
+    /// What was said before this utterance began.
+    fn before(&mut self, utterance: &Utterance) -> Context {
+        let finished = self.latest.take().filter(|(latest, _)| latest.start != utterance.start);
+        if let Some((earlier, text)) = finished {
+            self.context.remember(&earlier.samples, &text);
+        }
+        self.context.clone()
+    }
+}
+
 impl Models {
+    fn is_behind(&self, worker: &Worker<Recogniser>, jobs: usize) -> bool {
+        !self.replaying.load(Relaxed) && worker.backlog() >= jobs
+    }
+
     async fn quick(&self) -> Result<&Worker<Recogniser>> {
         self.quick.get_or_try_init(|| self.recogniser(Model::WhisperBase, true)).await
     }
@@ -147,7 +222,8 @@ impl Models {
         } else {
             self.cache.fetch(model, |_, _| ()).await?
         };
-        let pace = if model == Model::WhisperBase { Pace::Instant } else { Pace::Background };
+        let is_awaited = model == Model::WhisperBase || self.replaying.load(Relaxed);
+        let pace = if is_awaited { Pace::Instant } else { Pace::Background };
         Worker::start(model.name(), pace, move || Ok(Recogniser::load(&folder)?)).await
     }
 }

@@ -8,19 +8,33 @@ use anyhow::Result;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, MaybeDone, maybe_done};
 use ghost_copilot::Speaker;
-use ghost_copilot::call::{Attention, Input, Side};
+use ghost_copilot::call::{Attention, Input, NoticeKind, Side};
 use ghost_speech::{Distance, RoomVoices, Utterance};
 use tokio::sync::mpsc;
+use tokio::time::{sleep, timeout};
 
 use super::Transcriber;
+use super::worker::Overloaded;
 use crate::gateway::Session;
+use crate::metrics::{self, Dropped, Provider};
+
+/// How long their turn waits for the words of the user's that it answers.
+const QUESTION_PATIENCE: Duration = Duration::from_millis(600);
+/// After one caption is shed, so are those behind it that are already this late.
+const STALE_CAPTION: Duration = Duration::from_secs(3);
+/// A second hearing that takes longer shows that the machine has no time for them all.
+const SECOND_HEARING_LIMIT: Duration = Duration::from_secs(30);
+/// How long the summary waits for second hearings. The last is often a confirmation number.
+const SECOND_HEARING_GRACE: Duration = Duration::from_secs(2);
+const OVERLOADED: &str = "This machine cannot keep up. So that hints stay quick, Ghost is leaving \
+                          out second hearings and, if it must, captions of your own words.";
 
 /// Numbers utterances across every ear, since a call's ears come and go.
 static UTTERANCES: AtomicU64 = AtomicU64::new(0);
 
 pub(super) enum Work {
     /// The speaker has paused, and may have finished.
-    Guess(Utterance),
+    Guess(Piece),
     /// They had not.
     Forget,
     Write(Piece),
@@ -43,83 +57,145 @@ pub(super) struct Scribe {
     pub side: Side,
     pub speakers: Speakers,
     pub transcriber: Arc<dyn Transcriber>,
-    pub complete: Arc<AtomicU64>,
+    /// Given the id of a paused utterance that is worth ending early.
+    pub pressing: Arc<AtomicU64>,
 }
 
 struct Guess {
     id: u64,
+    began: Duration,
     text: MaybeDone<BoxFuture<'static, Result<Option<String>>>>,
 }
 
 impl Scribe {
     pub async fn run(mut self, mut work: mpsc::Receiver<Work>) {
         let mut guess: Option<Guess> = None;
+        let mut shedding = false;
         loop {
             let next = tokio::select! {
                 biased;
                 next = work.recv() => next,
-                Some(id) = whole_sentence(guess.as_mut()) => {
-                    self.complete.store(id, Ordering::Relaxed);
+                Some(guessed) = finish(guess.as_mut()) => {
+                    self.weigh(guessed).await;
                     continue;
                 }
             };
             match next {
-                Some(Work::Guess(utterance)) if self.transcriber.guesses_early() => {
-                    guess = Some(self.begin(utterance));
+                Some(Work::Guess(piece)) => guess = Some(self.begin(&piece)),
+                Some(Work::Forget) => guess = None,
+                Some(Work::Write(piece))
+                    if shedding && self.session.now() > piece.ended + STALE_CAPTION =>
+                {
+                    shed(&self.session, Dropped::Caption);
                 }
-                Some(Work::Guess(_) | Work::Forget) => guess = None,
                 Some(Work::Write(piece)) => {
                     let begun = guess.take().filter(|guess| guess.id == piece.utterance.id);
-                    let mut begun = begun.unwrap_or_else(|| self.begin(piece.utterance.clone()));
-                    (&mut begun.text).await;
-                    if let Some(text) = std::pin::Pin::new(&mut begun.text).take_output() {
-                        self.report(piece, text).await;
-                    }
+                    let begun = begun.unwrap_or_else(|| self.begin(&piece));
+                    shedding = self.write(piece, begun).await.is_err();
                 }
                 None => return,
             }
         }
     }
 
-    fn begin(&self, utterance: Utterance) -> Guess {
-        let (id, transcriber) = (utterance.id, Arc::clone(&self.transcriber));
+    fn begin(&self, piece: &Piece) -> Guess {
+        let (utterance, transcriber) = (piece.utterance.clone(), Arc::clone(&self.transcriber));
         Guess {
-            id,
+            id: utterance.id,
+            began: piece.began,
             text: maybe_done(async move { transcriber.transcribe(&utterance).await }.boxed()),
         }
     }
 
-    async fn report(&mut self, piece: Piece, text: Result<Option<String>>) {
-        let (session, side) = (&self.session, self.side);
-        session.tell(Input::Recogniser { side, working: text.is_ok() }).await;
-        let Ok(Some(text)) = text.inspect_err(|error| tracing::warn!("recognition: {error:#}"))
-        else {
-            return;
+    /// Ending early risks a split turn, so it takes a whole sentence on which a hint hangs.
+    async fn weigh(&self, (id, began, text): (u64, Duration, String)) {
+        let is_whole = ghost_copilot::sounds_complete(&text);
+        let would_hint = self.session.ask(move |call, now| call.handle_guess(&text, began, now));
+        if would_hint.await == Some(true) && is_whole {
+            self.pressing.store(id, Ordering::Relaxed);
+        }
+    }
+
+    /// An error if the piece was a caption, and was shed.
+    async fn write(&mut self, piece: Piece, mut begun: Guess) -> Result<(), Overloaded> {
+        let (session, side) = (Arc::clone(&self.session), self.side);
+        if side == Side::You {
+            session.your_unwritten_words.send_replace(Some(piece.ended));
+        }
+        (&mut begun.text).await;
+        let text = std::pin::Pin::new(&mut begun.text).take_output().unwrap_or(Ok(None));
+        let outcome = match text {
+            Ok(text) => {
+                session.tell(Input::Recogniser { side, working: true }).await;
+                if let Some(text) = text {
+                    self.report(piece, text).await;
+                }
+                Ok(())
+            }
+            Err(error) if side == Side::You && error.is::<Overloaded>() => {
+                shed(&session, Dropped::Caption);
+                Err(Overloaded)
+            }
+            Err(error) => {
+                tracing::warn!("recognition: {error:#}");
+                metrics::count_error(Provider::Recognition);
+                metrics::count_dropped(Dropped::Utterance, 1);
+                session.tell(Input::Recogniser { side, working: false }).await;
+                Ok(())
+            }
         };
+        if side == Side::You {
+            session.your_unwritten_words.send_replace(None);
+        }
+        outcome
+    }
+
+    async fn report(&mut self, piece: Piece, text: String) {
+        let (session, Piece { began, ended, .. }) = (&self.session, &piece);
+        let (began, ended) = (*began, *ended);
+        if self.side == Side::Them {
+            // Their audio goes first, but "No" means nothing before the question that it answers.
+            let mut yours = session.your_unwritten_words.subscribe();
+            let written = yours.wait_for(|yours| yours.is_none_or(|until| until > began));
+            let _ = timeout(QUESTION_PATIENCE, written).await;
+        }
         let utterance = UTTERANCES.fetch_add(1, Ordering::Relaxed);
-        let again = (session.attention(side) == Attention::Full)
+        let again = (session.attention(self.side) == Attention::Full)
             .then(|| self.transcriber.hear_again(&piece.utterance, &text));
-        let Piece { began, ended, .. } = piece;
         let speaker = self.speakers.of(&piece.utterance);
         session.tell(Input::Heard { utterance, speaker, text, began, ended }).await;
-
         if let Some(again) = again.flatten() {
-            let told = Arc::clone(session);
-            session.listeners.spawn(async move {
-                if let Some(text) = again.await {
-                    told.tell(Input::HeardAgain { utterance, text }).await;
-                }
-            });
+            session.listeners.spawn(correct(Arc::clone(session), utterance, again));
         }
     }
 }
 
-/// Drives an unfinished guess, and gives its utterance's id if the words are a whole sentence.
-async fn whole_sentence(guess: Option<&mut Guess>) -> Option<u64> {
+/// Drives an unfinished guess, and gives its utterance's id, its start and its words.
+async fn finish(guess: Option<&mut Guess>) -> Option<(u64, Duration, String)> {
     let guess = guess.filter(|guess| matches!(guess.text, MaybeDone::Future(_)))?;
     (&mut guess.text).await;
     let MaybeDone::Done(Ok(Some(text))) = &guess.text else { return None };
-    ghost_copilot::sounds_complete(text).then_some(guess.id)
+    Some((guess.id, guess.began, text.clone()))
+}
+
+async fn correct(session: Arc<Session>, utterance: u64, again: BoxFuture<'static, Option<String>>) {
+    let summary_is_due = async {
+        session.ending.cancelled().await;
+        sleep(SECOND_HEARING_GRACE).await;
+    };
+    tokio::select! {
+        heard = timeout(SECOND_HEARING_LIMIT, again) => match heard {
+            Ok(Some(text)) => drop(session.tell(Input::HeardAgain { utterance, text }).await),
+            Ok(None) => {}
+            Err(_) => shed(&session, Dropped::SecondHearing),
+        },
+        () = summary_is_due => metrics::count_dropped(Dropped::SecondHearing, 1),
+    }
+}
+
+fn shed(session: &Session, what: Dropped) {
+    metrics::count_dropped(what, 1);
+    session.try_tell(Input::Notice { kind: NoticeKind::Overloaded, text: OVERLOADED.to_owned() });
 }
 
 impl Speakers {

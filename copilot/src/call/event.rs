@@ -70,6 +70,8 @@ pub enum Event {
     },
     Switches(Switches),
     Extended,
+    /// Takes the place of the one before.
+    Timing(Timing),
     Ended(Ending),
     Summary {
         summary: Box<Summary>,
@@ -99,6 +101,23 @@ pub struct Hint {
     pub kind: HintKind,
     pub warning: bool,
     pub turn: Option<usize>,
+}
+
+/// How long after the other party's last word each stage was reached.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+pub struct Timing {
+    pub text: Option<Delays>,
+    pub hint: Option<Delays>,
+    pub audio_ready: Option<Delays>,
+    pub whisper: Option<Delays>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Delays {
+    pub count: u32,
+    pub last_ms: u32,
+    pub p50_ms: u32,
+    pub p95_ms: u32,
 }
 
 /// What the user can turn on and off during a call.
@@ -206,9 +225,12 @@ impl Record {
         Some(record)
     }
 
-    /// Whether followers see it. The rest is there for recovery alone.
+    /// Whether followers see it. The rest is there for recovery and for `status`.
     pub fn is_visible(&self) -> bool {
-        !matches!(self.event, Event::Facts { .. } | Event::Note { .. } | Event::Leg { .. })
+        !matches!(
+            self.event,
+            Event::Facts { .. } | Event::Note { .. } | Event::Leg { .. } | Event::Timing(_)
+        )
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{NoticeKind, PhoneInput, PhoneOutput, Record, Side, Speech, SpeechId};
+use super::{NoticeKind, PhoneInput, PhoneOutput, Record, Side, Speech, SpeechId, Timing};
 use crate::{ModelPrompt, Speaker};
 
 #[derive(Debug, Clone)]
@@ -59,6 +59,8 @@ pub enum Input {
         kind: NoticeKind,
         text: String,
     },
+    /// How quick the gateway has been so far.
+    Timed(Timing),
     /// All that was said before [`Output::Flush`] has been transcribed.
     Flushed,
     /// The gateway is stopping.
@@ -75,6 +77,8 @@ pub enum Output {
         turn: usize,
         prompt: ModelPrompt,
     },
+    /// These words may be whispered in a moment, so their synthesis can begin.
+    Rehearse(String),
     /// Answer with [`Input::SpeechReady`].
     Synthesise(Speech),
     /// Play what was synthesised to its audience. Answer with [`Input::SpeechEnded`].

@@ -30,7 +30,8 @@ use std::time::Duration;
 
 pub use self::commands::{Command, Digits, Refusal};
 pub use self::event::{
-    Deafness, EndReason, Ending, Event, Hint, Mode, Opening, Record, Side, State, Switches,
+    Deafness, Delays, EndReason, Ending, Event, Hint, Mode, Opening, Record, Side, State, Switches,
+    Timing,
 };
 pub use self::io::{Attention, Input, Output};
 pub use self::line::Party;
@@ -163,11 +164,13 @@ impl Call {
                 self.voice.handle_ended(id, confirmed, &mut self.cx);
             }
             Input::Notice { kind, text } if !self.summarised => self.cx.relay(kind, text),
+            Input::Timed(timing) if !self.summarised => self.cx.publish(Event::Timing(timing)),
             Input::Flushed if self.ended.is_some() => self.summarise(),
             Input::Shutdown => self.suspend(),
             Input::HeardAgain { .. }
             | Input::Music { .. }
             | Input::Notice { .. }
+            | Input::Timed(_)
             | Input::Flushed => {}
         }
         self.settle();

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Ending, Event, Hint, LegStatus, NoticeKind, Opening, Party, Record, Side, State, Switches,
+    Timing,
 };
 use crate::{Summary, Turn};
 
@@ -20,6 +21,7 @@ pub struct View {
     pub turns: Vec<Turn>,
     pub hints: Vec<Hint>,
     pub notices: Vec<Notice>,
+    pub timing: Timing,
     pub ending: Option<Ending>,
     pub summary: Option<Summary>,
 }
@@ -45,6 +47,7 @@ impl View {
             turns: Vec::new(),
             hints: Vec::new(),
             notices: Vec::new(),
+            timing: Timing::default(),
             ending: None,
             summary: None,
         };
@@ -77,6 +80,7 @@ impl View {
             Event::Line { party } => self.party = *party,
             Event::Hearing { you, them, .. } => self.hearing = [*you, *them],
             Event::Switches(switches) => self.switches = *switches,
+            Event::Timing(timing) => self.timing = *timing,
             Event::Ended(ending) => {
                 self.state = State::Ended;
                 self.ending = Some(ending.clone());
