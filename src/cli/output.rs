@@ -26,8 +26,8 @@ impl Output {
             print(&reply.text);
             let link = reply.fields.get("links").and_then(|links| links["you"].as_str());
             if let Some(link) = link.filter(|_| std::io::stdout().is_terminal()) {
-print_qr_code(link);
-}
+                print_qr_code(link);
+            }
         } else {
             let _ = writeln!(std::io::stderr(), "{}", style(&reply.text).for_stderr().red());
         }

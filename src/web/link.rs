@@ -127,7 +127,8 @@ impl Signer {
         let (call, rest) = claim.split_once('.')?;
         let (letter, minted_at) = rest.split_at_checked(1)?;
         let minted_at = i64::from_str_radix(minted_at, 16).ok()?;
-        let link = Link { call: call.parse().ok()?, bearer: Bearer::from_letter(letter)?, minted_at };
+        let link =
+            Link { call: call.parse().ok()?, bearer: Bearer::from_letter(letter)?, minted_at };
         is_current(minted_at).then_some(link)
     }
 

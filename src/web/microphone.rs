@@ -33,7 +33,8 @@ pub struct Microphone {
 
 impl Microphone {
     pub fn new(session: Arc<Session>, stack: Arc<dyn Stack>, side: Side) -> Self {
-        let pace = RateLimiter::direct(Quota::per_second(FRAMES_PER_SECOND).allow_burst(FRAME_BURST));
+        let pace =
+            RateLimiter::direct(Quota::per_second(FRAMES_PER_SECOND).allow_burst(FRAME_BURST));
         let silent_until = Mutex::new(Instant::now());
         Self { session, stack, side, pace, ear: Mutex::default(), silent_until }
     }
@@ -51,7 +52,8 @@ impl Microphone {
         place.speak(frame);
         if self.ear.lock().is_none() {
             let side = if self.session.mode == Mode::Room { Side::Them } else { self.side };
-            *self.ear.lock() = Some((Ear::new(&self.session, &*self.stack, side, SPEECH_RATE), now));
+            *self.ear.lock() =
+                Some((Ear::new(&self.session, &*self.stack, side, SPEECH_RATE), now));
             self.session.tell(Input::Page { side: self.side, present: true }).await;
         }
         if let Some((ear, last_heard)) = &mut *self.ear.lock() {
@@ -80,9 +82,13 @@ impl Microphone {
         }
     }
 
-    pub async fn check_for_stall(&self, limit: Duration) {
-        if self.ear.lock().as_ref().is_some_and(|(_, last_heard)| last_heard.elapsed() >= limit) {
-            self.fall_silent().await;
+    /// Presence is repeated, because a call that was rebuilt from its log has forgotten it.
+    pub async fn check_presence(&self, stall: Duration) {
+        let last_heard = self.ear.lock().as_ref().map(|&(_, at)| at);
+        match last_heard {
+            Some(at) if at.elapsed() >= stall => self.fall_silent().await,
+            Some(_) => self.session.try_tell(Input::Page { side: self.side, present: true }),
+            None => {}
         }
     }
 

@@ -115,7 +115,8 @@ async fn act(State(pages): Shared, body: Body<Order>) -> Result<Response, Turned
     let Visitor { link, call, .. } = pages.identify(&shown).await?.if_seated()?;
     match (link.bearer, action) {
         (Bearer::You(asker), action) => {
-            let work = async move { control::act(&pages.gateway, asker, Some(&link.call), action).await };
+            let work =
+                async move { control::act(&pages.gateway, asker, Some(&link.call), action).await };
             // A refusal is an answer too, so that a 404 always means that the seat is lost.
             let reply = to_the_end(work).await.unwrap_or_else(|refusal| refusal);
             Ok(Json(reply.to_json()).into_response())

@@ -4,9 +4,9 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::extract::State;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
-use axum::extract::State;
 use axum::response::Response;
 use futures_util::stream::{self, SplitStream};
 use futures_util::{Stream, StreamExt};
@@ -66,7 +66,9 @@ pub(super) async fn upgrade(
         .max_frame_size(MAX_MESSAGE_BYTES)
         .max_message_size(MAX_MESSAGE_BYTES)
         .on_upgrade(async move |mut socket| {
-            if let Ok(Some((visitor, cursor))) = timeout(HELLO_LIMIT, admit(&pages, &mut socket)).await {
+            if let Ok(Some((visitor, cursor))) =
+                timeout(HELLO_LIMIT, admit(&pages, &mut socket)).await
+            {
                 let span = tracing::info_span!("call", id = %visitor.link.call);
                 serve(&pages, visitor, cursor, socket).instrument(span).await;
             }
@@ -82,13 +84,19 @@ async fn admit(pages: &Pages, socket: &mut WebSocket) -> Option<(Visitor, u64)> 
 async fn serve(pages: &Pages, Visitor { link, call, .. }: Visitor, cursor: u64, socket: WebSocket) {
     let side = link.side();
     let place = pages.relays.enter(&link.call, side).await;
-    let microphone = (call.session.as_ref().filter(|session| session.mode != Mode::Twilio))
-        .map(|session| Microphone::new(Arc::clone(session), Arc::clone(&pages.gateway.stack), side));
+    let microphone =
+        (call.session.as_ref().filter(|session| session.mode != Mode::Twilio)).map(|session| {
+            Microphone::new(Arc::clone(session), Arc::clone(&pages.gateway.stack), side)
+        });
     let page = Page { call, place, microphone };
     let (sink, incoming) = socket.split();
     match side {
-        Side::You => page.run(Outlet::new(sink), incoming, async |to| page.feed_you(to, cursor).await).await,
-        Side::Them => page.run(Outlet::new(sink), incoming, async |to| page.feed_them(to).await).await,
+        Side::You => {
+            page.run(Outlet::new(sink), incoming, async |to| page.feed_you(to, cursor).await).await
+        }
+        Side::Them => {
+            page.run(Outlet::new(sink), incoming, async |to| page.feed_them(to).await).await
+        }
     }
 }
 
@@ -133,7 +141,8 @@ impl Page {
                     let Ok(Played { played }) = serde_json::from_str(&text) else { return };
                     microphone.finish_clip(&played).await;
                 }
-                _ => microphone.check_for_stall(STALL).await,
+                // The answer to a heartbeat's ping, or nothing at all.
+                _ => microphone.check_presence(STALL).await,
             }
         }
     }

@@ -115,7 +115,7 @@ export class JitterBuffer {
     if (this.#filling && this.depth >= this.#target) {
       [this.#filling, this.#average] = [false, this.depth];
     } else if (!this.#filling && this.depth < 2 * needed + this.#tape.reach) {
-      [this.#filling, this.#target] = [true, Math.min(MAX_DEPTH, this.#target + 2 * FRAME)];
+      [this.#filling, this.#target] = [true, Math.min(MAX_DEPTH, this.#target + 3 * FRAME)];
     }
     if (this.#filling) return void output.fill(0);
 

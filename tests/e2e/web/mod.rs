@@ -3,6 +3,7 @@
 mod calls;
 mod links;
 mod page;
+mod presence;
 
 pub use self::page::{Page, Tab};
 use crate::support::Ghost;

@@ -86,6 +86,8 @@ impl Tab {
         let (log, received) = watch::channel(Received::default());
         let task = tokio::spawn(async move {
             let mut ticks = tokio::time::interval(Duration::from_millis(20));
+            // The relay drops the oldest frames of a burst, which a busy machine would cause.
+            ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
             loop {
                 tokio::select! {
                     biased;
@@ -107,7 +109,9 @@ impl Tab {
 impl Page {
     /// Starts saying a line.
     pub async fn say(&self, text: &str) {
-        self.play(&Audio { rate: LINE_RATE, samples: spoken(text).await }.resampled(SPEECH_RATE).samples);
+        self.play(
+            &Audio { rate: LINE_RATE, samples: spoken(text).await }.resampled(SPEECH_RATE).samples,
+        );
     }
 
     pub fn play(&self, samples: &[i16]) {
