@@ -1,7 +1,7 @@
 //! What every request for a page passes first: a rate limit, and the Origin check.
 
 use std::hash::{BuildHasher, Hash, RandomState};
-use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use url::{Position, Url};
 
 use super::Pages;
 use super::link::{self, Link, Purpose};
-use crate::api::not_found;
+use crate::api::{client_address, not_found};
 
 /// Opening a page and joining takes about fifteen requests, so this is six pages at once.
 const BURST: NonZeroU32 = NonZeroU32::new(100).unwrap();
@@ -45,10 +45,7 @@ pub async fn admit(
     let (headers, config) = (request.headers(), &pages.gateway.config);
     let allowed = match passes(headers).find_map(|it| pages.signer.verify(it, Purpose::Pass)) {
         Some(link) => pages.limiter.joined.spend((link.call.as_str(), link.side().name())),
-        None => {
-            let forwarded = forwarded_for(headers).filter(|_| pages.trust_proxy);
-            pages.limiter.strangers.spend(network(forwarded.unwrap_or(peer.ip())))
-        }
+        None => pages.limiter.strangers.spend(client_address(headers, peer, pages.trust_proxy)),
     };
     if !allowed {
         let advice = "Too many requests. Wait a moment, then try again.\n";
@@ -85,21 +82,6 @@ impl Default for Allowances {
 fn passes(headers: &HeaderMap) -> impl Iterator<Item = &str> {
     let lines = headers.get_all(header::COOKIE).into_iter().filter_map(|line| line.to_str().ok());
     lines.flat_map(|line| line.split(';')).filter_map(|it| it.trim().strip_prefix(PASS_COOKIE))
-}
-
-/// The last address is the one that the proxy added. A client can write any of the others.
-fn forwarded_for(headers: &HeaderMap) -> Option<IpAddr> {
-    let line = headers.get_all("x-forwarded-for").into_iter().next_back()?.to_str().ok()?;
-    let last = line.rsplit(',').next()?.trim();
-    last.parse().ok().or_else(|| Some(last.parse::<SocketAddr>().ok()?.ip()))
-}
-
-/// One IPv6 customer has a whole /64.
-fn network(address: IpAddr) -> IpAddr {
-    match address.to_canonical() {
-        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
-        address => address,
-    }
 }
 
 fn is_own_origin(headers: &HeaderMap, public: Option<&Url>) -> bool {

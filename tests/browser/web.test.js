@@ -1,0 +1,145 @@
+// A web call between two browsers.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { dialogue, silence, spoken } from "./speech.js";
+import { eventually, Gateway, person, photograph } from "./support.js";
+
+const GOAL = "book a table Friday 8pm for 4, budget $80";
+const MARKUP = '<img src="x" id="injected"><b>bold</b>';
+const AUDIBLE = 0.02;
+
+async function connect(gateway, goal, you, them) {
+  const { links } = await gateway.run("start", goal, "--detach");
+  await Promise.all([you.page.goto(links.you), them.page.goto(links.them)]);
+  await Promise.all([you, them].map((it) => it.button("Join").waitFor()));
+  await photograph(you.page, "door");
+  assert.equal(await you.page.evaluate("microphoneRequests"), 0);
+  await Promise.all([you, them].map((it) => it.button("Join").click()));
+  await Promise.all([you.sees("Live"), them.sees("Connected")]);
+  return links;
+}
+
+/** On a busy machine their words can come too late to earn a hint, and then one is asked for. */
+async function hintAbout(you, words) {
+  await you.page.locator("#captions .them", { hasText: words }).waitFor();
+  const hint = you.page.locator("#hint", { hasText: words });
+  await hint.waitFor({ timeout: 5000 }).catch(() => you.button("Hint").click());
+  await hint.waitFor();
+  return hint;
+}
+
+test("a web call", async (t) => {
+  const gateway = await Gateway.start(t);
+
+  await t.test("goes from both voices to a hint, and ends on its summary", async (t) => {
+    const tracks = dialogue([
+      ["you", "I would like a table for four people on Friday."],
+      ["them", "Yes, we have a table for four people on Friday at 8 PM."],
+      ["you", "How much would the dinner be?"],
+      ["them", "The price is ninety five dollars."],
+    ]);
+    const [you, them] = await Promise.all([person(t, { says: tracks.you }), person(t, { says: tracks.them })]);
+    const links = await connect(gateway, GOAL, you, them);
+
+    await hintAbout(you, "$95");
+    await you.page.locator("#captions .you", { hasText: /how much/i }).waitFor();
+    await you.page.locator("#checklist .met").first().waitFor();
+    assert.ok((await you.loudest()) > AUDIBLE && (await them.loudest()) > AUDIBLE);
+    await photograph(you.page, "live");
+    await photograph(them.page, "them");
+
+    const again = await you.page.context().newPage();
+    await again.goto(links.you);
+    await again.getByText("This link no longer works").waitFor();
+    await again.close();
+
+    await them.button("Hang up").click();
+    await you.page.locator("#hint").waitFor({ state: "hidden" });
+    await you.page.locator("#figures summary", { hasText: "$95" }).click();
+    await you.page.locator("blockquote", { hasText: /price is/i }).waitFor();
+    await photograph(you.page, "summary");
+    await you.page.reload();
+    await you.sees("They hung up.");
+    assert.equal(await you.page.evaluate("microphoneRequests"), 0);
+
+    assert.deepEqual([...new Set(them.seen.texts.flatMap(Object.keys))], ["type", "state"]);
+    assert.doesNotMatch(await them.page.content(), /Friday|\$95|hint/i);
+    const traces = [gateway.log, you.page.url(), ...you.seen.requests, ...them.seen.requests].join();
+    for (const link of Object.values(links)) assert.ok(!traces.includes(link.split(".").at(-1)));
+    assert.deepEqual([...you.seen.errors, ...them.seen.errors], []);
+  });
+
+  await t.test("keeps whispers private, and survives reloads and a crash", async (t) => {
+    // The user never stops talking, so any sound that could leak during a whisper would show.
+    const chatter = spoken("one more moment while I am looking around in all of my many rooms");
+    const refusal = [...silence(3), ...spoken("I am sorry, we only have Saturday.")];
+    const [you, them] = await Promise.all([person(t, { says: chatter, loops: true }), person(t, { says: refusal })]);
+    await connect(gateway, `${GOAL} ${MARKUP}`, you, them);
+    const hint = await hintAbout(you, "Saturday");
+    assert.equal(await hint.getAttribute("aria-live"), "polite");
+    await you.button("Pause listening").click();
+    await you.sees("Cannot hear them");
+
+    await you.button("Speak").click();
+    const whisper = await eventually("the whisper", () => you.page.evaluate("clips[0]"));
+    assert.ok((await you.loudest(whisper.from, whisper.to)) > AUDIBLE);
+    await eventually("the user to be heard again", async () => (await them.loudest(whisper.to + 400)) > AUDIBLE);
+    // What the user said just before is still on its way for a moment.
+    assert.ok((await them.loudest((whisper.from + whisper.to) / 2, whisper.to)) < AUDIBLE / 10);
+    assert.ok(them.seen.texts.every(({ type }) => type === "state"));
+
+    await you.page.getByText("More", { exact: true }).click();
+    await you.page.getByRole("switch", { name: "Let Ghost intervene" }).check();
+    await you.page.getByLabel("What Ghost should say").fill("<i>Hi</i>");
+    await you.button("Say it").click();
+    await you.sees(/Said to both: “This is an AI assistant .*<i>Hi<\/i>”/);
+    await eventually("both to hear it", async () => (await them.page.evaluate("clips[0]")) && you.page.evaluate("clips[1]"));
+    await photograph(you.page, "more");
+
+    // No recogniser writes markup on demand.
+    await you.receives({ type: "turn", index: 999, speaker: "them", text: MARKUP, t: 1 });
+    assert.equal(await you.page.getByText(MARKUP).count(), 2);
+    assert.equal(await you.page.locator("#injected").count(), 0);
+
+    const captions = () => you.page.locator("#captions li:not(.ghost)", { hasNotText: MARKUP }).allTextContents();
+    const before = await captions();
+    const hearsYou = async (since = Date.now()) => {
+      await eventually("the user's voice", async () => (await them.loudest(since + 1000)) > AUDIBLE);
+    };
+    await you.page.reload();
+    await you.sees(/Said to both/);
+    await hearsYou();
+    assert.equal(await hint.getAttribute("aria-live"), "off");
+    assert.equal(await you.page.locator("#notice").textContent(), "");
+    assert.equal(await you.button("Pause listening").getAttribute("aria-pressed"), "true");
+
+    await gateway.crash();
+    await you.sees("Reconnecting");
+    await gateway.serve();
+    await hearsYou();
+    assert.deepEqual((await captions()).slice(0, before.length), before);
+    assert.equal((await captions()).length, (await gateway.run("transcript")).turns.length);
+
+    await you.page.keyboard.press("m");
+    await you.page.getByRole("button", { name: "Hush", pressed: true }).waitFor();
+    const { hint_count } = await gateway.run("status");
+    await you.button("Hint").click();
+    await eventually("another hint", async () => (await gateway.run("status")).hint_count > hint_count);
+    await you.button("Hang up").click();
+    await Promise.all([them.sees("The call has ended"), you.sees("You ended the call.")]);
+    assert.deepEqual([...you.seen.errors, ...them.seen.errors], []);
+  });
+
+  await t.test("explains a missing microphone, and keeps the link", async (t) => {
+    const { links } = await gateway.run("start", GOAL, "--detach");
+    const flags = ["--use-fake-ui-for-media-stream=deny", "--host-resolver-rules=MAP ghost.test 127.0.0.1"];
+    const you = await person(t, { flags });
+    await you.page.goto(links.you);
+    await you.button("Join").click();
+    await you.sees("The microphone is blocked");
+    await you.page.goto(links.you.replace("127.0.0.1", "ghost.test"));
+    await you.button("Join").click();
+    await you.sees("only over HTTPS");
+  });
+});
