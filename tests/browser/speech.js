@@ -1,12 +1,19 @@
 // What the fake microphones say, made afresh for each run.
 
 import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 
-/** espeak-ng's own rate. */
-const RATE = 22050;
+/** The rate of flite's voices. */
+const RATE = 16000;
 
-export function spoken(text, voice = "en-us") {
-  const wav = execFileSync("espeak-ng", ["-v", voice, "-s", "150", "--stdout", text]);
+export function spoken(text, voice = "rms") {
+  const file = join(tmpdir(), `spoken-${randomUUID()}.wav`);
+  execFileSync("flite", ["-voice", voice, "-t", text, "-o", file]);
+  const wav = readFileSync(file);
+  rmSync(file);
   return Array.from({ length: (wav.length - 44) >> 1 }, (_, i) => wav.readInt16LE(44 + 2 * i));
 }
 
@@ -16,7 +23,7 @@ export const silence = (seconds) => Array(Math.round(seconds * RATE)).fill(0);
 export function dialogue(turns) {
   const tracks = { you: [silence(2)], them: [silence(2)] };
   for (const [speaker, text] of turns) {
-    const line = spoken(text);
+    const line = spoken(text, speaker === "you" ? "slt" : "rms");
     for (const [side, track] of Object.entries(tracks)) {
       track.push(side === speaker ? line : line.map(() => 0), silence(1.2));
     }
