@@ -14,9 +14,13 @@ use super::Output;
 use crate::config::Config;
 use crate::control::Reply;
 use crate::gateway::{Gateway, Server};
+use crate::setup::{Tunnel, stop_signal};
 
 #[derive(clap::Args)]
 pub struct ServeArgs {
+    /// Get a public address by running cloudflared, in place of PUBLIC_BASE_URL
+    #[arg(long)]
+    pub tunnel: bool,
     /// Started by another command, which may restart it when settings change
     #[arg(long, hide = true)]
     pub background: bool,
@@ -24,7 +28,16 @@ pub struct ServeArgs {
 
 pub async fn run(args: &ServeArgs, config: Config, out: &Output) -> Result<bool> {
     log_to_stderr(config.values.get("log").unwrap_or(Level::INFO));
-    let signalled = stop_signal(args.background)?;
+    let mut signalled = std::pin::pin!(stop_signal(args.background)?);
+    let (config, mut tunnel) = if args.tunnel {
+        tokio::select! {
+            biased;
+            () = &mut signalled => return Ok(true),
+            opened = Tunnel::open(config) => opened.map(|(config, tunnel)| (config, Some(tunnel)))?,
+        }
+    } else {
+        (config, None)
+    };
     let server = Server::start(config, args.background).await?;
     let gateway = Arc::clone(&server.gateway);
     let serve = async {
@@ -35,12 +48,24 @@ pub async fn run(args: &ServeArgs, config: Config, out: &Output) -> Result<bool>
         }
         std::future::pending().await
     };
+    let tunnel_lost = async {
+        match &mut tunnel {
+            Some(tunnel) => tunnel.lost().await,
+            None => std::future::pending().await,
+        }
+    };
     let result = tokio::select! {
-        failure = serve => failure,
-        () = gateway.stopping.cancelled() => Ok(true),
+        // Ctrl-C reaches cloudflared too, and its exit is then no failure.
+        biased;
         () = signalled => Ok(true),
+        () = gateway.stopping.cancelled() => Ok(true),
+        failure = serve => failure,
+        error = tunnel_lost => Err(error),
     };
     server.stop().await;
+    if let Some(tunnel) = tunnel {
+        tunnel.close().await;
+    }
     result
 }
 
@@ -60,28 +85,8 @@ fn greeting(gateway: &Gateway, url: &str) -> Reply {
             format!("Calls run in the browser: a phone call needs {}.", missing.join(", "))
         }
     };
-    let text = format!("Listening on {url}, with the {stack} voice stack. {phone}");
-    Reply::done(text, json!({ "url": url, "voice_stack": stack }))
-}
-
-/// Listens from the moment it is called, so that no signal finds the gateway unprepared.
-#[cfg(unix)]
-fn stop_signal(in_background: bool) -> Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut terminate = signal(SignalKind::terminate())?;
-    // Caught and ignored, so that closing the terminal that started it does not end it.
-    let hangup = in_background.then(|| signal(SignalKind::hangup())).transpose()?;
-    Ok(async move {
-        let _ignored = hangup;
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn stop_signal(_in_background: bool) -> Result<impl Future<Output = ()>> {
-    Ok(async { drop(tokio::signal::ctrl_c().await) })
+    let public_url = gateway.config.values.text("public_base_url");
+    let public = public_url.map(|public| format!(" and {public}")).unwrap_or_default();
+    let text = format!("Listening on {url}{public}, with the {stack} voice stack. {phone}");
+    Reply::done(text, json!({ "url": url, "public_url": public_url, "voice_stack": stack }))
 }

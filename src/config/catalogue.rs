@@ -8,6 +8,8 @@ pub struct Setting {
     pub kind: Kind,
     /// Environment variables read after `GHOST_<NAME>`.
     pub aliases: &'static [&'static str],
+    /// `None` if it has none, or one that depends on other settings.
+    pub default: Option<&'static str>,
 }
 
 #[derive(Clone, Copy)]
@@ -26,13 +28,15 @@ pub enum Kind {
 
 /// Above any key, name or goal; an allowlist of this length holds hundreds of numbers.
 const MAX_VALUE_CHARS: usize = 8192;
+/// A word longer than any name may be a key in the wrong place, and is not repeated.
+const MAX_NAME_CHARS: usize = 30;
 
 const fn setting(name: &'static str, kind: Kind) -> Setting {
-    Setting { name, kind, aliases: &[] }
+    aliased(name, kind, &[])
 }
 
 const fn aliased(name: &'static str, kind: Kind, aliases: &'static [&'static str]) -> Setting {
-    Setting { name, kind, aliases }
+    Setting { name, kind, aliases, default: None }
 }
 
 pub const SETTINGS: &[Setting] = &[
@@ -41,34 +45,35 @@ pub const SETTINGS: &[Setting] = &[
     setting("caller_id", Kind::Numbers),
     setting("region", Kind::Region),
     //
-    setting("voice_stack", Kind::Choice(&["local", "openai", "deepgram", "compatible"])),
+    setting("voice_stack", Kind::Choice(&["local", "openai", "deepgram", "compatible"]))
+        .or("local"),
     setting("stt_model", Kind::Text),
     setting("tts_model", Kind::Text),
     setting("voice", Kind::Text),
-    setting("second_hearing", Kind::Flag),
+    setting("second_hearing", Kind::Flag).or("true"),
     setting("models_dir", Kind::Text),
     //
     setting("model", Kind::Text),
     setting("model_url", Kind::Url),
     setting("model_api_key", Kind::Secret),
     //
-    setting("hint_mode", Kind::Choice(&["auto", "tap"])),
-    setting("hint_phrase", Kind::Text),
+    setting("hint_mode", Kind::Choice(&["auto", "tap"])).or("auto"),
+    setting("hint_phrase", Kind::Text).or("let me think"),
     setting("whisper", Kind::Choice(&["auto", "tap", "off"])),
-    setting("min_hint_interval_s", Kind::Range(4, 3600)),
-    setting("max_hints_per_session", Kind::Range(1, 40)),
-    setting("hint_timeout_ms", Kind::Range(100, 30_000)),
+    setting("min_hint_interval_s", Kind::Range(4, 3600)).or("4"),
+    setting("max_hints_per_session", Kind::Range(1, 40)).or("40"),
+    setting("hint_timeout_ms", Kind::Range(100, 30_000)).or("2500"),
     //
     setting("max_duration_s", Kind::Range(60, 14_400)),
-    setting("max_call_s", Kind::Range(1, 14_400)),
-    setting("max_active_sessions", Kind::Range(1, 1000)),
-    setting("daily_session_limit", Kind::Range(0, 100_000)),
+    setting("max_call_s", Kind::Range(1, 14_400)).or("7200"),
+    setting("max_active_sessions", Kind::Range(1, 1000)).or("1"),
+    setting("daily_session_limit", Kind::Range(0, 100_000)).or("20"),
     //
-    setting("store_transcripts", Kind::Flag),
-    setting("retention_days", Kind::Range(0, 36_500)),
-    setting("announce_transcription", Kind::Flag),
-    setting("star_menu", Kind::Flag),
-    setting("incoming_goal", Kind::Text),
+    setting("store_transcripts", Kind::Flag).or("true"),
+    setting("retention_days", Kind::Range(0, 36_500)).or("0"),
+    setting("announce_transcription", Kind::Flag).or("false"),
+    setting("star_menu", Kind::Flag).or("true"),
+    setting("incoming_goal", Kind::Text).or("take the call"),
     //
     aliased("twilio_account_sid", Kind::Text, &["TWILIO_ACCOUNT_SID"]),
     aliased("twilio_auth_token", Kind::Secret, &["TWILIO_AUTH_TOKEN"]),
@@ -84,21 +89,21 @@ pub const SETTINGS: &[Setting] = &[
     setting("compatible_api_key", Kind::Secret),
     aliased("openai_base_url", Kind::Url, &["OPENAI_BASE_URL"]),
     //
-    setting("mcp_allow_dial", Kind::Flag),
-    setting("mcp_allow_intervene", Kind::Flag),
-    setting("handoff_always", Kind::Flag),
-    setting("handoff_via", Kind::Choice(&["webhook", "api", "acp"])),
+    setting("mcp_allow_dial", Kind::Flag).or("false"),
+    setting("mcp_allow_intervene", Kind::Flag).or("false"),
+    setting("handoff_always", Kind::Flag).or("false"),
+    setting("handoff_via", Kind::Choice(&["webhook", "api", "acp"])).or("webhook"),
     setting("handoff_url", Kind::Url),
     setting("handoff_secret", Kind::Secret),
-    setting("permission_mode", Kind::Choice(&["pending", "deny"])),
+    setting("permission_mode", Kind::Choice(&["pending", "deny"])).or("pending"),
     //
     aliased("allowlist", Kind::Numbers, &["HERMES_GHOST_TEST_ALLOWLIST"]),
-    aliased("allow_all", Kind::Flag, &["HERMES_GHOST_ALLOW_ALL"]),
-    aliased("host", Kind::Text, &["HERMES_GHOST_BRIDGE_HOST"]),
-    aliased("port", Kind::Range(0, 65_535), &["HERMES_GHOST_BRIDGE_PORT", "PORT"]),
-    aliased("trust_proxy", Kind::Flag, &["HERMES_GHOST_TRUST_PROXY"]),
+    aliased("allow_all", Kind::Flag, &["HERMES_GHOST_ALLOW_ALL"]).or("false"),
+    aliased("host", Kind::Text, &["HERMES_GHOST_BRIDGE_HOST"]).or("127.0.0.1"),
+    aliased("port", Kind::Range(0, 65_535), &["HERMES_GHOST_BRIDGE_PORT", "PORT"]).or("8766"),
+    aliased("trust_proxy", Kind::Flag, &["HERMES_GHOST_TRUST_PROXY"]).or("false"),
     aliased("db", Kind::Text, &["HERMES_GHOST_DB"]),
-    setting("log", Kind::Choice(&["error", "warn", "info", "debug", "trace"])),
+    setting("log", Kind::Choice(&["error", "warn", "info", "debug", "trace"])).or("info"),
 ];
 
 /// The setting of this name, however it is capitalised, or else what to tell whoever typed it.
@@ -109,14 +114,50 @@ pub fn find(typed: &str) -> Result<&'static Setting, String> {
             || setting.aliases.iter().any(|alias| alias.eq_ignore_ascii_case(&name))
     };
     SETTINGS.iter().find(is_named).ok_or_else(|| {
-        let likeness = |setting: &&Setting| strsim::jaro_winkler(setting.name, &name);
-        let nearest = SETTINGS.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        let nearest = nearest.map_or("", |setting| setting.name);
-        format!("there is no setting `{}`; the nearest is `{nearest}`", name.escape_debug())
+        if name.chars().count() > MAX_NAME_CHARS {
+            return "that is not a setting's name; `ghost config` lists them".to_owned();
+        }
+        format!(
+            "there is no setting `{}`; the nearest is `{}`",
+            name.escape_debug(),
+            nearest(&name)
+        )
     })
 }
 
+/// Variables that look like a slip for a setting's, each with the one that was probably meant.
+pub fn misspelt_variables() -> Vec<(String, String)> {
+    const MAX_SLIPS: usize = 2;
+    let known: Vec<_> = SETTINGS.iter().flat_map(Setting::variables).collect();
+    let given = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+    given
+        .filter(|name| name.contains("GHOST_") || name.starts_with("TWILIO_"))
+        .filter(|name| name != "GHOST_HOME" && !known.contains(name))
+        .filter_map(|name| {
+            let slips = |meant: &&String| strsim::damerau_levenshtein(meant, &name);
+            let meant = known.iter().min_by_key(slips).filter(|it| slips(it) <= MAX_SLIPS)?;
+            Some((name, meant.clone()))
+        })
+        .collect()
+}
+
+fn nearest(name: &str) -> &'static str {
+    // The first measure favours a shared beginning; the second finds a part, such as `auth_token`.
+    let likeness =
+        |known: &&str| strsim::jaro_winkler(known, name) + strsim::sorensen_dice(known, name);
+    let names = SETTINGS.iter().map(|setting| setting.name);
+    names.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default()
+}
+
 impl Setting {
+    const fn or(self, default: &'static str) -> Self {
+        Self { default: Some(default), ..self }
+    }
+
+    pub fn is_secret(&self) -> bool {
+        matches!(self.kind, Kind::Secret)
+    }
+
     pub fn variables(&self) -> impl Iterator<Item = String> {
         let own = format!("GHOST_{}", self.name.to_uppercase());
         std::iter::once(own).chain(self.aliases.iter().map(|&alias| alias.to_owned()))
@@ -131,6 +172,9 @@ impl Setting {
         let lower = value.to_lowercase();
         match self.kind {
             _ if value.is_empty() => Ok(String::new()),
+            Kind::Text if value.contains(char::is_control) => {
+                Err("must be one line of text".to_owned())
+            }
             Kind::Text | Kind::Numbers => Ok(value.to_owned()),
             Kind::Secret if value.chars().all(|c| c.is_ascii_graphic()) => Ok(value.to_owned()),
             Kind::Secret => Err("holds a space or an unusual character; paste it again".to_owned()),

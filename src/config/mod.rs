@@ -1,6 +1,7 @@
 //! The user's settings, checked once and typed.
 
-mod catalogue;
+pub mod catalogue;
+mod file;
 mod home;
 mod values;
 
@@ -13,11 +14,10 @@ use ghost_policy::{Allowlist, Limits, Number, Region};
 use secrecy::SecretString;
 use url::Url;
 
+pub use self::file::save;
 pub use self::home::{Home, HomeLock, open_private, write_private};
-pub use self::values::Values;
+pub use self::values::{Origin, Problem, Values};
 
-const DEFAULT_PORT: u16 = 8766;
-const DEFAULT_MAX_CALL_S: u64 = 7200;
 /// Listening is billed by the minute on a paid stack.
 const DEFAULT_PAID_LISTENING_S: u64 = 900;
 
@@ -64,6 +64,29 @@ impl Config {
         Self::new(home, values)
     }
 
+    /// As much as can be used of settings that may be broken, and what is wrong with the rest.
+    pub fn survey(home: &Home) -> Result<(Self, Vec<Problem>)> {
+        let (values, mut problems) = Values::survey(home);
+        let (config, more) = Self::salvage(home, values)?;
+        problems.extend(more);
+        Ok((config, problems))
+    }
+
+    /// Leaves out each value that cannot be used.
+    pub fn salvage(home: &Home, mut values: Values) -> Result<(Self, Vec<Problem>)> {
+        let mut problems = Vec::new();
+        loop {
+            let problem = match Self::new(home.clone(), values.clone()) {
+                Ok(config) => return Ok((config, problems)),
+                Err(error) => error.downcast::<Problem>()?,
+            };
+            if !problem.setting.is_some_and(|name| values.remove(name)) {
+                return Err(problem.into());
+            }
+            problems.push(problem);
+        }
+    }
+
     pub fn new(home: Home, values: Values) -> Result<Self> {
         let given_region = values.get::<Region>("region");
         let user = values.parse("user_number", |typed| Number::parse(typed, given_region))?;
@@ -79,14 +102,14 @@ impl Config {
             public_url: values.get("public_base_url"),
             allowlist,
             limits: Limits {
-                max_active: values.get("max_active_sessions").unwrap_or(1),
-                daily: values.get("daily_session_limit").unwrap_or(20),
+                max_active: values.get("max_active_sessions").unwrap_or_default(),
+                daily: values.get("daily_session_limit").unwrap_or_default(),
             },
             call: call_settings(&values),
-            store_transcripts: values.get("store_transcripts").unwrap_or(true),
+            store_transcripts: values.get("store_transcripts") == Some(true),
             database: values.get("db").unwrap_or_else(|| home.database()),
-            host: values.text("host").unwrap_or("127.0.0.1").to_owned(),
-            port: values.get("port").unwrap_or(DEFAULT_PORT),
+            host: values.text("host").unwrap_or_default().to_owned(),
+            port: values.get("port").unwrap_or_default(),
             home,
             values,
         })
@@ -124,7 +147,7 @@ fn twilio(
     let account = TwilioAccount::from_values(values)?;
     Ok(match (account, values.get("public_base_url"), from, user) {
         (Some(account), Some(public_url), Some(from), Some(user)) => {
-            let star_menu = values.get("star_menu").unwrap_or(true);
+            let star_menu = values.get("star_menu") == Some(true);
             Ok(TwilioConfig { account, public_url, from, user, caller_id, star_menu })
         }
         _ => Err((NEEDED.into_iter())
@@ -136,21 +159,19 @@ fn twilio(
 fn call_settings(values: &Values) -> call::Settings {
     let defaults = call::Settings::default();
     let seconds = |name| values.get(name).map(Duration::from_secs);
-    let max_call = seconds("max_call_s").unwrap_or(Duration::from_secs(DEFAULT_MAX_CALL_S));
+    let max_call = seconds("max_call_s").unwrap_or(defaults.max_call);
     let paid = matches!(values.text("voice_stack"), Some("openai" | "deepgram"));
     let listening = if paid { Duration::from_secs(DEFAULT_PAID_LISTENING_S) } else { max_call };
-    let model_timeout = Duration::from_millis(values.get("hint_timeout_ms").unwrap_or(2500));
+    let model_timeout = Duration::from_millis(values.get("hint_timeout_ms").unwrap_or_default());
     call::Settings {
         user_name: values.get("user_name"),
         hint_mode: match values.text("hint_mode") {
             Some("tap") => HintMode::Tap,
             _ => HintMode::Auto,
         },
-        hint_phrase: match values.text("hint_phrase") {
-            Some(phrase) if phrase.eq_ignore_ascii_case("off") => None,
-            Some(phrase) => Some(phrase.to_owned()),
-            None => defaults.hint_phrase,
-        },
+        hint_phrase: values
+            .get::<String>("hint_phrase")
+            .filter(|phrase| !phrase.eq_ignore_ascii_case("off")),
         whisper: values.text("whisper").map(|mode| match mode {
             "auto" => WhisperMode::Auto,
             "tap" => WhisperMode::Tap,
@@ -161,6 +182,6 @@ fn call_settings(values: &Values) -> call::Settings {
         model_timeout: values.text("model").map(|_| model_timeout),
         max_listening: seconds("max_duration_s").unwrap_or(listening),
         max_call,
-        announce_transcription: values.get("announce_transcription").unwrap_or(false),
+        announce_transcription: values.get("announce_transcription") == Some(true),
     }
 }

@@ -1,58 +1,96 @@
 //! Settings as they were given: the two files, then the environment over them.
 
 use std::collections::BTreeMap;
-use std::io;
-use std::path::Path;
+use std::fmt;
+use std::path::PathBuf;
 use std::str::FromStr;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::Result;
 use secrecy::SecretString;
 use sha2::{Digest, Sha256};
-use toml_edit::{Document, Item, Value};
 
 use super::Home;
 use super::catalogue::{self, SETTINGS, Setting};
-
-const MAX_FILE_BYTES: u64 = 256 * 1024;
+use super::file::File;
 
 /// Checked against the catalogue, in canonical spelling. It holds secrets, so it does not print.
 #[derive(Default, Clone)]
-pub struct Values(BTreeMap<&'static str, Given>);
+pub struct Values {
+    given: BTreeMap<&'static str, Given>,
+    fingerprint: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    File {
+        path: PathBuf,
+        line: usize,
+    },
+    Variable(String),
+    /// Given by [`Values::set`].
+    Process,
+}
+
+/// Something wrong with the settings. It says where, and never repeats a value.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Problem {
+    /// `None` if it is about a file, or a name that is no setting's.
+    pub setting: Option<&'static str>,
+    pub(super) message: String,
+}
 
 #[derive(Clone)]
 struct Given {
     text: String,
-    /// The file and line, or the variable.
-    origin: String,
+    origin: Origin,
 }
 
 impl Values {
     pub fn load(home: &Home) -> Result<Self> {
-        let mut values = Self::default();
-        values.read_file(&home.config_file())?;
-        values.read_file(&home.secrets_file())?;
-        for setting in SETTINGS {
-            // An empty variable is an unset one, but an empty allowlist must still mean nobody.
-            let counts = |text: &String| !text.trim().is_empty() || setting.name == "allowlist";
-            let given = (setting.variables())
-                .filter_map(|name| Some((std::env::var(&name).ok().filter(counts)?, name)))
-                .min_by_key(|(text, _)| text.trim().is_empty());
-            if let Some((text, variable)) = given {
-                values.insert(setting, &text, variable)?;
+        let (values, problems) = Self::survey(home);
+        problems.into_iter().next().map_or(Ok(values), |problem| Err(problem.into()))
+    }
+
+    /// Every value that is sound, and every problem.
+    pub fn survey(home: &Home) -> (Self, Vec<Problem>) {
+        let (mut values, mut problems) = (Self::default(), Vec::new());
+        for path in [home.config_file(), home.secrets_file()] {
+            match File::read(path) {
+                Ok(file) => problems.extend(values.take_file(&file)),
+                Err(problem) => problems.push(problem),
             }
         }
-        Ok(values)
+        for setting in SETTINGS {
+            if let Some((text, variable)) = from_environment(setting) {
+                problems.extend(values.insert(setting, &text, Origin::Variable(variable)).err());
+            }
+        }
+        let mut digest = Sha256::new();
+        for (name, given) in &values.given {
+            digest.update(format!("{name}={}\0", given.text));
+        }
+        values.fingerprint = hex::encode(digest.finalize());
+        (values, problems)
     }
 
     /// Gives a setting a value for this process only.
     pub fn set(&mut self, name: &str, text: &str) -> Result<()> {
         let setting = catalogue::find(name).map_err(anyhow::Error::msg)?;
-        self.insert(setting, text, "The value given".to_owned())
+        Ok(self.insert(setting, text, Origin::Process)?)
     }
 
+    /// The value that was given, else the catalogue's default.
     pub fn text(&self, name: &str) -> Option<&str> {
-        debug_assert!(catalogue::find(name).is_ok(), "{name} is not in the catalogue");
-        self.0.get(name).map(|given| given.text.as_str()).filter(|text| !text.is_empty())
+        let setting = SETTINGS.iter().find(|setting| setting.name == name);
+        debug_assert!(setting.is_some(), "{name} is not in the catalogue");
+        let given = self.given.get(name).map(|given| given.text.as_str());
+        given.filter(|text| !text.is_empty()).or(setting?.default)
+    }
+
+    /// `None` if it was not given.
+    pub fn origin(&self, name: &str) -> Option<&Origin> {
+        self.given.get(name).map(|given| &given.origin)
     }
 
     pub fn secret(&self, name: &str) -> Option<SecretString> {
@@ -65,66 +103,78 @@ impl Values {
     }
 
     /// A value that needs more than the catalogue to check, with its origin in any error.
-    pub fn parse<T, E: std::fmt::Display>(
+    pub fn parse<T, E: fmt::Display>(
         &self,
         name: &str,
         parse: impl FnOnce(&str) -> Result<T, E>,
     ) -> Result<Option<T>> {
-        let parsed = self.text(name).map(parse).transpose();
-        parsed.map_err(|error| anyhow!("{}: `{name}`: {error}", self.0[name].origin))
+        self.text(name).map(parse).transpose().map_err(|error| {
+            let setting = catalogue::find(name).ok().map(|setting| setting.name);
+            let origin = self.origin(name).unwrap_or(&Origin::Process);
+            Problem::at(origin, setting, format_args!("`{name}`: {error}")).into()
+        })
     }
 
-    /// Differs whenever any value does.
+    /// Differs whenever any value in the files or the environment does.
     pub fn fingerprint(&self) -> String {
-        let mut digest = Sha256::new();
-        for (name, given) in &self.0 {
-            digest.update(format!("{name}={}\0", given.text));
-        }
-        hex::encode(digest.finalize())
+        self.fingerprint.clone()
     }
 
-    fn read_file(&mut self, path: &Path) -> Result<()> {
-        let text = match crate::text::read(path, MAX_FILE_BYTES) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
-            other => other.with_context(|| format!("Cannot read {}", path.display()))?,
-        };
-        let place = |span: Option<std::ops::Range<usize>>| {
-            let before = text.get(..span.map_or(0, |span| span.start)).unwrap_or_default();
-            format!("{}, line {}", path.display(), before.matches('\n').count() + 1)
-        };
-        // The parser's own rendering quotes the line, which may hold a key.
-        let document = Document::parse(text.as_str()).map_err(|error| {
-            let problem = error.message().trim().replace('\n', ", ");
-            anyhow!("{}: {problem}. Write each line as name = \"value\".", place(error.span()))
-        })?;
-        for (name, item) in document.iter() {
-            let origin = place(document.key(name).and_then(|key| key.span()));
-            let setting = catalogue::find(name).map_err(|error| anyhow!("{origin}: {error}."))?;
-            let Some(value) = as_text(item, &text) else {
-                bail!("{origin}: write `{name}` as {name} = \"value\", outside any [section].");
-            };
-            self.insert(setting, &value, origin)?;
-        }
-        Ok(())
+    pub(super) fn remove(&mut self, name: &str) -> bool {
+        self.given.remove(name).is_some()
     }
 
-    fn insert(&mut self, setting: &'static Setting, text: &str, origin: String) -> Result<()> {
+    fn take_file(&mut self, file: &File) -> Vec<Problem> {
+        let mut seen = BTreeMap::new();
+        let mut take = |(setting, text, origin): (&'static Setting, String, Origin)| {
+            // TOML refuses a repeated key, but not `port` and `PORT`.
+            if seen.insert(setting.name, text.clone()).is_some_and(|earlier| earlier != text) {
+                let twice = format_args!("`{}` is set twice. Keep one.", setting.name);
+                return Err(Problem::at(&origin, Some(setting.name), twice));
+            }
+            self.insert(setting, &text, origin)
+        };
+        file.entries().filter_map(|entry| entry.and_then(&mut take).err()).collect()
+    }
+
+    fn insert(&mut self, setting: &Setting, text: &str, origin: Origin) -> Result<(), Problem> {
+        let name = setting.name;
         let text = (setting.normalise(text))
-            .map_err(|problem| anyhow!("{origin}: `{}` {problem}.", setting.name))?;
-        self.0.insert(setting.name, Given { text, origin });
+            .map_err(|must| Problem::at(&origin, Some(name), format_args!("`{name}` {must}.")))?;
+        self.given.insert(name, Given { text, origin });
         Ok(())
     }
 }
 
-fn as_text(item: &Item, source: &str) -> Option<String> {
-    // From the source, because an unquoted +12025550102 would lose its plus as an integer.
-    let scalar = |value: &Value| match value {
-        Value::String(text) => Some(text.value().clone()),
-        Value::Array(_) | Value::InlineTable(_) => None,
-        other => Some(source.get(other.span()?)?.replace('_', "")),
-    };
-    match item.as_value()? {
-        Value::Array(list) => Some(list.iter().map(scalar).collect::<Option<Vec<_>>>()?.join(",")),
-        value => scalar(value),
+impl Problem {
+    pub(super) fn at(
+        origin: &Origin,
+        setting: Option<&'static str>,
+        what: impl fmt::Display,
+    ) -> Self {
+        let message = match origin {
+            Origin::Process => what.to_string(),
+            _ => format!("{origin}: {what}"),
+        };
+        Self { setting, message }
     }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File { path, line } => write!(f, "{}, line {line}", path.display()),
+            Self::Variable(name) => f.write_str(name),
+            Self::Process => f.write_str("this command"),
+        }
+    }
+}
+
+/// A setting's value and the variable that gives it.
+fn from_environment(setting: &Setting) -> Option<(String, String)> {
+    // An empty variable is an unset one, but an empty allowlist must still mean nobody.
+    let counts = |text: &String| !text.trim().is_empty() || setting.name == "allowlist";
+    (setting.variables())
+        .filter_map(|name| Some((std::env::var(&name).ok().filter(counts)?, name)))
+        .min_by_key(|(text, _)| text.trim().is_empty())
 }

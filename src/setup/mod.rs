@@ -1,23 +1,37 @@
 //! Setting up, and proving the set-up.
 
-use std::sync::Arc;
+mod doctor;
+mod proof;
+mod routes;
+mod settings;
+mod signal;
+mod terminal;
+mod tunnel;
+mod wizard;
 
 use anyhow::Result;
-use axum::Router;
 
-use crate::gateway::Gateway;
+pub use self::routes::router;
+pub use self::signal::stop_signal;
+pub use self::tunnel::Tunnel;
+use crate::cli::Output;
+use crate::config::Home;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
-
-pub async fn run(
-    command: Command,
-    _home: &crate::config::Home,
-    _out: &crate::cli::Output,
-) -> Result<bool> {
-    match command {}
+pub enum Command {
+    /// Set Ghost up by answering a few questions, or with flags
+    Setup(Box<wizard::Args>),
+    /// List the settings, or get or set one
+    Config(settings::Args),
+    /// Check everything that a call needs, and say how to fix what is wrong
+    #[command(visible_alias = "check")]
+    Doctor(doctor::Args),
 }
 
-pub fn router(_gateway: &Arc<Gateway>) -> Result<Router<Arc<Gateway>>> {
-    Ok(Router::new())
+pub async fn run(command: Command, home: &Home, out: &Output) -> Result<bool> {
+    match command {
+        Command::Setup(args) => wizard::run(&args, home, out).await,
+        Command::Config(args) => settings::run(&args, home, out),
+        Command::Doctor(args) => doctor::run(&args, home, out).await,
+    }
 }

@@ -1,5 +1,6 @@
 //! All that knows Twilio: its REST API, its webhooks and sockets, and the TwiML for each leg.
 
+mod account;
 mod call;
 mod documents;
 mod errors;
@@ -8,8 +9,10 @@ mod messages;
 mod rest;
 mod routes;
 mod signed;
+pub mod test_call;
 mod urls;
 
+use std::sync::Weak;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -17,6 +20,7 @@ use ghost_webhooks::Validator;
 use parking_lot::Mutex;
 use secrecy::ExposeSecret;
 
+pub use self::account::{Inbound, OwnedNumber};
 pub use self::call::PhoneCall;
 pub use self::errors::{RestError, explain};
 pub use self::messages::{MessageNews, digest};
@@ -37,6 +41,7 @@ pub struct Twilio {
     sockets: Validator,
     max_call_s: u32,
     apologies: Mutex<Vec<Instant>>,
+    test_call: Mutex<Weak<test_call::Line>>,
 }
 
 impl Twilio {
@@ -57,6 +62,7 @@ impl Twilio {
             max_call_s: config.call.max_call.as_secs().try_into()?,
             config: twilio.clone(),
             apologies: Mutex::default(),
+            test_call: Mutex::default(),
         })
     }
 

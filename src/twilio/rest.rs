@@ -51,6 +51,25 @@ impl Rest {
         Ok(Self { http: net::client_for(&base)?, account: account.clone(), root })
     }
 
+    /// The account itself. Twilio's reply holds the auth token, so `T` must have no place for it.
+    pub(super) async fn get_account<T: DeserializeOwned>(&self) -> Result<T, RestError> {
+        self.send(|| self.http.get(format!("{}.json", self.root))).await
+    }
+
+    /// `path` is under the host of one of Twilio's other products, such as `voice`.
+    pub(super) async fn get_from<T: DeserializeOwned>(
+        &self,
+        product: &str,
+        path: &str,
+        query: &Form<'_>,
+    ) -> Result<T, RestError> {
+        let url = match &self.account.base_url {
+            Some(base) => net::under(base, path).into(),
+            None => format!("https://{product}.twilio.com/{path}"),
+        };
+        self.send(|| self.http.get(&url).query(query)).await
+    }
+
     /// `path` is under the account, such as `Calls.json`.
     pub async fn get<T: DeserializeOwned>(
         &self,

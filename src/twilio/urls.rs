@@ -40,8 +40,11 @@ impl Urls {
     }
 
     pub fn media(&self, id: &CallId) -> String {
-        let url = self.call(id, "media");
-        format!("wss://{}", url.split_once("://").unwrap_or_default().1)
+        as_socket(&self.call(id, "media"))
+    }
+
+    pub fn test_call(&self, id: &str, rest: &str) -> String {
+        net::under(&self.public, &format!("twilio/test/{id}/{rest}")).into()
     }
 
     /// Derived, not stored, so that a repeated fetch or a restarted gateway gives the same one.
@@ -61,6 +64,10 @@ impl Urls {
         bool::from(self.stream_token(id, ticket).as_bytes().ct_eq(token.as_bytes()))
             .then_some(ticket)
     }
+}
+
+pub fn as_socket(url: &str) -> String {
+    format!("wss://{}", url.split_once("://").unwrap_or_default().1)
 }
 
 pub fn stream_name(ticket: Ticket) -> String {

@@ -1,0 +1,100 @@
+//! `ghost doctor --call`.
+
+use ghost_simulator::{Endpoint, Overlap, Phone, RestFault, Via};
+use serde_json::Value;
+
+use super::{Report, reachable_rig, saved};
+use crate::support::{Rig, USER, fetch_models, spoken};
+
+/// Runs the test with `person` at the user's phone, and checks that it left no leg up.
+async fn test_call(rig: &Rig, person: impl AsyncFnOnce(&Phone)) -> (Report, Value) {
+    let earlier = rig.twilio.calls().len();
+    let play = async {
+        let phone = rig.twilio.ringing(USER).await.unwrap();
+        person(&phone).await;
+        phone.ended().await.unwrap();
+    };
+    let (report, ()) = tokio::join!(Report::of(&rig.ghost, &["--call"]), play);
+    assert_eq!(rig.twilio.calls().len(), earlier + 1);
+    rig.twilio.verify().unwrap();
+    (report, serde_json::from_str(&saved(&rig.ghost, "test-call.json")).unwrap())
+}
+
+async fn speak_and_answer(rig: &Rig, phone: &Phone, answers: &[(&str, &str)]) {
+    let sentence = spoken("The garden is full of apples.").await;
+    rig.accept(phone).await;
+    tokio::try_join!(phone.streaming(), phone.joined()).unwrap();
+    phone.speak(&sentence).await;
+    for (question, key) in answers {
+        phone.hears_text(question).await.unwrap();
+        phone.press(key);
+    }
+}
+
+#[tokio::test]
+async fn with_no_gateway_running_it_hears_whispers_and_records_the_answers() {
+    let (rig, _) = reachable_rig().await;
+    fetch_models().await;
+    rig.twilio.configure(|it| {
+        (it.quirks.announce_before_start, it.quirks.overlap) = (true, Overlap::Replace);
+        it.quirks.answer_twice = true;
+    });
+    rig.twilio.fail_next(Endpoint::CreateCall, RestFault::DoneThenDrop);
+    let (report, record) = test_call(&rig, async |phone| {
+        speak_and_answer(&rig, phone, &[("whisper repeat", "1"), ("counting", "2")]).await;
+        assert_eq!(phone.heard_via(Via::ParticipantAnnouncement).len(), 3);
+    })
+    .await;
+
+    assert_eq!(report.code, 0, "{report:#?}");
+    report.expect("call", "ok", "One phone cannot show");
+    assert_eq!(
+        (&record["announces_alone"], &record["overlap"]),
+        (&true.into(), &"replaces".into())
+    );
+    assert!(record["words_heard"].as_u64() >= Some(4) && record["delay"]["twilio_ms"].is_u64());
+    assert!(!format!("{record}{report:?}").contains("apples"));
+    assert!(rig.ghost.address().is_none());
+}
+
+#[tokio::test]
+async fn it_says_what_went_untested_and_never_leaves_a_leg_up() {
+    let (mut rig, _) = reachable_rig().await;
+    rig.ghost.serve().await;
+
+    let answers = [("whisper repeat", "1")];
+    let (report, record) =
+        test_call(&rig, async |phone| speak_and_answer(&rig, phone, &answers).await).await;
+    assert_eq!(report.code, 0, "{report:#?}");
+    report.expect("call_announcement", "warn", "Untested");
+    assert_eq!(
+        (&record["announcement_error"], &record["whisper_heard"]),
+        (&16001.into(), &true.into())
+    );
+
+    let (report, _) = test_call(&rig, async |phone| phone.voicemail()).await;
+    report.expect("call", "fail", "Nobody pressed 1");
+    assert!(rig.twilio.calls()[1].heard().iter().all(|it| it.text().unwrap().contains("Press 1")));
+
+    let ask = |role| {
+        rig.ghost
+            .http()
+            .post(rig.ghost.url("/v1/doctor/call"))
+            .bearer_auth(rig.ghost.token(role))
+            .send()
+    };
+    assert_eq!(ask("agent").await.unwrap().status(), 403);
+    let following = ask("owner").await.unwrap();
+    let phone = rig.twilio.ringing(USER).await.unwrap();
+    assert_eq!(ask("owner").await.unwrap().status(), 409);
+    rig.accept(&phone).await;
+    phone.joined().await.unwrap();
+    drop(following);
+    phone.ended().await.unwrap();
+    let stopped =
+        async || saved(&rig.ghost, "test-call.json").contains("was stopped").then_some(());
+    crate::support::eventually("the record of a stopped test", stopped).await;
+
+    let changed = rig.ghost.json(&["config", "whisper", "off"]).await;
+    assert!(changed["notes"][0].as_str().unwrap().contains("Restart `ghost serve`"), "{changed}");
+}
