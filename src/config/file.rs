@@ -47,7 +47,8 @@ impl File {
     /// A file that does not exist is an empty one.
     pub fn read(path: PathBuf) -> Result<Self, Problem> {
         let text = match crate::text::read(&path, MAX_FILE_BYTES) {
-            Ok(text) => text,
+            // A line copied from a web page has no-break spaces, which TOML does not allow.
+            Ok(text) => text.replace('\u{a0}', " "),
             Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
             Err(error) => {
                 let message = format!("Cannot read {}: {error}.", path.display());

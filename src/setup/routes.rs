@@ -9,7 +9,7 @@ use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Router};
-use ghost_policy::Action;
+use ghost_policy::{Action, Number};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -30,6 +30,8 @@ pub const RECORD_FILE: &str = "test-call.json";
 pub struct Running {
     /// The address that `--tunnel` adopted.
     pub tunnel_url: Option<Url>,
+    /// Whom a test call would ring.
+    pub user_number: Option<Number>,
     /// A digest of its settings.
     pub fingerprint: String,
 }
@@ -50,7 +52,11 @@ async fn describe(
     let config = &gateway.config;
     let is_adopted = config.values.origin("public_base_url") == Some(&Origin::Process);
     let tunnel_url = config.public_url.clone().filter(|_| is_adopted);
-    Ok(Reply::done("", json!(Running { tunnel_url, fingerprint: config.values.fingerprint() })))
+    let user_number = config.twilio.as_ref().ok().map(|twilio| twilio.user.clone());
+    Ok(Reply::done(
+        "",
+        json!(Running { tunnel_url, user_number, fingerprint: config.values.fingerprint() }),
+    ))
 }
 
 /// Streams the report as it grows. The call is hung up if its reader goes away.

@@ -25,7 +25,7 @@ pub fn ask(question: &str, shown: Option<&str>) -> Result<String> {
         say("");
     }
     ensure!(!line.is_empty(), Cancelled);
-    Ok(crate::text::decode(&line).trim().to_owned())
+    Ok(String::from_utf8_lossy(&line).trim().to_owned())
 }
 
 pub fn ask_hidden(question: &str, shown: Option<&str>) -> Result<String> {

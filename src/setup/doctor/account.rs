@@ -205,6 +205,6 @@ fn rest(config: &Config) -> Option<Rest> {
     Rest::new(&TwilioAccount::from_values(&config.values).ok()??).ok()
 }
 
-fn number(config: &Config, setting: &str) -> Option<Number> {
+pub fn number(config: &Config, setting: &str) -> Option<Number> {
     Number::parse(config.values.text(setting)?, config.region).ok()
 }

@@ -19,6 +19,7 @@ use crate::twilio::test_call::{Delay, Overlap, Report};
 
 /// Longer than Twilio lets the test call last.
 const LIMIT: Duration = Duration::from_secs(300);
+const GONE: &str = "The gateway stopped answering.";
 const NEEDS_TWO: &str = "One phone cannot show whether you still hear the other party during a \
                          whisper, or they you. Try that on a call with a friend.";
 
@@ -45,11 +46,8 @@ async fn place(config: &Config, report: &mut Report, out: &Output) -> Result<()>
     };
     let stopped = crate::setup::stop_signal(false)?;
     out.aside("\nRinging your phone. Press 1, say a sentence when asked, then answer by keypad.\n");
-    let result = tokio::select! {
-        result = follow(config, report) => result,
-        () = stopped => Err(anyhow::anyhow!("The test was stopped.")),
-        () = tokio::time::sleep(LIMIT) => Err(anyhow::anyhow!("The gateway stopped reporting.")),
-    };
+    let result = tokio::time::timeout(LIMIT, follow(config, report, stopped)).await;
+    let result = result.ok().context(GONE).flatten();
     // The gateway hangs up too, unless it is the gateway that has gone.
     if let (Err(_), Some(sid), Ok(twilio)) = (&result, &report.call_sid, &config.twilio) {
         let _ = Rest::new(&twilio.account)?.hang_up(sid).await;
@@ -60,18 +58,31 @@ async fn place(config: &Config, report: &mut Report, out: &Output) -> Result<()>
     result
 }
 
-async fn follow(config: &Config, report: &mut Report) -> Result<()> {
-    const GONE: &str = "The gateway stopped answering.";
+async fn follow(
+    config: &Config,
+    report: &mut Report,
+    stopped: impl Future<Output = ()>,
+) -> Result<()> {
+    const STOPPED: &str = "The test was stopped.";
+    let mut stopped = std::pin::pin!(stopped);
     let client = Client::connect(&config.home).await?.context(GONE)?;
-    let response = client.request(Method::POST, "doctor/call").send().await.ok().context(GONE)?;
+    let response = tokio::select! {
+        response = client.request(Method::POST, "doctor/call").send() => response.ok().context(GONE)?,
+        () = &mut stopped => bail!(STOPPED),
+    };
     if !response.status().is_success() {
         bail!(response.json().await.ok().and_then(Reply::from_json).context(GONE)?.text);
     }
     let mut events = response.bytes_stream().eventsource();
-    while let Some(event) = events.next().await {
+    loop {
+        let event = tokio::select! {
+            event = events.next() => event,
+            // Only once the leg has a name by which to hang it up.
+            () = &mut stopped, if report.call_sid.is_some() => bail!(STOPPED),
+        };
+        let Some(event) = event else { return Ok(()) };
         *report = serde_json::from_str(&event.ok().context(GONE)?.data)?;
     }
-    Ok(())
 }
 
 fn findings(report: &Report) -> Vec<Check> {

@@ -19,6 +19,7 @@ use super::routes::Running;
 use super::terminal;
 use crate::cli::Output;
 use crate::cli::client::{Client, reply_to};
+use crate::cli::launch;
 use crate::config::{Config, Home, Problem, catalogue};
 use crate::control::{Reply, Verdict};
 use crate::gateway::Address;
@@ -48,7 +49,14 @@ pub async fn run(args: &Args, home: &Home, out: &Output) -> Result<bool> {
         out.row(&check.reply(args.json));
     };
     let (config, problems) = Config::survey(home)?;
+    if args.call {
+        retire_outdated_gateway(&config).await?;
+    }
     let (gateway, running) = gateway(&config).await;
+    let user = account::number(&config, "user_number");
+    let rings_another =
+        (running.as_ref().and_then(|it| it.user_number.as_ref()).zip(user.as_ref()))
+            .is_some_and(|(theirs, ours)| theirs != ours);
     let tunnel_url = running.and_then(|running| running.tunnel_url);
     let mut values = config.values;
     if let Some(url) = &tunnel_url {
@@ -91,10 +99,15 @@ pub async fn run(args: &Args, home: &Home, out: &Output) -> Result<bool> {
         checks.push(check);
     }
     if args.call {
-        let results = if can_call {
-            call::run(&config, out).await
-        } else {
+        let results = if !can_call {
             vec![Check::fail("call", "Nobody was rung. Fix what failed above first.")]
+        } else if rings_another {
+            vec![Check::fail(
+                "call",
+                "Nobody was rung. The gateway has another user_number: restart it.",
+            )]
+        } else {
+            call::run(&config, out).await
         };
         results.iter().for_each(print);
         checks.extend(results);
@@ -111,6 +124,16 @@ fn settings(problems: &[Problem]) -> Vec<Check> {
         checks.push(Check::pass("settings", "Every setting that is given can be used."));
     }
     checks
+}
+
+/// As `ghost start` would, so that the call tests the settings that were checked.
+async fn retire_outdated_gateway(config: &Config) -> Result<()> {
+    let Some(client) = Client::connect(&config.home).await? else { return Ok(()) };
+    let started_for = client.address.started_for.as_ref();
+    if started_for.is_some_and(|it| *it != config.values.fingerprint()) && client.is_idle().await? {
+        launch::stop(&config.home).await?;
+    }
+    Ok(())
 }
 
 async fn gateway(config: &Config) -> (Check, Option<Running>) {

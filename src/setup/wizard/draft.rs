@@ -89,7 +89,9 @@ impl Draft {
     pub fn keep_environment(&mut self) -> Result<()> {
         let phone =
             ["twilio_account_sid", "twilio_auth_token", "twilio_from_number", "public_base_url"];
-        for name in phone.into_iter().chain(self.stack_key()) {
+        // Half an account is some other program's.
+        let has_account = TwilioAccount::from_values(&self.values)?.is_some();
+        for name in phone.into_iter().filter(|_| has_account).chain(self.stack_key()) {
             if let Some(Origin::Variable(_)) = self.values.origin(name) {
                 let text = self.text(name).unwrap_or_default().to_owned();
                 self.set(name, &text)?;

@@ -110,7 +110,7 @@ async fn take_flags(args: &Args, draft: &mut Draft) -> Result<()> {
     }
     draft.keep_environment()?;
     ensure!(
-        *args != Args { json: args.json, ..Args::default() } || !draft.changed().is_empty(),
+        *args != Args::default() || !draft.changed().is_empty(),
         "There is nothing to set up. Run `ghost setup` at a terminal, or give it flags: see --help."
     );
 

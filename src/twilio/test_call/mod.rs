@@ -230,7 +230,7 @@ impl TestCall {
         let survives = self.stream_outlives(redirected);
         report.send_modify(|report| report.stream_survives_new_twiml = survives);
         // Time for the goodbye.
-        self.wait(TWILIO_LIMIT, |seen| seen.ended.as_ref().map(drop)).await;
+        self.wait(TWILIO_LIMIT, |seen| seen.ended).await;
         Ok(())
     }
 
@@ -319,7 +319,7 @@ impl TestCall {
     /// Why the call has ended, once it has.
     async fn until_over(&self) -> anyhow::Error {
         let (status, code) = loop {
-            if let Some(ended) = self.wait(POLL, |seen| seen.ended.clone()).await {
+            if let Some(ended) = self.wait(POLL, |seen| seen.ended).await {
                 break ended;
             }
             let path = format!("Calls/{}.json", self.sid().unwrap_or_default());

@@ -95,6 +95,9 @@ async fn it_says_what_went_untested_and_never_leaves_a_leg_up() {
         async || saved(&rig.ghost, "test-call.json").contains("was stopped").then_some(());
     crate::support::eventually("the record of a stopped test", stopped).await;
 
+    rig.ghost.set("GHOST_USER_NUMBER", "+12025550177");
+    Report::of(&rig.ghost, &["--call"]).await.expect("call", "fail", "another user_number");
+
     let changed = rig.ghost.json(&["config", "whisper", "off"]).await;
     assert!(changed["notes"][0].as_str().unwrap().contains("Restart `ghost serve`"), "{changed}");
 }

@@ -4,7 +4,7 @@ use crate::support::Ghost;
 #[tokio::test]
 async fn a_change_keeps_the_rest_of_the_file() {
     let mut ghost = Ghost::new();
-    let before = "\u{feff}# Mine.\r\nuser_name = \"Al\"\r\nWhisper = \"tap\" # for now\r\nmax_call_s = 0\r\n";
+    let before = "\u{feff}# Mine.\r\nuser_name\u{a0}= \"Al\"\r\nWhisper = \"tap\" # for now\r\nmax_call_s = 0\r\n";
     ghost.file("home/config.toml", before);
 
     let changed = ghost.json(&["config", "whisper", "OFF"]).await;
