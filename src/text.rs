@@ -79,7 +79,9 @@ impl<R: BufRead> Lines<R> {
             Some(line) => {
                 return Ok(Some(format!("{}{ending}", line.trim_start_matches('\u{feff}'))));
             }
-            None => "is not in an encoding that Ghost can tell; save the file as UTF-8".to_owned(),
+            None => {
+                "is not text in an encoding that Ghost can tell; save the file as UTF-8".to_owned()
+            }
         };
         Err(io::Error::new(ErrorKind::InvalidData, format!("line {} {problem}", self.number)))
     }

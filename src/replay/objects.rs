@@ -39,6 +39,10 @@ impl<R: BufRead> Objects<R> {
     }
 
     fn scan(&mut self, text: &str, line: usize) {
+        if ["#", "//", "```"].iter().any(|comment| text.trim_start().starts_with(comment)) {
+            // An empty line in its place keeps the parser's count of lines right.
+            return self.scan("\n", line);
+        }
         // No turn has turns, so this is the next call, and the one before it was cut short.
         let begins_call = |text: &str| text.to_ascii_lowercase().contains("\"turns\"");
         if self.open.is_some() && text.trim_start().starts_with('{') && begins_call(text) {

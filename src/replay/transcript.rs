@@ -70,7 +70,12 @@ fn today(fields: &Map<String, Value>) -> Result<Option<Date>> {
         None | Some(Some("")) => return Ok(None),
         Some(typed) => typed.unwrap_or_default(),
     };
-    let date = typed.split(['T', ' ']).next().and_then(|date| date.parse().ok());
+    // Never 01/02/2027, which is two different days.
+    const UNAMBIGUOUS: [&str; 6] =
+        ["%Y/%m/%d", "%Y.%m.%d", "%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y"];
+    let iso = typed.split(['T', ' ']).next().and_then(|date| date.parse().ok());
+    let other = || UNAMBIGUOUS.iter().find_map(|form| Date::strptime(form, typed).ok());
+    let date = iso.or_else(other).filter(|date: &Date| date.year() >= 1900);
     date.map(Some).context("`today` must be a date written as 2027-03-25, or null")
 }
 

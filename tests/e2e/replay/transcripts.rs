@@ -49,6 +49,8 @@ async fn a_transcript_and_its_facts_read_the_same_however_they_were_saved() {
         format!("{first:#}\n{second:#}"),
         format!("{:#}", json!([first, second])),
         json!([first, second]).to_string(),
+        format!("# Two calls\n```json\n{lines}```"),
+        lines.replacen("2027-03-01", "2027/3/1", 1).replace("2027-03-01", "1 March 2027"),
         format!("[\n{first},\n{second},\n]"),
         format!("\u{feff}{first}\n\u{feff}{second}"),
         lines
@@ -77,7 +79,7 @@ async fn a_bad_line_or_file_is_named_and_does_not_stop_the_rest() {
         (br#"{"goal": "x"}"#, "line 9: the call needs `turns`"),
         (br#"{"turns": [{"speaker": "Bob", "text": ""}]}"#, "line 11: turn 1: `speaker` must be"),
         (br#"{"turns": [], "today": "01/02/2027"}"#, "line 13: `today` must be"),
-        (b"{\"goal\": \"\xf3\xe6\xe8\xed\"}", "line 15 is not in an encoding"),
+        (b"{\"goal\": \"\xf3\xe6\xe8\xed\"}", "line 15 is not text in an encoding"),
         (long.as_bytes(), "line 17: turn 1: over 20000 characters"),
     ];
     let lines: Vec<_> = bad_lines.iter().flat_map(|(bad, _)| [bad, good.as_bytes()]).collect();
