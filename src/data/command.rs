@@ -100,7 +100,7 @@ async fn list(home: &Home, search: &Search) -> Result<Reply> {
     if let Some(client) = Client::connect(home).await? {
         return reply_to(client.request(Method::GET, "calls").query(search)).await;
     }
-    match open(home).await? {
+    match open_store(home).await? {
         Some(store) => history::list(&store, search).await,
         None => Ok(history::reply(&[], search, false)),
     }
@@ -112,7 +112,7 @@ async fn fetch(home: &Home, id: Option<&CallId>, format: Format) -> Result<Reply
         return reply_to(client.request(Method::GET, &path).query(&export::Request { format }))
             .await;
     }
-    let store = open(home).await?.ok_or_else(|| no_call(id))?;
+    let store = open_store(home).await?.ok_or_else(|| no_call(id))?;
     export::export(&Found::stored(&store, id).await?.ok_or_else(|| no_call(id))?, format).await
 }
 
@@ -121,14 +121,14 @@ async fn forget(home: &Home, scope: &Scope) -> Result<Reply> {
         let path = if let Scope::One(id) = scope { format!("calls/{id}") } else { "calls".into() };
         return reply_to(client.request(Method::DELETE, &path)).await;
     }
-    let Some(store) = open(home).await? else { return Forgetting::default().reply(scope) };
+    let Some(store) = open_store(home).await? else { return Forgetting::default().reply(scope) };
     // A gateway that is slow to answer still has calls in its memory.
     let _lock = take_home(home).await?;
     Forgetting::alone(&store, scope).await?.reply(scope)
 }
 
 /// The store, if there is one, without the calls that a gateway would have expired by now.
-async fn open(home: &Home) -> Result<Option<Store>> {
+pub async fn open_store(home: &Home) -> Result<Option<Store>> {
     let values = Values::load(home)?;
     let path: PathBuf = values.get("db").unwrap_or_else(|| home.database());
     if !path.exists() {

@@ -13,7 +13,7 @@ use axum::extract::{Path, Query, State};
 use axum::routing::{delete, get};
 use axum::{Extension, Router};
 
-pub use self::command::{Command, run};
+pub use self::command::*;
 pub use self::forget::{Forgetting, Retention, Scope};
 use crate::api;
 use crate::control::{Asker, Reply, Verdict};

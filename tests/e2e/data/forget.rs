@@ -3,6 +3,7 @@ use serde_json::json;
 
 use super::{Past, database, history, is_on_disk};
 use crate::support::{CALLEE, Ghost, Rig, eventually};
+use crate::web::WebCall;
 
 #[tokio::test]
 async fn a_forgotten_call_is_gone_from_the_disk_and_the_gateway_but_still_counts() {
@@ -32,6 +33,22 @@ async fn a_forgotten_call_is_gone_from_the_disk_and_the_gateway_but_still_counts
     assert!(ghost.refusal(&["status"]).await.contains("no call yet"));
     let refusal = ghost.refusal(&["start", CALLEE, "again", "--detach"]).await;
     assert!(refusal.contains("daily_session_limit"), "{refusal}");
+}
+
+#[tokio::test]
+async fn the_page_of_a_forgotten_call_no_longer_opens() {
+    let mut ghost = Ghost::new();
+    ghost.serve().await;
+    let mut call = WebCall::connect(&ghost, "book a table").await;
+    ghost.json(&["hangup"]).await;
+    call.you.closed().await;
+    assert_eq!(call.your_tab.join(&ghost).await, 200);
+
+    assert_eq!(ghost.json(&["forget", "--all"]).await["forgotten"], 1);
+    assert_eq!(call.your_tab.join(&ghost).await, 404);
+    assert!(call.your_tab.connect(&ghost, 0).await.closed().await.messages.is_empty());
+    let count = |row: &rusqlite::Row<'_>| row.get::<_, i64>(0);
+    assert_eq!(database(&ghost).query_row("SELECT count(*) FROM links", [], count), Ok(0));
 }
 
 #[tokio::test]
