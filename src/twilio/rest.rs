@@ -15,7 +15,7 @@ use url::Url;
 
 use super::errors::{RestError, failed_call};
 use crate::config::TwilioAccount;
-use crate::net;
+use crate::{metrics, net};
 
 const API_URL: &str = "https://api.twilio.com";
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -119,6 +119,14 @@ impl Rest {
         &self,
         request: RequestBuilder,
     ) -> Result<T, RestError> {
+        let result = self.exchange(request).await;
+        if result.as_ref().is_err_and(|error| !error.is_gone()) {
+            metrics::count_error(metrics::Provider::Twilio);
+        }
+        result
+    }
+
+    async fn exchange<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, RestError> {
         let password = self.account.auth_token.expose_secret();
         let request = request.basic_auth(&self.account.sid, Some(password)).timeout(TIMEOUT);
         let response = request.send().await.map_err(|error| {

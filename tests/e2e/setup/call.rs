@@ -101,3 +101,17 @@ async fn it_says_what_went_untested_and_never_leaves_a_leg_up() {
     let changed = rig.ghost.json(&["config", "whisper", "off"]).await;
     assert!(changed["notes"][0].as_str().unwrap().contains("Restart `ghost serve`"), "{changed}");
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn ctrl_c_stops_the_ringing_though_the_gateway_goes_with_it() {
+    let (rig, _) = reachable_rig().await;
+    fetch_models().await;
+    let mut doctor = rig.ghost.command(&["doctor", "--call"]);
+    let mut doctor = doctor.stdout(std::process::Stdio::null()).spawn().unwrap();
+    let phone = rig.twilio.ringing(USER).await.unwrap();
+
+    assert!(super::signal(&doctor.id().unwrap().to_string(), "INT"));
+    assert_eq!(doctor.wait().await.unwrap().code(), Some(1));
+    assert_eq!(phone.status(), ghost_simulator::CallStatus::Canceled);
+}

@@ -67,3 +67,10 @@ async fn reachable_rig() -> (Rig, String) {
 fn saved(ghost: &Ghost, file: &str) -> String {
     std::fs::read_to_string(ghost.home().join(file)).unwrap_or_default()
 }
+
+/// Whether the process was there to be signalled.
+#[cfg(unix)]
+fn signal(pid: &str, signal: &str) -> bool {
+    let kill = format!("kill -{signal} {pid}");
+    std::process::Command::new("/bin/sh").args(["-c", &kill]).output().unwrap().status.success()
+}

@@ -40,10 +40,8 @@ async fn serve(ghost: &Ghost) -> Child {
     child
 }
 
-/// Whether the process was there to be signalled.
 fn signal(pid_file: &str, signal: &str) -> bool {
-    let kill = format!("kill -{signal} {}", std::fs::read_to_string(pid_file).unwrap());
-    std::process::Command::new("/bin/sh").args(["-c", &kill]).output().unwrap().status.success()
+    super::signal(&std::fs::read_to_string(pid_file).unwrap(), signal)
 }
 
 #[tokio::test]
