@@ -47,8 +47,8 @@ async fn the_other_party_is_sent_only_voices_and_the_state_of_the_call() {
     them.until(|got| got.voice.contains(&333)).await;
     say().await;
     them.report_played(&them.nth(2, "clip").await);
-    them.play(&[444]);
-    you.until(|got| got.voice.contains(&444)).await;
+    them.play(&[444; 8]);
+    you.until(|got| got.voice.windows(8).any(|run| run == [444; 8])).await;
     say().await;
     let spoken = [you.nth(2, "spoke").await, you.nth(3, "spoke").await, you.nth(4, "spoke").await];
     assert_eq!(spoken.map(discloses), [true, true, false]);
