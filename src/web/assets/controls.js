@@ -59,10 +59,6 @@ export class Controls {
     }
   }
 
-  offerKeypad() {
-    byId("keypad", HTMLDetailsElement).open = true;
-  }
-
   /**
    * @param {string} verb
    * @param {string} field

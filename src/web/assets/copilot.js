@@ -38,6 +38,7 @@ export class Copilot {
   #connectedAt = NaN;
   #skew = 0;
   #hintAt = Infinity;
+  #hasConflict = false;
   /** @type {Map<number, Element>} */
   #turns = new Map();
   /**
@@ -88,7 +89,7 @@ export class Copilot {
         break;
       case "line":
         this.#party = event.party;
-        if (event.party === "menu") this.#controls.offerKeypad();
+        byId("keypad", HTMLDetailsElement).open = event.party === "menu";
         break;
       case "hearing":
         this.#hearing = event;
@@ -97,7 +98,7 @@ export class Copilot {
         this.#controls.show(event);
         break;
       case "progress":
-        showProgress(event.checklist, listTerms(event.terms));
+        this.#showProgress(event.checklist, listTerms(event.terms));
         break;
       case "turn":
         this.#turns.set(event.index, caption(event.speaker, event.text, event.t).children[1]);
@@ -180,6 +181,26 @@ export class Copilot {
     this.#featured[kind] = entry;
   }
 
+  /**
+   * @param {Want[]} checklist
+   * @param {{ label: string, value: string }[]} terms
+   */
+  #showProgress(checklist, terms) {
+    const hadConflict = this.#hasConflict;
+    this.#hasConflict = checklist.some(({ status }) => status === "conflict");
+    // A warning must not go on shouting about something that has been put right.
+    if (hadConflict && !this.#hasConflict) this.#hintAt = -Infinity;
+    const item = (/** @type {Want} */ { label, status }) => {
+      const mark = make("i", MARKS[status][0]);
+      mark.setAttribute("role", "img");
+      mark.setAttribute("aria-label", MARKS[status][1]);
+      return make(`li.${status}`, mark, label);
+    };
+    byId("checklist").replaceChildren(...checklist.map(item));
+    byId("so-far").hidden = terms.length === 0;
+    byId("terms").replaceChildren(...terms.map((it) => make("div", make("dt", it.label), make("dd", it.value))));
+  }
+
   #showLine() {
     const isLive = this.#state === "live";
     const waitsAlone = this.#state === "waiting" && this.#invitation.mode === "room";
@@ -214,20 +235,4 @@ export class Copilot {
 function caption(speaker, text, t) {
   const entry = make(`li.${speaker}`, make("b", WORDS[speaker]), make("span", text), make("time", clock(t)));
   return byId("captions").appendChild(entry);
-}
-
-/**
- * @param {Want[]} checklist
- * @param {{ label: string, value: string }[]} terms
- */
-function showProgress(checklist, terms) {
-  const item = (/** @type {Want} */ { label, status }) => {
-    const mark = make("i", MARKS[status][0]);
-    mark.setAttribute("role", "img");
-    mark.setAttribute("aria-label", MARKS[status][1]);
-    return make(`li.${status}`, mark, label);
-  };
-  byId("checklist").replaceChildren(...checklist.map(item));
-  byId("so-far").hidden = terms.length === 0;
-  byId("terms").replaceChildren(...terms.map((it) => make("div", make("dt", it.label), make("dd", it.value))));
 }

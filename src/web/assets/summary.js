@@ -54,7 +54,7 @@ export function showEnding(message) {
 export function showSummary(summary, connection, { can_text, owner }) {
   setText("verdict", VERDICTS[summary.outcome]);
   byId("verdict").className = summary.outcome;
-  setText("agreed", summary.agreed);
+  setText("agreed", summary.agreed.replace(`${VERDICTS[summary.outcome]}: `, ""));
   const figures = listTerms(summary.terms).map((term) => figure(term, summary.evidence[term.name]));
   byId("figures").replaceChildren(...figures);
   const gaps = summary.gaps.map((gap) => `${clock(gap.from_s)} to ${clock(gap.to_s)}: ${gap.reason}`);
