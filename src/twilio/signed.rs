@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use axum::body::HttpBody;
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
 use axum::response::Response;
@@ -26,9 +27,12 @@ impl FromRequest<Arc<Gateway>> for Signed {
     async fn from_request(request: Request, gateway: &Arc<Gateway>) -> Result<Self, Response> {
         let Some(twilio) = &gateway.twilio else { return Err(not_found().await) };
         let (parts, body) = request.into_parts();
+        let is_too_large = body.size_hint().lower() > MAX_BODY_BYTES as u64;
         let verified = match axum::body::to_bytes(body, MAX_BODY_BYTES).await {
             Ok(body) => twilio.webhooks.verify(unverified(&parts, &body)),
-            Err(_) => Err(Rejection::TooLarge),
+            Err(_) if is_too_large => Err(Rejection::TooLarge),
+            // A connection that broke off says nothing about the set-up.
+            Err(_) => return Err(not_found().await),
         };
         match verified {
             Ok(verified) => Ok(Self(Arc::clone(twilio), verified)),
