@@ -4,6 +4,7 @@ use std::fmt;
 
 use jiff::civil::Date;
 
+use crate::english::show::Style;
 use crate::english::{self, report};
 use crate::facts::Fact;
 use crate::reading::{Claim, Cue};
@@ -50,8 +51,8 @@ pub(crate) struct Aims {
     pub wants_reference: bool,
     /// There is a booking already, and the call is to change it.
     pub moves_something: bool,
-    /// The user writes 19:30 rather than 7:30 pm.
-    pub twenty_four_hour: bool,
+    /// Times are shown as the user writes them: 19:30 or 7:30 pm.
+    pub style: Style,
     /// As a note, it takes the place of earlier days and times rather than adding to them.
     pub replaces: bool,
     /// The text with each sensitive value replaced by its label.
@@ -69,6 +70,7 @@ pub(crate) enum Purpose {
     Cancel,
     Repair,
     Track,
+    Pay,
     #[default]
     Other,
 }
@@ -244,7 +246,7 @@ impl Purpose {
         (Cue::ToCancel, Self::Cancel),
         (Cue::ToRepair, Self::Repair),
         (Cue::ToTrack, Self::Track),
-        (Cue::ToPay, Self::Other),
+        (Cue::ToPay, Self::Pay),
     ];
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::english::Text;
+use crate::english::{Text, menu_options};
 use crate::goal::{Aims, Purpose};
 use crate::reading::Cue;
 
@@ -49,6 +49,7 @@ pub(crate) fn sign(text: &Text) -> Option<Sign> {
         if text.has(Cue::Voicemail)
             && !(text.has(Cue::Menu) && text.has(Cue::Queue))
             && !text.has(Cue::Question)
+            && menu_options(text).len() < 2
         {
             Sign::Voicemail
         } else if text.has(Cue::Menu) {

@@ -24,7 +24,7 @@ macro_rules! cues {
 
 cues! {
     // Moves in a conversation.
-    Refusal Failure Denial No Regret Apology Harmless Offer Only Firm Yes Accept Commit Collecting
+    Refusal Failure Denial No Retry Regret Apology Harmless Offer Only Firm Yes Accept Commit Collecting
     Decline Withdraw Defer Confirmed ReadBack Request Enquiry Alternative Question Ask Wait
     Pleasantry Closing Farewell Correction Doubt Deal Pressure Promise
     // What a figure is for.
@@ -192,7 +192,9 @@ impl Reading {
         let empty = |clause: &Clause| {
             clause.claims.is_empty() || clause.cues.any(&social) || clause.cues.has(Cue::Farewell)
         };
-        self.mentions.is_empty() && self.clauses.iter().all(empty)
+        // "How many?" has no word of substance, and still wants an answer.
+        let asks = [Cue::AskWhen, Cue::AskCount, Cue::AskPrice];
+        self.mentions.is_empty() && self.clauses.iter().all(empty) && !self.any(&asks)
     }
 }
 

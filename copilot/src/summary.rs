@@ -103,15 +103,19 @@ impl Advisor {
         let shown = |wanted: &dyn Fn(&Kind) -> bool| {
             let values =
                 table.iter().filter(|(kind, _)| wanted(kind)).map(|(_, entry)| &entry.value);
-            show::values(values, aims.twenty_four_hour)
+            show::values(values, aims.style.dated())
         };
-        let (all, when) = (shown(&|_| true), shown(&|kind| matches!(kind, Kind::Day | Kind::Time)));
+        let when = shown(&|kind| matches!(kind, Kind::Day | Kind::Time));
         let is_agreed = outcome == Outcome::Agreed;
         let has_deal = is_agreed || outcome == Outcome::Partial;
 
         let conditions = self.checklist().into_iter().filter(|want| {
             has_deal && aims.conditions.iter().any(|condition| condition.label == want.label)
         });
+        let met = conditions.clone().filter(|want| want.status == WantStatus::Met);
+        let figures = Some(shown(&|_| true)).filter(|figures| !figures.is_empty());
+        let all =
+            figures.into_iter().chain(met.map(|want| want.label)).collect::<Vec<_>>().join(", ");
         let open_questions = conditions
             .filter_map(|want| match want.status {
                 WantStatus::Open => Some(report::never_settled(&want.label)),

@@ -1,7 +1,9 @@
 //! Judgements about one utterance that need no knowledge of the call.
 
 use crate::advice::Speaker;
-use crate::english::{self, Text};
+use crate::english::show::Style;
+use crate::english::{self, Pause, Text};
+use crate::phrases::Matchable;
 use crate::reading::{Context, Cue};
 
 /// Whether a turn may end on a short pause. When in doubt, it may not.
@@ -18,7 +20,8 @@ pub fn sounds_complete(text: &str) -> bool {
         [Cue::Farewell, Cue::Pleasantry, Cue::Closing, Cue::Wait, Cue::Accept, Cue::Yes, Cue::No];
     let is_open_ended =
         word.within.has(Cue::Unfinished) && !word.questioned && !word.within.any(&closes);
-    !(trails_off || hesitates || is_open_ended || text.is_dangling() || text.ends_in_number())
+    let is_cut = trails_off || hesitates || text.is_dangling() || text.ends_in_number();
+    !(is_cut || is_open_ended || ends_on_opener(&text))
 }
 
 /// Who would say this, when one microphone hears both. `None` unless the words make it plain.
@@ -73,6 +76,28 @@ pub(crate) fn is_foreign(text: &Text) -> bool {
     2 * other_script > letters().count() || foreign >= 2 && foreign > native
 }
 
+/// "Yes.", "I am sorry." and "Good evening." are how a turn begins.
+fn ends_on_opener(text: &Text) -> bool {
+    let openers = [
+        Cue::Yes,
+        Cue::No,
+        Cue::Accept,
+        Cue::Apology,
+        Cue::Harmless,
+        Cue::Greeting,
+        Cue::Pleasantry,
+        Cue::Wait,
+    ];
+    let hands_over = [Cue::Question, Cue::Closing, Cue::Farewell, Cue::Commit];
+    let says_something = |at: usize| {
+        let word = &text.words[at];
+        word.questioned
+            || word.within.any(&hands_over)
+            || (text.is_content(at) || word.is_number()) && !word.within.any(&openers)
+    };
+    !text.stretch(text.words.len() - 1, Pause::Stop).any(says_something)
+}
+
 /// Figures as their values, so that "eighty dollars" and "$80" are the same word.
 fn comparable_words(source: &str) -> Vec<String> {
     let text = Text::new(source);
@@ -80,7 +105,7 @@ fn comparable_words(source: &str) -> Vec<String> {
     let mut words: Vec<_> = (text.words.iter())
         .map(|word| {
             match mentions.iter().find(|mention| mention.bytes.contains(&word.bytes.start)) {
-                Some(mention) => english::show::value(&mention.value, false),
+                Some(mention) => english::show::value(&mention.value, Style::default()),
                 None => english::digits_of(&word.text),
             }
         })

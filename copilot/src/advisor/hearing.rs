@@ -123,6 +123,7 @@ impl Advisor {
 
     fn on_yours(&mut self, reading: &Reading, index: usize) -> Verdict {
         self.state.ledger.record_yours(reading, index, &self.goal.aims);
+        self.state.unanswered = None;
         if !reading.is_small_talk() || reading.any(&[Cue::No, Cue::Commit]) {
             self.state.last_reply = Some(index);
         }
@@ -176,6 +177,10 @@ impl Advisor {
         let contested = points.iter().any(Point::contests_deal);
         self.state.ledger.record_theirs(&heard, contested, &self.goal.aims);
         let Some(first) = points.first() else { return Verdict::Silent(silence) };
+        if self.state.unanswered.as_ref().is_some_and(|earlier| first.repeats(earlier)) {
+            return Verdict::Silent(Silence::AlreadyHinted);
+        }
+        self.state.unanswered = Some(first.clone());
         self.state.memory.note(first);
         Verdict::Hint(self.word(first, points.get(1), Some(index)))
     }

@@ -37,6 +37,8 @@ pub(crate) struct State {
     pub ledger: Ledger,
     memory: Memory,
     pub last_hint: Option<Advice>,
+    /// The latest point made, until the user speaks.
+    unanswered: Option<Point>,
     /// The user's latest turn that said anything, and latest that pushed back or took a stand.
     last_reply: Option<usize>,
     last_stand: Option<usize>,
@@ -130,7 +132,7 @@ impl Advisor {
     /// One line for when a person, or a new person, comes on.
     pub fn recap(&self) -> Advice {
         let offers = self.state.ledger.theirs.values().map(|offer| &offer.value);
-        let standing = show::values(offers, self.goal.aims.twenty_four_hour);
+        let standing = show::values(offers, self.goal.aims.style);
         let (text, cue) = report::recap(
             &self.goal.aims.shareable,
             Some(standing).filter(|terms| !terms.is_empty()),
@@ -155,10 +157,7 @@ impl Advisor {
             let offered =
                 ledger.theirs.get(kind).and_then(|offer| any_allows(&wishes, &offer.value));
             let is_refused = wishes.iter().all(|wish| ledger.is_refused(&wish.value));
-            want(
-                show::wishes(&wishes, aims.twenty_four_hour),
-                if is_refused { Some(false) } else { offered },
-            )
+            want(show::wishes(&wishes, aims.style), if is_refused { Some(false) } else { offered })
         });
         let is_affordable =
             ledger.their_price().and_then(|price| aims.is_past_limit(price)).map(|past| !past);
@@ -190,6 +189,6 @@ impl Advisor {
     }
 
     fn word(&self, first: &Point, second: Option<&Point>, turn: Option<usize>) -> Advice {
-        wording::advice(first, second, self.goal.aims.twenty_four_hour, turn)
+        wording::advice(first, second, self.goal.aims.style, turn)
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::figures::Figure;
+use super::numbers::is_number;
 use super::text::{Text, stem};
 use crate::phrases::{Hit, Phrases};
 use crate::reading::{Claim, Cue};
@@ -43,7 +44,12 @@ pub(super) fn within(
 ) -> Vec<Claim> {
     let known = conditions.iter().filter(|hit| clause.contains(&hit.start)).map(|hit| {
         let is_affirmed = is_affirmed(text, clause, hit.start..hit.end);
-        let said = is_affirmed.then(|| text.raw(hit.start..hit.end).to_lowercase());
+        // A length is part of the news: "two year contract".
+        let is_measured = hit.start >= 2
+            && text.is(hit.start - 1, Cue::Measure)
+            && is_number(text.before(hit.start - 1));
+        let start = hit.start - if is_measured { 2 } else { 0 };
+        let said = is_affirmed.then(|| text.raw(start..hit.end).to_lowercase());
         Claim { key: hit.label.0.to_owned(), holds: hit.label.1 == is_affirmed, known: true, said }
     });
     let is_figure = |at| {

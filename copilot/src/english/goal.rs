@@ -11,7 +11,7 @@ use super::{calendar, labels, limits, musts};
 use crate::facts::{Fact, Privacy};
 use crate::goal::{Aims, Purpose};
 use crate::reading::{Context, Cue, Mention, Role};
-use crate::value::{Bound, Kind, Value};
+use crate::value::{Bound, Kind, Value, Wish};
 
 /// `earlier` is the goal that a mid-call note adds to.
 pub(crate) fn read_goal(source: &str, today: Option<Date>, earlier: Option<&Aims>) -> Aims {
@@ -35,6 +35,12 @@ pub(crate) fn read_goal(source: &str, today: Option<Date>, earlier: Option<&Aims
         add_wish(&text, mention, &mentions, &mut aims);
     }
     aims.price = limits::price(&text, &mentions, aims.purpose, earlier.map(|aims| &aims.price));
+    // A sum to be paid in is exact, and nobody haggles over it.
+    if aims.purpose == Purpose::Pay
+        && let Some(sum) = aims.price.target.take()
+    {
+        aims.wishes.push(Wish::exactly(Value::Amount(sum)));
+    }
     aims.missing_amount = limits::missing_amount(&text, &mentions);
     aims.conditions = musts::conditions(&text, &|at| is_figure(&text, &mentions, at));
     add_names(&text, &mentions, &mut aims);
@@ -43,7 +49,7 @@ pub(crate) fn read_goal(source: &str, today: Option<Date>, earlier: Option<&Aims
         || matches!(aims.purpose, Purpose::Refund | Purpose::Cancel | Purpose::LowerBill);
     aims.moves_something = text.has(Cue::Moving) && !aims.wishes.is_empty();
     aims.replaces = text.has(Cue::Replacing);
-    aims.twenty_four_hour = mentions.iter().any(|mention| {
+    aims.style.twenty_four_hour = mentions.iter().any(|mention| {
         let typed = &rest[mention.bytes.clone()];
         mention.value.kind() == Kind::Time
             && typed.find(':') == Some(2)

@@ -28,7 +28,7 @@ pub(crate) use goal::read_goal;
 pub(crate) use labels::{is_term_label, read_fact, spoken_digits};
 pub(crate) use menu::menu_options;
 pub(crate) use numbers::{digits_of, is_figure};
-pub(crate) use text::{Text, is_proper_noun};
+pub(crate) use text::{Pause, Text, is_proper_noun};
 
 use crate::reading::{Context, Reading};
 

@@ -1,6 +1,6 @@
 //! Everything in words that is not a hint: the goal as understood, the summary, the model's brief.
 
-use super::show;
+use super::show::{self, Style};
 use crate::facts::Privacy;
 use crate::goal::{Aims, Price};
 use crate::summary::Outcome;
@@ -31,9 +31,12 @@ pub(crate) const KEEP_LOOKING: &str = "Call again or try elsewhere.";
 pub(crate) const IS_IT_A_DEAL: &str = "Nobody confirmed the terms last discussed.";
 pub(crate) const TERMS_MOVED: &str = "They changed a term, and you did not accept the change.";
 
+const UNAMBIGUOUS: Style = Style { twenty_four_hour: true, dated: true };
+
 pub(crate) fn understood(aims: &Aims) -> Vec<String> {
-    let shown =
-        |prefix: &'static str| move |wish: &Wish| format!("{prefix}{}", show::wish(wish, true));
+    let shown = |prefix: &'static str| {
+        move |wish: &Wish| format!("{prefix}{}", show::wish(wish, UNAMBIGUOUS))
+    };
     let Price { target, current, rival, .. } = &aims.price;
     let facts = aims.facts.iter().filter(|fact| !fact.keywords.is_empty());
     (aims.wishes.iter().map(shown("")))

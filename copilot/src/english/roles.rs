@@ -82,7 +82,11 @@ impl Placed<'_> {
             .filter(|hit| hit.start < words.start && hit.end > reach.start && !is_spent(hit))
             .max_by_key(|hit| (hit.end.min(words.start), hit.end - hit.start));
         let trails = |hit: &&Hit<Cue>| match hit.label {
-            Cue::Ending | Cue::Aside => hit.start == words.end,
+            Cue::Ending | Cue::Aside => {
+                hit.start == words.end
+                    || self.text.at(words.end) == "is"
+                        && (words.end..=words.end + 2).contains(&hit.start)
+            }
             Cue::Only => hit.start == words.end && self.next.is_none(),
             _ => hit.start >= words.end && hit.start < reach.end && self.is_subject_of(hit),
         };

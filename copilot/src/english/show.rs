@@ -4,11 +4,24 @@ use super::calendar::{MONTHS, WEEKDAYS};
 use super::clock::PARTS_OF_DAY;
 use crate::value::{Bound, Clock, Day, Kind, Money, Per, Unit, Value, Wish};
 
-pub(crate) fn value(value: &Value, twenty_four_hour: bool) -> String {
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Style {
+    pub twenty_four_hour: bool,
+    /// "Friday 25 Dec" for "Friday": right for a record, and clutter during the call.
+    pub dated: bool,
+}
+
+impl Style {
+    pub fn dated(self) -> Self {
+        Self { dated: true, ..self }
+    }
+}
+
+pub(crate) fn value(value: &Value, style: Style) -> String {
     match value {
         Value::Amount(amount) => money(*amount),
-        Value::Day(when) => day(when),
-        Value::Time(when) => clock(*when, twenty_four_hour),
+        Value::Day(when) => day(when, style),
+        Value::Time(when) => clock(*when, style),
         Value::Count(1, Unit::People) => "1 person".to_owned(),
         Value::Count(count, Unit::People) => format!("{count} people"),
         Value::Count(count, Unit::Nights) => counted(*count, "night"),
@@ -26,12 +39,12 @@ pub(crate) fn brief(full: &Value) -> String {
         }
         Value::Day(Day { day_of_month: Some(number), .. }) => format!("the {}", ordinal(*number)),
         Value::Day(day) => day.spoken.clone(),
-        _ => value(full, false).replace(" pm", "pm").replace(" am", "am"),
+        _ => value(full, Style::default()).replace(" pm", "pm").replace(" am", "am"),
     }
 }
 
-pub(crate) fn wish(wish: &Wish, twenty_four_hour: bool) -> String {
-    let shown = value(&wish.value, twenty_four_hour);
+pub(crate) fn wish(wish: &Wish, style: Style) -> String {
+    let shown = value(&wish.value, style);
     match (wish.bound, wish.value.kind()) {
         (Bound::Exactly, _) => shown,
         (Bound::About, _) => format!("around {shown}"),
@@ -55,15 +68,12 @@ pub(crate) fn list(items: impl IntoIterator<Item = (Kind, String)>) -> String {
     groups.collect::<Vec<_>>().join(", ")
 }
 
-pub(crate) fn values<'a>(
-    values: impl IntoIterator<Item = &'a Value>,
-    twenty_four_hour: bool,
-) -> String {
-    list(values.into_iter().map(|each| (each.kind(), value(each, twenty_four_hour))))
+pub(crate) fn values<'a>(values: impl IntoIterator<Item = &'a Value>, style: Style) -> String {
+    list(values.into_iter().map(|each| (each.kind(), value(each, style))))
 }
 
-pub(crate) fn wishes(wishes: &[Wish], twenty_four_hour: bool) -> String {
-    list(wishes.iter().map(|each| (each.value.kind(), wish(each, twenty_four_hour))))
+pub(crate) fn wishes(wishes: &[Wish], style: Style) -> String {
+    list(wishes.iter().map(|each| (each.value.kind(), wish(each, style))))
 }
 
 pub(crate) fn money(money: Money) -> String {
@@ -89,22 +99,25 @@ pub(crate) fn figure(money: Money) -> String {
     }
 }
 
-fn day(day: &Day) -> String {
+fn day(day: &Day, style: Style) -> String {
     let Some(date) = day.date else { return day.spoken.clone() };
     let weekday = WEEKDAYS[date.weekday().to_monday_zero_offset() as usize];
     let month = &MONTHS[date.month() as usize - 1][..3];
     match day.days_ahead {
         Some((0 | 1, _)) => format!("{} ({weekday})", day.spoken),
+        None if !style.dated && day.day_of_month.is_none() && day.week != Some(1) => {
+            day.spoken.clone()
+        }
         _ => format!("{weekday} {} {month}", date.day()),
     }
 }
 
-fn clock(clock: Clock, twenty_four_hour: bool) -> String {
+fn clock(clock: Clock, style: Style) -> String {
     let time = |minutes: u16| {
         let (hour, minute) = (minutes / 60, minutes % 60);
         let (half, on_dial) = (if hour < 12 { "am" } else { "pm" }, (hour + 11) % 12 + 1);
         match minute {
-            _ if twenty_four_hour => format!("{hour:02}:{minute:02}"),
+            _ if style.twenty_four_hour => format!("{hour:02}:{minute:02}"),
             0 => format!("{on_dial} {half}"),
             _ => format!("{on_dial}:{minute:02} {half}"),
         }

@@ -227,14 +227,22 @@ fn drop_overruled(hits: &mut Vec<Hit<Cue>>) {
         Closing | Pleasantry => matches!(weak, Offer | Ask | Alternative | Accept | Request | Past),
         _ => false,
     };
-    let strong = [
-        Harmless, Firm, Refusal, Failure, Decline, Withdraw, Closing, Pleasantry, Farewell, OnFile,
-    ];
-    let rulers: Vec<_> = hits.iter().filter(|hit| strong.contains(&hit.label)).copied().collect();
-    hits.retain(|weak| {
-        let overlaps = |ruler: &Hit<Cue>| ruler.start < weak.end && weak.start < ruler.end;
-        !rulers.iter().any(|ruler| overlaps(ruler) && overrules(ruler.label, weak.label))
-    });
+    // An idiom goes first, so that the no which it cancels overrules nothing.
+    let strong = [Firm, Refusal, Failure, Decline, Withdraw, Closing, Pleasantry, Farewell, OnFile];
+    for round in [&[Harmless][..], &strong] {
+        let rulers: Vec<_> =
+            hits.iter().filter(|hit| round.contains(&hit.label)).copied().collect();
+        hits.retain(|weak| {
+            let beats = |ruler: &Hit<Cue>| {
+                let overlaps = ruler.start < weak.end && weak.start < ruler.end;
+                let is_same_idiom = (ruler.label, weak.label, ruler.end)
+                    == (Harmless, Confirmed, weak.end)
+                    && weak.start <= ruler.start;
+                overlaps && !is_same_idiom && overrules(ruler.label, weak.label)
+            };
+            !rulers.iter().any(beats)
+        });
+    }
 }
 
 fn split(source: &str) -> Vec<Word> {

@@ -1,12 +1,12 @@
 //! Hints in words: what happened, an arrow, what to do; and a cue for the ear.
 
-use super::show;
+use super::show::{self, Style};
 use crate::advice::{Advice, MAX_CUE_WORDS, MAX_HINT_CHARS, clip};
 use crate::facts::{Fact, Privacy};
 use crate::goal::Rival;
 use crate::reading::{Claim, Cue, Role};
 use crate::reflex::{Lever, Point};
-use crate::value::{Bound, Kind, Value, Wish};
+use crate::value::{Bound, Kind, Money, Value, Wish};
 
 /// What happened, what to do, and the cue.
 type Line = (String, String, String);
@@ -15,11 +15,11 @@ type Line = (String, String, String);
 pub(crate) fn advice(
     first: &Point,
     second: Option<&Point>,
-    twenty_four_hour: bool,
+    style: Style,
     turn: Option<usize>,
 ) -> Advice {
-    let (what, action, cue) = line(first, twenty_four_hour);
-    let both = second.map(|second| format!("{what}; {}", line(second, twenty_four_hour).0));
+    let (what, action, cue) = line(first, style);
+    let both = second.map(|second| format!("{what}; {}", line(second, style).0));
     let fits = |text: &String| text.chars().count() <= MAX_HINT_CHARS;
     let text = (both.iter().map(|both| format!("{both} → {action}")).chain(both.clone()))
         .find(fits)
@@ -37,20 +37,21 @@ pub(crate) fn is_bad_news(claim: &Claim) -> bool {
     }
 }
 
-fn line(point: &Point, twenty_four_hour: bool) -> Line {
-    let value = |value: &Value| show::value(value, twenty_four_hour);
-    let values = |values: &[Value]| show::values(values, twenty_four_hour);
-    let wishes = |wishes: &[Wish]| show::wishes(wishes, twenty_four_hour);
-    let lever = |next: &Lever| lever(next, twenty_four_hour);
+fn line(point: &Point, style: Style) -> Line {
+    let value = |value: &Value| show::value(value, style);
+    let values = |values: &[Value]| show::values(values, style);
+    let wishes = |wishes: &[Wish]| show::wishes(wishes, style);
+    let lever = |next: &Lever| lever(next, style);
     match point {
+        Point::Changed { was, now } if was.money().is_none() => (
+            format!("earlier {}, now {}", value(was), value(now)),
+            "ask which is right".into(),
+            format!("Ask: {} or {}?", show::brief(was), show::brief(now)),
+        ),
         Point::Changed { was, now } => (
             format!("earlier {}, now {}", value(was), value(now)),
-            if was.money().is_some() {
-                format!("hold them to {}", show::brief(was))
-            } else {
-                "ask which is right".into()
-            },
-            format!("Was {}, now {}", show::brief(was), show::brief(now)),
+            format!("hold them to {}", show::brief(was)),
+            format!("Hold them to {}", show::brief(was)),
         ),
         Point::Reversed(now) => (
             format!(
@@ -59,17 +60,17 @@ fn line(point: &Point, twenty_four_hour: bool) -> Line {
                 claim(now)
             ),
             "ask what changed".into(),
-            format!("Changed: now {}", claim(now)),
+            format!("Now {}. Ask why", claim(now)),
         ),
         Point::Misheard { heard, said } => (
             format!("they have {}, you said {}", value(heard), value(said)),
             "correct them".into(),
-            format!("They have {}. Correct it", show::brief(heard)),
+            format!("Correct them: {}", show::brief(said)),
         ),
         Point::Misread { label, heard, value } => (
             format!("they read {heard}"),
             format!("your {label} is {value}"),
-            "They misread your number".into(),
+            "Misread. Repeat your number".into(),
         ),
         Point::Broken { condition, claim: heard } => {
             let news = match &heard.said {
@@ -80,31 +81,10 @@ fn line(point: &Point, twenty_four_hour: bool) -> Line {
             (news, format!("insist: {}", condition.label), format!("Insist: {}", condition.label))
         }
         Point::PastLimit { price, role, receiving, lever: next } => {
-            let (shown, figure) = (show::money(*price), show::figure(*price));
-            let (what, cue) = match role {
-                _ if *receiving => (format!("{shown} is too low"), format!("{figure} is too low")),
-                Role::Extra => (
-                    format!("the extra {shown} puts it over budget"),
-                    format!("Extra {figure}: over budget"),
-                ),
-                Role::Discount => {
-                    (format!("{shown} off is still over budget"), "Still over budget".into())
-                }
-                Role::Later => (
-                    format!("it rises to {shown}, over budget"),
-                    format!("Rises to {figure} later"),
-                ),
-                _ => (format!("{shown} is over budget"), format!("{figure} is over budget")),
-            };
-            let action = match role {
-                Role::Extra => "ask them to waive it".into(),
-                Role::Later => "ask to keep the first price".into(),
-                _ => lever(next),
-            };
-            (what, action, cue)
+            past_limit(*price, *role, *receiving, next, style)
         }
         Point::Conflict { heard, only, wanted, exhausted } => {
-            conflict(heard, *only, wanted, *exhausted, twenty_four_hour)
+            conflict(heard, *only, wanted, *exhausted, style)
         }
         Point::Refused { what, instead, next } => {
             let news = if what.is_empty() {
@@ -116,12 +96,12 @@ fn line(point: &Point, twenty_four_hour: bool) -> Line {
                 Some(other) => (
                     news,
                     format!("their {} fits your goal", value(other)),
-                    format!("{} fits your goal", show::brief(other)),
+                    format!("Take {}", show::brief(other)),
                 ),
                 None => (news, lever(next), lever_cue(next)),
             }
         }
-        Point::Asked { wishes, endings, facts } => asked(wishes, endings, facts, twenty_four_hour),
+        Point::Asked { wishes, endings, facts } => asked(wishes, endings, facts, style),
         Point::AskedForLimit { receiving } => (
             "they want your limit".into(),
             format!(
@@ -192,38 +172,55 @@ fn line(point: &Point, twenty_four_hour: bool) -> Line {
     }
 }
 
-fn conflict(
-    heard: &[Value],
-    only: bool,
-    wanted: &[Wish],
-    exhausted: bool,
-    twenty_four_hour: bool,
-) -> Line {
-    let what = format!(
-        "they said {}{}",
-        show::values(heard, twenty_four_hour),
-        if only { " only" } else { "" }
-    );
-    let wishes = show::wishes(wanted, twenty_four_hour);
+fn past_limit(price: Money, role: Role, receiving: bool, next: &Lever, style: Style) -> Line {
+    let shown = show::money(price);
+    let what = match role {
+        _ if receiving => format!("{shown} is too low"),
+        Role::Extra => format!("the extra {shown} puts it over budget"),
+        Role::Discount => format!("{shown} off is still over budget"),
+        Role::Later => format!("it rises to {shown}, over budget"),
+        _ => format!("{shown} is over budget"),
+    };
+    let (action, cue) = match role {
+        Role::Extra => ("ask them to waive it".into(), "Ask to waive it".into()),
+        Role::Later => ("ask to keep the first price".into(), "Ask to keep today's price".into()),
+        _ => (lever(next, style), lever_cue(next)),
+    };
+    (what, action, spoken(format!("{}? {cue}", show::figure(price)), &cue))
+}
+
+/// `cue`, unless it is too long to whisper.
+fn spoken(cue: String, shorter: &str) -> String {
+    if cue.split_whitespace().count() <= MAX_CUE_WORDS { cue } else { shorter.to_owned() }
+}
+
+fn conflict(heard: &[Value], only: bool, wanted: &[Wish], exhausted: bool, style: Style) -> Line {
+    let what =
+        format!("they said {}{}", show::values(heard, style), if only { " only" } else { "" });
+    let wishes = show::wishes(wanted, style);
     let is_plain =
         |wish: &Wish| wish.bound == Bound::Exactly && !matches!(wish.value.kind(), Kind::Count(_));
-    let action = match wanted.iter().all(is_plain) {
-        _ if wanted.is_empty() => "ask what else they have".to_owned(),
-        true if exhausted => format!("ask for anything closer to {wishes}"),
-        true => format!("ask for {wishes}"),
-        false => format!("you need {wishes}"),
-    };
-    let said = heard.first().map(show::brief).unwrap_or_default();
-    let cue = match wanted.first().filter(|wish| wish.bound == Bound::Exactly) {
-        Some(wish) => format!("{said}, not {}", show::brief(&wish.value)),
-        None => format!("{said} does not fit"),
+    let ask = || spoken(format!("Ask for {}", brief_wishes(wanted)), "Ask what else they have");
+    let (action, cue) = match wanted.iter().all(is_plain) {
+        _ if wanted.is_empty() => {
+            ("ask what else they have".into(), "Ask what else they have".into())
+        }
+        true if exhausted && only => {
+            (format!("ask about a waiting list for {wishes}"), "Ask about a waiting list".into())
+        }
+        true if exhausted => {
+            (format!("ask for anything closer to {wishes}"), "Ask for something closer".into())
+        }
+        true => (format!("ask for {wishes}"), ask()),
+        false => (format!("you need {wishes}"), ask()),
     };
     (what, action, cue)
 }
 
-fn asked(wishes: &[Wish], endings: &[Wish], facts: &[Fact], twenty_four_hour: bool) -> Line {
+fn asked(wishes: &[Wish], endings: &[Wish], facts: &[Fact], style: Style) -> Line {
     let topic = |wish: &Wish| match wish.value.kind() {
         Kind::Day | Kind::Time => "when".to_owned(),
+        Kind::Amount => "how much".to_owned(),
         _ => "how many".to_owned(),
     };
     let label = |fact: &Fact| match fact.topic {
@@ -244,23 +241,18 @@ fn asked(wishes: &[Wish], endings: &[Wish], facts: &[Fact], twenty_four_hour: bo
         let wished = (!wishes.is_empty()).then(|| list(wishes));
         wished.into_iter().chain(until).chain(values).collect::<Vec<_>>().join(", ")
     };
-    let (full, brief) =
-        (answers(&|wishes| show::wishes(wishes, twenty_four_hour)), answers(&brief_wishes));
+    let (full, brief) = (answers(&|wishes| show::wishes(wishes, style)), answers(&brief_wishes));
     let topics = topics.join(" and ").replace(" and your ", " and ");
     let what = format!("they ask {}{topics}", if topics.starts_with("your") { "for " } else { "" });
     let is_long = format!("{what} → {full}").chars().count() > MAX_HINT_CHARS;
-    let is_speakable = brief.split_whitespace().count() <= MAX_CUE_WORDS;
-    (
-        if is_long { "they ask".into() } else { what },
-        full,
-        if is_speakable { brief } else { "The answer is on screen".into() },
-    )
+
+    (if is_long { "they ask".into() } else { what }, full, spoken(brief, "The answer is on screen"))
 }
 
 fn brief_wishes(wishes: &[Wish]) -> String {
     let brief = |wish: &Wish| match wish.bound {
         Bound::Exactly => show::brief(&wish.value),
-        _ => show::wish(wish, false),
+        _ => show::wish(wish, Style::default()),
     };
     show::list(wishes.iter().map(|wish| (wish.value.kind(), brief(wish))))
 }
@@ -278,7 +270,7 @@ fn claim(claim: &Claim) -> String {
     }
 }
 
-fn lever(lever: &Lever, twenty_four_hour: bool) -> String {
+fn lever(lever: &Lever, style: Style) -> String {
     match lever {
         Lever::Rival(Rival { name: Some(name), price }) => {
             format!("mention {name} at {}", show::figure(*price))
@@ -286,14 +278,17 @@ fn lever(lever: &Lever, twenty_four_hour: bool) -> String {
         Lever::Rival(Rival { name: None, price }) => {
             format!("mention your other offer of {}", show::figure(*price))
         }
-        Lever::Offer(wishes) => format!("offer {}", show::wishes(wishes, twenty_four_hour)),
+        Lever::Offer(wishes) => format!("offer {}", show::wishes(wishes, style)),
         _ => fixed_lever(lever).0.to_owned(),
     }
 }
 
 fn lever_cue(lever: &Lever) -> String {
     match lever {
-        Lever::Offer(wishes) => format!("Offer {}", brief_wishes(wishes)),
+        Lever::Offer(wishes) => {
+            spoken(format!("Ask for {}", brief_wishes(wishes)), "Try your other choice")
+        }
+        Lever::Rival(Rival { name: Some(name), .. }) => format!("Mention {name}"),
         _ => fixed_lever(lever).1.to_owned(),
     }
 }

@@ -3,7 +3,7 @@
 use super::{Entry, Heard, Ledger, Offer, Request, Table};
 use crate::goal::Aims;
 use crate::reading::{Clause, Cue, Reading};
-use crate::value::{Kind, Money, Value, Wish, any_allows};
+use crate::value::{Kind, Money, Value, Wish};
 
 /// A longer turn that starts with "okay" is only taking its turn.
 const MAX_WORDS_IN_A_PLAIN_YES: usize = 8;
@@ -97,7 +97,7 @@ impl Ledger {
                 }
             }
             _ if reads_back || has_terms => {
-                Stage::Offered { formally: reads_back || self.mirrors_request(heard) }
+                Stage::Offered { formally: reads_back || self.mirrors_request(heard, aims) }
             }
             _ => stage,
         };
@@ -195,8 +195,18 @@ impl Ledger {
                     None => aims.is_market() || self.their_price().is_some(),
                 },
             };
+        // The user's side may be unheard, so the goal's own terms show that it was asked for.
+        let was_asked_for = self.your_last.is_some()
+            || gives_reference
+            || heard.offers.iter().any(|value| self.suits(value, aims) == Some(true));
+        // After "not now", "see you soon" is only a goodbye.
+        let is_parting = stage == Stage::Open
+            && !reading.has(Cue::Deal)
+            && heard.offers.is_empty()
+            && self.your_last.as_ref().is_some_and(|last| last.cues.has(Cue::Defer));
         (reading.clauses.iter().any(says_so) || gives_reference && is_awaited)
-            && self.your_last.is_some()
+            && was_asked_for
+            && !is_parting
             && !(is_asking || restates_old || is_price_open || stage == Stage::Withdrawn)
     }
 
@@ -234,10 +244,11 @@ impl Ledger {
             && reading.any(&[Cue::Offer, Cue::Yes]);
         let is_beyond = theirs.and_then(|price| aims.is_past_limit(price)) == Some(true);
         let says_yes = match self.deal.stage {
-            Stage::Offered { formally: true } if !haggles => reading
-                .clauses
-                .first()
-                .is_some_and(|clause| clause.cues.any(&[Cue::Yes, Cue::Accept])),
+            Stage::Offered { formally: true } if !haggles => {
+                reading.clauses.first().is_some_and(|clause| {
+                    clause.cues.any(&[Cue::Yes, Cue::Accept]) || self.lets_stand(clause)
+                })
+            }
             _ => is_plain_yes(reading) && !is_beyond,
         };
         let assents =
@@ -245,12 +256,28 @@ impl Ledger {
         reading.states(Cue::Commit) || echoes || is_fresh && assents
     }
 
+    /// People correct a read-back at once, so any other remark on one is a yes.
+    fn lets_stand(&self, reply: &Clause) -> bool {
+        let moves_on = [
+            Cue::Request,
+            Cue::Enquiry,
+            Cue::Ask,
+            Cue::Alternative,
+            Cue::Wait,
+            Cue::Moving,
+            Cue::Correction,
+            Cue::Farewell,
+        ];
+        self.their_last.as_ref().is_some_and(|last| !last.kinds.is_empty())
+            && reply.is_statement()
+            && !reply.cues.any(&moves_on)
+            && reply.claims.iter().all(|claim| claim.holds)
+    }
+
     /// Saying the user's own day and time back to them is a read-back, with or without the word.
-    fn mirrors_request(&self, heard: &Heard) -> bool {
+    fn mirrors_request(&self, heard: &Heard, aims: &Aims) -> bool {
         let is_asked_for = |value: &&Value| {
-            self.yours
-                .get(&value.kind())
-                .is_some_and(|request| any_allows(&request.wishes, value) == Some(true))
+            self.yours.contains_key(&value.kind()) && self.suits(value, aims) == Some(true)
         };
         heard.offers.iter().filter(is_asked_for).count() >= 2 && heard.price().is_none()
     }

@@ -125,8 +125,37 @@ impl Ledger {
             && reading.word_count > 8
             && self.table.get(&kind).is_some_and(|entry| entry.value.is_precise())
             && (!value.is_precise() || speaker == Speaker::You && is_counted_day);
+        let is_remark = speaker == Speaker::Them && self.is_remark(mention, reading);
         mention.role == Role::Proposed
-            && !(restates_old || is_return || is_untracked || is_birthday || is_in_passing)
+            && !(restates_old
+                || is_return
+                || is_untracked
+                || is_birthday
+                || is_in_passing
+                || is_remark)
+    }
+
+    /// "Can I be of more use today?", or a time in answer to "when does it land?".
+    fn is_remark(&self, mention: &Mention, reading: &Reading) -> bool {
+        let clause = &reading.clauses[mention.clause];
+        if mention.is_put_forward || reading.any(&[Cue::ReadBack, Cue::Confirmed]) {
+            return false;
+        }
+        match &mention.value {
+            Value::Day(Day { days_ahead: Some((0, 0)), .. }) => {
+                let offers_service =
+                    clause.cues.any(&[Cue::Request, Cue::Ask]) && !clause.cues.has(Cue::Deal);
+                clause.question && offers_service && reading.mentions.len() == 1
+            }
+            Value::Time(_)
+                if !reading.asks() && !reading.any(&[Cue::Apology, Cue::Refusal, Cue::Failure]) =>
+            {
+                self.your_last
+                    .as_ref()
+                    .is_some_and(|last| last.asks && !last.requests && last.cues.has(Cue::Aside))
+            }
+            _ => false,
+        }
     }
 
     /// Whether an amount is proposed as the price.
@@ -149,6 +178,12 @@ impl Ledger {
             || speaker == Speaker::You && is(price.rival.as_ref().map(|rival| rival.price));
         match mention.role {
             Role::Proposed => is_meant || !is_background,
+            // "They go for 150, so that's my offer."
+            Role::Aside => {
+                let stands_by_it =
+                    reading.clauses[mention.clause..].iter().any(|later| later.cues.has(Cue::Firm));
+                stands_by_it && aims.is_market() && reading.mentions.len() == 1
+            }
             Role::Discount => aims.purpose == Purpose::Refund,
             Role::Extra if aims.purpose == Purpose::Refund => is_meant,
             // A call-out fee, when it is the only figure, is the price.

@@ -75,6 +75,11 @@ impl Ledger {
                     && self.suits(&mention.value, aims) == Some(true)
                     && !self.is_haggle(aims)
             });
+        // Nobody suggests another time to someone whose time is free.
+        let named_terms = is_pending || last.is_some_and(|last| !last.kinds.is_empty());
+        if named_terms && reading.has(Cue::Retry) && !is_good_news {
+            return true;
+        }
         clauses.any(|(_, clause)| {
             let cues = clause.cues;
             let is_about_deal = cues.has(Cue::Deal)
@@ -98,7 +103,8 @@ impl Ledger {
                 () if is_awaited => {
                     is_denial
                         && !(is_pending && last.is_some_and(|last| last.asks && !last.requests))
-                        || is_excuse && reading.proposed().next().is_none()
+                        || is_excuse
+                            && reading.proposed().all(|mention| !mention.value.is_precise())
                         || is_negative && cues.has(Cue::Deal)
                 }
                 () => apologises && is_negative && is_about_deal,

@@ -30,7 +30,7 @@ impl Advisor {
     /// The goal, the ledger and the latest turns, as data. Sensitive facts appear by label only.
     pub fn model_prompt(&self) -> ModelPrompt {
         let ledger = &self.state.ledger;
-        let shown = |value: &Value| show::value(value, self.goal.aims.twenty_four_hour);
+        let shown = |value: &Value| show::value(value, self.goal.aims.style.dated());
         let fact = |fact: &Fact| {
             let value = if fact.privacy == Privacy::Open { &fact.value } else { WITHHELD };
             json!({ "label": fact.label, "value": value })

@@ -119,8 +119,8 @@ impl Advisor {
         let sources: Vec<String> = (self.recent().map(|index| self.shareable_turn(index)))
             .chain([
                 aims.shareable.clone(),
-                show::wishes(&aims.wishes, false),
-                show::values(recorded, false),
+                show::wishes(&aims.wishes, show::Style::default().dated()),
+                show::values(recorded, show::Style::default().dated()),
             ])
             .chain(ledger.contact.iter().map(|(name, _)| name.clone()))
             .chain(open_facts)

@@ -108,6 +108,25 @@ impl Point {
             || matches!(self, Self::PastLimit { role: Role::Extra, .. })
     }
 
+    /// Whether, said straight after `earlier`, this would only give the same advice again.
+    pub fn repeats(&self, earlier: &Self) -> bool {
+        match (earlier, self) {
+            (Self::Refused { next: Lever::Offer(offered), .. }, Self::Conflict { wanted, .. }) => {
+                offered == wanted
+            }
+            (Self::Conflict { wanted: before, .. }, Self::Conflict { wanted, .. }) => {
+                before == wanted
+            }
+            (Self::Refused { next: before, .. }, Self::Refused { next, instead: None, .. }) => {
+                before == next || !matches!(next, Lever::Offer(_))
+            }
+            (Self::Conflict { wanted, .. }, Self::Refused { what, instead: None, .. }) => {
+                wanted.len() < 2 || what.is_empty()
+            }
+            _ => false,
+        }
+    }
+
     pub fn kind(&self) -> HintKind {
         match self {
             Self::Changed { .. }

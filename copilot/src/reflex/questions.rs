@@ -29,6 +29,10 @@ impl Scene<'_> {
         }
         kinds.sort();
         kinds.dedup();
+        // Asked for a day once more, the user most likely needs the other end of the trip.
+        if kinds.contains(&Kind::Day) && self.ledger.yours.contains_key(&Kind::Day) {
+            endings.clone_from(&self.aims.endings);
+        }
         let is_supplied = |kind: &Kind| {
             let supplies = |value: &Value| value.kind() == *kind && value.is_precise();
             heard.offers.iter().any(supplies) && !reading.has(Cue::Alternative)
@@ -67,6 +71,7 @@ impl Scene<'_> {
                 Kind::Count(Unit::People),
                 cues.has(Cue::AskParty) || cues.has(Cue::AskCount) && cues.has(Cue::People),
             ),
+            (Kind::Amount, cues.has(Cue::AskPrice)),
             (Kind::Count(Unit::Nights), cues.has(Cue::AskStay) && !cues.has(Cue::History)),
         ];
         let things = self.aims.wishes.iter().map(|wish| wish.value.kind()).filter(is_counted);

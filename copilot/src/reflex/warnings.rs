@@ -152,8 +152,13 @@ impl Scene<'_> {
             .mentions
             .iter()
             .any(|mention| mention.value == *value && mention.is_put_forward);
+        let is_the_day = self.aims.is_booking()
+            && value.kind() == Kind::Day
+            && value.is_precise()
+            && !self.ledger.yours.contains_key(&Kind::Day);
         is_enquiry
             && !(is_put_forward
+                || is_the_day
                 || heard.is_formal()
                 || heard.refuses
                 || reading.asks()
@@ -176,7 +181,8 @@ impl Scene<'_> {
                     || heard.offers.len() > 1 && heard.price().is_none()
             }
             Kind::Day | Kind::Time => !self.is_information(value, heard),
-            Kind::Amount | Kind::Code => false,
+            Kind::Amount => aims.has(&kind) && heard.is_formal(),
+            Kind::Code => false,
         };
         let is_old_news = ledger.theirs.get(&kind).is_some_and(|offer| {
             offer.value.agrees(value) == Some(true)

@@ -22,7 +22,7 @@ fn a_warning_stands_until_the_user_answers_it() {
     let mut advisor = after("goal: repair, max $80");
     let warning = hint(&mut advisor, "it comes to $95");
     assert!(warning.kind.is_warning());
-    assert_eq!(warning.cue, "$95 is over budget");
+    assert_eq!(warning.cue, "$95? Ask for a breakdown");
     say(&mut advisor, Speaker::You, "hmm, okay");
     assert!(advisor.still_stands(&warning));
     say(&mut advisor, Speaker::You, "that's too much");

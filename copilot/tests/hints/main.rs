@@ -43,3 +43,13 @@ fn calls_in_loose_speech() {
 fn calls_on_errands() {
     check(include_str!("calls/errands.txt"));
 }
+
+#[test]
+fn calls_to_booking_services() {
+    check(include_str!("calls/services.txt"));
+}
+
+#[test]
+fn calls_about_second_hand_goods() {
+    check(include_str!("calls/secondhand.txt"));
+}

@@ -18,6 +18,9 @@ fn the_line_is_told_by_its_words() {
         ("Would you like to leave a message for her?", Some(Sign::Conversation)),
         ("Okay, I can see the charge.", Some(Sign::Conversation)),
         ("Just press the reset button on the router.", None),
+        ("Now enter your PIN, followed by the pound key.", Some(Sign::Menu)),
+        ("For sales press 1, or to leave a voicemail press 2.", Some(Sign::Menu)),
+        ("I am sorry, that entry was not recognised.", None),
         ("Thank you.", None),
         ("", None),
     ];
@@ -32,8 +35,9 @@ fn only_a_finished_sentence_sounds_complete() {
         "We only have Saturday.",
         "that's eighty dollars a month",
         "What name is it for?",
-        "No.",
-        "thank you",
+        "Yes, Friday is fine.",
+        "Hello, how can I help?",
+        "Thank you, goodbye.",
     ] {
         assert!(sounds_complete(text), "{text}");
     }
@@ -45,6 +49,14 @@ fn only_a_finished_sentence_sounds_complete() {
         "we could, um",
         "Friday or",
         "Well,",
+        "Yes.",
+        "No.",
+        "Okay.",
+        "Hello.",
+        "I am sorry.",
+        "Good evening.",
+        "Let me see.",
+        "Friday is full. But, well.",
         "",
     ] {
         assert!(!sounds_complete(text), "{text}");
