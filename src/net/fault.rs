@@ -71,7 +71,7 @@ impl Fault {
         match self {
             Self::Unreachable => format!("{who} cannot be reached; check the network and {url}"),
             Self::Dropped => format!("{who} dropped the connection; check the network and {url}"),
-            Self::Slow => format!("{who} gave no answer in time; check the network and {models}"),
+            Self::Slow => format!("{who} gave no answer in time; check the network, and {models}"),
             Self::Deaf => format!("{who} heard no words in speech; check {models}"),
             Self::Misread => format!("{who} did not read the line as written; check {models}"),
             Self::Key => format!("{who} refused the key; check {key}"),

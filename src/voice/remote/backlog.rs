@@ -26,7 +26,7 @@ pub enum Note {
     Speech { after: usize, samples: Vec<i16> },
     Ended { after: usize, whole: Arc<[f32]>, answer: Answer },
     Discarded,
-    StartAfresh,
+    StartAfresh(Fault),
 }
 
 #[derive(Default)]
@@ -70,7 +70,7 @@ impl Backlog {
                 self.ended.push(Turn { id: self.turns, audio, answer, due: None, sendings: 0 });
             }
             Note::Discarded => self.discard(),
-            Note::StartAfresh => {}
+            Note::StartAfresh(_) => {}
         }
     }
 

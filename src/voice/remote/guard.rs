@@ -68,7 +68,7 @@ impl Guard {
         if health.wordless_speech < DEAF_AFTER {
             return Ok(None);
         }
-        self.listener.start_afresh();
+        self.listener.start_afresh(Fault::Deaf);
         Err(Fault::Deaf)
     }
 
@@ -76,7 +76,7 @@ impl Guard {
         tracing::warn!("listening with the local model: {}", fault.explain(self.names));
         let mut health = self.health.lock();
         health.next_trial = Some(trial_after(fault));
-        self.listener.start_afresh();
+        self.listener.start_afresh(fault);
         if std::mem::replace(&mut health.told, true) {
             return;
         }

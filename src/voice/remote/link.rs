@@ -127,9 +127,9 @@ impl Listener for Link {
         }
     }
 
-    fn start_afresh(&self) {
+    fn start_afresh(&self, cause: Fault) {
         self.overheard.lock().promised.clear();
-        let _ = self.notes.try_send(Note::StartAfresh);
+        let _ = self.notes.try_send(Note::StartAfresh(cause));
     }
 }
 
@@ -173,7 +173,7 @@ impl<D: Dialect> Task<D> {
                     lull = Some(Instant::now() + LULL);
                 }
                 note = self.notes.recv() => match note {
-                    Some(Note::StartAfresh) => return Err(Fault::Dropped),
+                    Some(Note::StartAfresh(cause)) => return Err(cause),
                     Some(note) => self.backlog.take(note),
                     None => break,
                 },

@@ -69,7 +69,7 @@ pub trait Listener: Send + Sync {
     async fn hear(&self, utterance: &Utterance, patience: Duration) -> Result<String, Fault>;
 
     /// Forgets what was overheard, and gives up a connection that may be broken.
-    fn start_afresh(&self) {}
+    fn start_afresh(&self, _cause: Fault) {}
 }
 
 pub struct Remote<P> {

@@ -1,1 +1,139 @@
-//! Every voice stack, against strict fakes.
+//! The remote voice stacks against strict fakes: the contract, then what is each provider's own.
+
+mod call;
+mod contract;
+mod fake;
+
+use std::time::Duration;
+
+use ghost_simulator::Via;
+
+use self::call::Call;
+use self::contract::{finding, recording};
+use self::fake::{Fake, GIBBERISH, KEY, Provider, Trouble, phrase};
+use crate::support::Ghost;
+
+#[tokio::test]
+async fn a_stack_without_its_key_or_address_does_not_start() {
+    let needs = [
+        ("openai", "OPENAI_API_KEY"),
+        ("deepgram", "DEEPGRAM_API_KEY"),
+        ("compatible", "compatible_url"),
+    ];
+    for (stack, setting) in needs {
+        let refusal = Ghost::new().set("GHOST_VOICE_STACK", stack).refusal(&["serve"]).await;
+        assert!(refusal.contains(setting), "{refusal}");
+    }
+}
+
+#[tokio::test]
+async fn each_address_of_a_compatible_server_goes_with_its_own_key() {
+    let fake = Fake::start(Provider::Compatible).await;
+    let url = fake.url();
+    let route = format!("{url}/v1/audio/transcriptions");
+    let environments = [
+        [("GHOST_MODEL_URL", url), ("GHOST_MODEL_API_KEY", KEY), ("OPENAI_API_KEY", "other")],
+        [
+            ("GHOST_COMPATIBLE_URL", &route),
+            ("GHOST_COMPATIBLE_API_KEY", KEY),
+            ("OPENAI_API_KEY", "other"),
+        ],
+        [("GHOST_COMPATIBLE_URL", url), ("GHOST_MODEL_API_KEY", KEY), ("OPENAI_API_KEY", KEY)],
+    ];
+    for (environment, code) in environments.into_iter().zip([0, 0, 1]) {
+        let mut ghost = Ghost::new();
+        fake.serve(&mut ghost);
+        for (name, value) in [("OPENAI_BASE_URL", "")].into_iter().chain(environment) {
+            ghost.set(name, value);
+        }
+        let file = recording(&ghost, &["We only have Saturday."]).await;
+        let ran = ghost.run(&["replay", &file]).await;
+        assert_eq!(ran.code, code, "{environment:?}: {ran:?}");
+    }
+    fake.verify("");
+}
+
+#[tokio::test]
+async fn openai_transcripts_are_whole_and_in_order_whatever_the_session_does() {
+    let fake = Fake::start(Provider::OpenAi).await;
+    fake.always(Trouble::RejectKeywords);
+    let mut call = Call::with(fake, &[]).await;
+    for trouble in [Trouble::Truncate, Trouble::FailItem, Trouble::Stall] {
+        call.survive(&[trouble]).await;
+    }
+    call.fake.once(Trouble::Cross);
+    let lines = [call.next_line(), "Hello there."];
+    for line in lines {
+        phrase(line).await;
+    }
+    for line in lines {
+        call.speak(line).await;
+    }
+    for line in lines {
+        call.expect(line).await;
+    }
+    call.finish("").await;
+}
+
+#[tokio::test]
+async fn a_monologue_that_is_cut_in_two_is_sent_once() {
+    let mut call = Call::on(Provider::OpenAi).await;
+    let breath = phrase("Our wine comes from a small farm.").await.samples;
+    let monologue: Vec<i16> = breath.into_iter().cycle().take(17 * 8000).collect();
+    call.line.them.speak(&monologue).await;
+    call.expect(GIBBERISH).await;
+    call.finish("").await;
+    let sent = call.fake.record().audio;
+    assert!(sent.abs_diff(Duration::from_secs(17)) < Duration::from_secs(1), "{sent:?}");
+}
+
+#[tokio::test]
+async fn a_realtime_voice_is_checked_for_the_user_and_never_used_for_the_other_party() {
+    let mut call = Call::on(Provider::OpenAi).await;
+    call.fake.once(Trouble::Paraphrase);
+    call.say("We only have Saturday.").await;
+    call.line.you.hears_via(Via::ParticipantAnnouncement).await.unwrap();
+    let recited = call.fake.record().recited.clone();
+    assert_eq!((recited.len(), &call.fake.record().synthesised), (1, &recited));
+
+    let ghost = &call.rig.ghost;
+    ghost.json(&["intervene", "allow"]).await;
+    ghost.json(&["say", "Friday suits us better"]).await;
+    assert!(
+        call.line.them.hears_via(Via::ConferenceAnnouncement).await.unwrap().samples().is_some()
+    );
+    assert!(call.fake.record().synthesised[1].contains("Friday suits us better"));
+
+    call.fake.always(Trouble::SpeechRetired);
+    ghost.json(&["intervene", "allow"]).await;
+    ghost.json(&["say", "Sunday would also do"]).await;
+    call.line.them.hears_text("Sunday would also do").await.unwrap();
+    assert_eq!(call.fake.record().recited, recited);
+    call.finish("").await;
+}
+
+#[tokio::test]
+async fn deepgram_turns_end_however_little_it_says_of_their_ending() {
+    let mut call = Call::on(Provider::Deepgram).await;
+    for trouble in [Trouble::NoEndpoint, Trouble::NoLastWord, Trouble::Stall] {
+        call.survive(&[trouble]).await;
+    }
+    call.finish("").await;
+}
+
+#[tokio::test]
+async fn doctor_reads_each_openai_models_shutdown_date() {
+    let (fake, mut ghost) = (Fake::start(Provider::OpenAi).await, Ghost::new());
+    fake.serve(&mut ghost);
+    let cases = [
+        ("", "recognition model", (true, false)),
+        ("", "speech model", (true, false)),
+        ("", "speech to the other party", (true, true)),
+        ("gpt-4o-mini-tts", "speech model", (true, true)),
+        ("tts-1", "speech model", (false, false)),
+    ];
+    for (tts_model, name, ok_and_warning) in cases {
+        let found = finding(ghost.set("GHOST_TTS_MODEL", tts_model), name).await;
+        assert_eq!((found["ok"] == true, found["warning"] == true), ok_and_warning, "{found}");
+    }
+}
