@@ -19,6 +19,8 @@ const PATIENCE_WITH_SPARE: Duration = Duration::from_secs(5);
 const PATIENCE_ALONE: Duration = Duration::from_secs(9);
 /// This much speech in a row without a word is more than coughs and hold music.
 const DEAF_AFTER: Duration = Duration::from_secs(5);
+/// Deepgram may send nothing at all for a sound shorter than this.
+const NOISE: Duration = Duration::from_secs(1);
 /// How often a provider that is down is given another chance.
 const TRIAL_INTERVAL: Duration = Duration::from_secs(5);
 
@@ -64,7 +66,7 @@ impl Guard {
             health.wordless_speech = Duration::ZERO;
             return Ok((!self.vocabulary.is_echoed_by(&text)).then(|| text.trim().to_owned()));
         }
-        health.wordless_speech += utterance.end.saturating_sub(utterance.start);
+        health.wordless_speech += length(utterance);
         if health.wordless_speech < DEAF_AFTER {
             return Ok(None);
         }
@@ -142,12 +144,17 @@ impl Transcriber for Guard {
             Err(fault) => fault,
         };
         let spare = self.spare.as_ref().ok_or_else(|| anyhow!(fault.explain(self.names)))?;
-        let text = spare.transcribe(utterance).await?;
-        if matches!(fault, Fault::Deaf | Fault::Slow) && text.is_none() {
-            // The provider may well have been right to say nothing.
-            self.health.lock().wordless_speech = Duration::ZERO;
-        } else {
+        // A provider may be right to make nothing of a noise, and only another hearing can tell.
+        let may_be_noise =
+            fault == Fault::Deaf || fault == Fault::Slow && length(utterance) < NOISE;
+        if !may_be_noise {
             self.fall_back(fault);
+            return spare.transcribe(utterance).await;
+        }
+        let text = spare.transcribe(utterance).await?;
+        match text {
+            Some(_) => self.fall_back(fault),
+            None => self.health.lock().wordless_speech = Duration::ZERO,
         }
         Ok(text)
     }
@@ -155,6 +162,10 @@ impl Transcriber for Guard {
 
 fn has_words(text: &str) -> bool {
     text.chars().any(char::is_alphanumeric)
+}
+
+fn length(utterance: &Utterance) -> Duration {
+    utterance.end.saturating_sub(utterance.start)
 }
 
 fn trial_after(fault: Fault) -> Instant {

@@ -131,10 +131,10 @@ async fn doctor_proves_the_provider_and_never_the_local_models(provider: Provide
     ghost.set("GHOST_MODELS_DIR", "");
     fake.record().speaks = true;
     phrase("Thank you for calling about your table on Friday.").await;
-    assert_eq!(finding(&ghost, "voice stack").await["ok"], true);
+    assert_eq!(finding(&ghost, "voice_stack").await["ok"], true);
     for (trouble, cause) in [(Trouble::Deaf, "stt_model"), (Trouble::Quota, "quota")] {
         fake.always(trouble);
-        let failed = finding(&ghost, "voice stack").await;
+        let failed = finding(&ghost, "voice_stack").await;
         assert!(failed["ok"] == false && failed.to_string().contains(cause), "{failed}");
         fake.verify(&failed.to_string());
     }

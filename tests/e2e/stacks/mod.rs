@@ -126,11 +126,11 @@ async fn doctor_reads_each_openai_models_shutdown_date() {
     let (fake, mut ghost) = (Fake::start(Provider::OpenAi).await, Ghost::new());
     fake.serve(&mut ghost);
     let cases = [
-        ("", "recognition model", (true, false)),
-        ("", "speech model", (true, false)),
-        ("", "speech to the other party", (true, true)),
-        ("gpt-4o-mini-tts", "speech model", (true, true)),
-        ("tts-1", "speech model", (false, false)),
+        ("", "recognition_model", (true, false)),
+        ("", "speech_model", (true, false)),
+        ("", "speech_to_the_other_party", (true, true)),
+        ("gpt-4o-mini-tts", "speech_model", (true, true)),
+        ("tts-1", "speech_model", (false, false)),
     ];
     for (tts_model, name, ok_and_warning) in cases {
         let found = finding(ghost.set("GHOST_TTS_MODEL", tts_model), name).await;
