@@ -73,7 +73,8 @@ impl Fact {
         if text.chars().count() > MAX_LINE_CHARS {
             return Err(FactsError::TooLong { line });
         }
-        if text.contains(['\0', char::REPLACEMENT_CHARACTER]) {
+        if text.contains(|c: char| c.is_control() && c != '\t' || c == char::REPLACEMENT_CHARACTER)
+        {
             return Err(FactsError::NotText { line });
         }
         // The colon in 7:30 parts nothing.

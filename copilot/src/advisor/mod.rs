@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use crate::advice::{Advice, HintKind, Speaker, Turn, Verdict, Want, WantStatus};
 use crate::english::{self, Text, report, show, wording};
-use crate::facts::{self, Fact, Facts, FactsError, MAX_FACTS};
+use crate::facts::{self, Fact, Facts, FactsError, MAX_FACTS, Privacy};
 use crate::goal::Goal;
 use crate::ledger::Ledger;
 use crate::reading::Reading;
@@ -67,6 +67,12 @@ impl Advisor {
 
     pub fn turns(&self) -> &[Turn] {
         &self.turns
+    }
+
+    /// The label and value of each fact that no model may be shown.
+    pub fn secrets(&self) -> impl Iterator<Item = (&str, &str)> {
+        let sensitive = self.facts.iter().filter(|fact| fact.privacy != Privacy::Open);
+        sensitive.map(|fact| (fact.label.as_str(), fact.value.as_str()))
     }
 
     /// Takes the next turn. Feed every one, holds and menus too: a turn's index is its position.

@@ -212,8 +212,10 @@ impl Bare<'_> {
             .filter(|&(tenths, _)| tenths < 10 && !text.joined(end).is_empty());
         let value = self.number.value + tenths.map_or(0.0, |(tenths, _)| f64::from(tenths) / 10.0);
         let is_near = |cents: &f64| (0.7..1.45).contains(&(cents / scale.cents as f64));
-        let cents =
-            [value * 1e5, value * 1e4].into_iter().find(is_near).filter(|_| value >= 5.0)?;
+        let cents = [value * 1e5, value * 1e4]
+            .into_iter()
+            .find(is_near)
+            .filter(|_| value >= 5.0 || value.fract() > 0.0)?;
         Some((cents.round() as i64, tenths.map_or(end, |(_, end)| end)))
     }
 }

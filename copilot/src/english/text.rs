@@ -224,6 +224,7 @@ fn drop_overruled(hits: &mut Vec<Hit<Cue>>) {
         Decline | Withdraw => matches!(weak, Confirmed | Offer | Accept | Commit | Yes),
         OnFile => weak == Question,
         Farewell => matches!(weak, DayNoun | TimeNoun),
+        Closing if weak == ReadBack => true,
         Closing | Pleasantry => matches!(weak, Offer | Ask | Alternative | Accept | Request | Past),
         _ => false,
     };

@@ -63,7 +63,7 @@ impl Ledger {
                 }
             }
             _ if contested && (confirms || self.deal.is_made()) => Stage::Disputed,
-            _ if confirms || haggles && self.takes_your_price(heard, is_new) => {
+            _ if confirms || haggles && self.takes_your_price(heard, is_new, aims) => {
                 return self.strike();
             }
             Stage::Disputed
@@ -168,7 +168,10 @@ impl Ledger {
         let gives_reference = self.reference.as_ref().is_some_and(|entry| entry.turn == heard.turn);
         let is_awaited = matches!(stage, Stage::Accepted { .. });
         // "Please confirm: you are booked for Friday" is still a question.
-        let is_asking = reading.has(Cue::ReadBack)
+        let reads_back = |clause: &Clause| {
+            clause.cues.has(Cue::ReadBack) && (clause.question || !clause.cues.has(Cue::Yes))
+        };
+        let is_asking = reading.clauses.iter().any(reads_back)
             && !is_awaited
             && !gives_reference
             && (reading.asks() || reading.has(Cue::Ask));
@@ -211,7 +214,7 @@ impl Ledger {
     }
 
     /// Whether they take the price that the user named last.
-    fn takes_your_price(&self, heard: &Heard, is_new: bool) -> bool {
+    fn takes_your_price(&self, heard: &Heard, is_new: bool, aims: &Aims) -> bool {
         let reading = heard.reading;
         let on_table = self.table.get(&Kind::Amount).and_then(|entry| entry.value.money());
         let is_yours = self
@@ -223,7 +226,13 @@ impl Ledger {
         // A bare "150?" is disbelief.
         let echoes = heard.price().is_some()
             && (!reading.asks() || reading.any(&[Cue::Offer, Cue::Yes, Cue::Accept]));
-        let assents = is_fresh && !is_new && (reading.states(Cue::Accept) || is_plain_yes(reading));
+        // With no other question open, going along with things is going along with the price.
+        let is_only_matter =
+            aims.is_market() && self.your_last.as_ref().is_some_and(|last| !last.asks);
+        let goes_along =
+            reading.states(Cue::Accept) || aims.is_market() && reading.has(Cue::Confirmed);
+        let assents = !is_new
+            && (is_fresh && is_plain_yes(reading) || (is_fresh || is_only_matter) && goes_along);
         is_yours
             && (reading.states(Cue::Commit) || reading.has(Cue::Collecting) || echoes || assents)
             && !objects(reading)
@@ -253,7 +262,12 @@ impl Ledger {
         };
         let assents =
             reading.states(Cue::Accept) || says_yes || haggles && reading.has(Cue::Collecting);
-        reading.states(Cue::Commit) || echoes || is_fresh && assents
+        // Nobody arranges a handover while still haggling.
+        let hands_over = aims.is_market()
+            && self.your_price().is_some()
+            && matches!(self.deal.stage, Stage::Offered { .. })
+            && reading.any(&[Cue::Confirmed, Cue::Collecting]);
+        reading.states(Cue::Commit) || echoes || is_fresh && assents || hands_over
     }
 
     /// People correct a read-back at once, so any other remark on one is a yes.

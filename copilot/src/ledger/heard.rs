@@ -145,7 +145,9 @@ impl Ledger {
             Value::Day(Day { days_ahead: Some((0, 0)), .. }) => {
                 let offers_service =
                     clause.cues.any(&[Cue::Request, Cue::Ask]) && !clause.cues.has(Cue::Deal);
-                clause.question && offers_service && reading.mentions.len() == 1
+                (clause.question && offers_service
+                    || self.deal.is_made() && !clause.cues.has(Cue::Deal))
+                    && reading.mentions.len() == 1
             }
             Value::Time(_)
                 if !reading.asks() && !reading.any(&[Cue::Apology, Cue::Refusal, Cue::Failure]) =>
@@ -177,6 +179,11 @@ impl Ledger {
         let is_background = is(price.current) && !wants_it
             || speaker == Speaker::You && is(price.rival.as_ref().map(|rival| rival.price));
         match mention.role {
+            // Beside a sum to be paid in, any other figure is a balance.
+            Role::Proposed if aims.has(&Kind::Amount) && speaker == Speaker::Them => {
+                cues.any(&[Cue::ReadBack, Cue::Confirmed, Cue::ToPay])
+                    || reading.clauses[mention.clause].question
+            }
             Role::Proposed => is_meant || !is_background,
             // "They go for 150, so that's my offer."
             Role::Aside => {

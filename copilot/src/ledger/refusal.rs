@@ -75,6 +75,14 @@ impl Ledger {
                     && self.suits(&mention.value, aims) == Some(true)
                     && !self.is_haggle(aims)
             });
+        // "You are booked. The tickets cannot be refunded", to a user who asked about that.
+        let confirms_and_answers = reading.states(Cue::Confirmed)
+            && !apologises
+            && !reading.asks()
+            && last.is_some_and(|last| last.asks);
+        let awaits_only_booking = self.deal.stage
+            == Stage::Accepted { formally: true, answered: false }
+            && last.is_some_and(|last| !last.asks && last.subjects.is_empty());
         // Nobody suggests another time to someone whose time is free.
         let named_terms = is_pending || last.is_some_and(|last| !last.kinds.is_empty());
         if named_terms && reading.has(Cue::Retry) && !is_good_news {
@@ -94,7 +102,7 @@ impl Ledger {
                 || reading.has(Cue::Regret) && !clause.claims.is_empty();
             match () {
                 () if cues.has(Cue::Failure) || cues.has(Cue::Refusal) && cues.has(Cue::Deal) => {
-                    true
+                    !confirms_and_answers
                 }
                 () if is_good_news => false,
                 () if cues.has(Cue::Refusal) => {
@@ -105,7 +113,7 @@ impl Ledger {
                         && !(is_pending && last.is_some_and(|last| last.asks && !last.requests))
                         || is_excuse
                             && reading.proposed().all(|mention| !mention.value.is_precise())
-                        || is_negative && cues.has(Cue::Deal)
+                        || is_negative && (cues.has(Cue::Deal) || awaits_only_booking)
                 }
                 () => apologises && is_negative && is_about_deal,
             }

@@ -53,3 +53,8 @@ fn calls_to_booking_services() {
 fn calls_about_second_hand_goods() {
     check(include_str!("calls/secondhand.txt"));
 }
+
+#[test]
+fn calls_to_agencies_and_private_sellers() {
+    check(include_str!("calls/agencies.txt"));
+}
