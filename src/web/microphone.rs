@@ -50,6 +50,8 @@ impl Microphone {
         let frame = if now < *self.silent_until.lock() { Frame::SILENCE } else { frame };
         let samples = frame.samples();
         place.speak(frame);
+        // The other page's task is next on this thread, and should not wait for voice detection.
+        tokio::task::yield_now().await;
         if self.ear.lock().is_none() {
             let side = if self.session.mode == Mode::Room { Side::Them } else { self.side };
             *self.ear.lock() =
