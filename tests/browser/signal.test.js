@@ -42,12 +42,12 @@ test("clocks 0.1% apart cause neither gaps nor growing delay", () => {
 });
 
 test("a connection that delivers in bursts soon plays without gaps", () => {
-  const gaps = play(20, (n) => Math.ceil((n * 0.02) / 0.15) * 0.15)(2).filter(({ isGap }) => isGap);
-  assert.deepEqual(gaps, []);
+  const gaps = play(60, (n) => Math.ceil((n * 0.02) / 0.15) * 0.15)(2).filter(({ isGap }) => isGap);
+  assert.equal(gaps.length, 0);
 });
 
 test("a long stall leaves no lasting delay", () => {
-  const blocks = play(120, (n) => (n > 100 && n < 350 ? 7 : n * 0.02));
+  const blocks = play(140, (n) => (n > 100 && n < 350 ? 7 : n * 0.02));
   assert.ok(blocks(7.2).every(({ isGap }) => !isGap));
-  assert.ok(blocks(110).every(({ delayMs }) => delayMs < 100));
+  assert.ok(blocks(130).every(({ delayMs }) => delayMs < 100));
 });

@@ -13,9 +13,11 @@ const KERNEL = Float32Array.from({ length: LOBES * STEPS + 1 }, (_, i) => {
   return i === 0 ? 1 : (Math.sin(x) / x) * (0.5 + 0.5 * Math.cos(x / LOBES));
 });
 
-/** The jitter buffer's depth, in samples: 60 ms on a good connection, 300 ms on the worst. */
-const MIN_DEPTH = 3 * FRAME;
-const MAX_DEPTH = 15 * FRAME;
+/** What the jitter buffer keeps in hand at its emptiest, and the most that it holds, in samples. */
+const MARGIN = 2 * FRAME;
+const MAX_DEPTH = 30 * FRAME;
+/** A bad moment is remembered for between one and two of these. */
+const WINDOW = 5 * CALL_RATE;
 /** Far more than two sound cards differ by, and too little to hear. */
 const MAX_STRETCH = 0.005;
 /** A frame whose peak is below this can be left out unnoticed. */
@@ -79,14 +81,16 @@ export class Framer {
 
 /**
  * Plays frames that arrive unevenly, from a clock that is not ours. It plays a shade fast or slow
- * to hold its depth, so delay does not build up however long the call lasts.
+ * to keep the same margin at its emptiest, so the delay is what the connection needs and no more,
+ * however long the call lasts.
  */
 export class JitterBuffer {
   #tape;
   #step;
   #position = 0;
-  #target = MIN_DEPTH;
-  #average = MIN_DEPTH;
+  /** The least depth in this window and in the last. */
+  #lows = [MARGIN, MARGIN];
+  #windowLeft = WINDOW;
   #filling = true;
 
   /** @param {number} rate */
@@ -100,30 +104,34 @@ export class JitterBuffer {
     return this.#tape.written - this.#position;
   }
 
+  get #spare() {
+    return Math.min(this.depth, ...this.#lows) - MARGIN;
+  }
+
   /** @param {Int16Array} frame */
   push(frame) {
-    const behind = Math.min(this.depth, this.#average) > this.#target + 2 * FRAME;
-    if (behind && frame.every((sample) => Math.abs(sample) < QUIET)) return;
+    if (this.#spare > 2 * FRAME && frame.every((sample) => Math.abs(sample) < QUIET)) {
+      this.#lows = this.#lows.map((low) => low - FRAME);
+      return;
+    }
     for (const sample of frame) this.#tape.write(sample / 32768);
     // After a long stall, what was said meanwhile is too old to be worth the delay.
-    if (this.depth > 2 * MAX_DEPTH) this.#position = this.#tape.written - this.#target;
+    if (this.depth > MAX_DEPTH) this.#position = this.#tape.written - MARGIN - FRAME;
   }
 
   /** @param {Float32Array} output */
   pull(output) {
     const needed = output.length * this.#step;
-    if (this.#filling && this.depth >= this.#target) {
-      [this.#filling, this.#average] = [false, this.depth];
-    } else if (!this.#filling && this.depth < 2 * needed + this.#tape.reach) {
-      [this.#filling, this.#target] = [true, Math.min(MAX_DEPTH, this.#target + 3 * FRAME)];
-    }
+    const runsDry = !this.#filling && this.depth < 2 * needed + this.#tape.reach;
+    // One gap a little longer is better than a second one soon after.
+    if (runsDry) for (let i = 0; i < FRAME; i++) this.#tape.write(0);
+    this.#filling = runsDry || (this.#filling && this.depth < MARGIN + FRAME);
     if (this.#filling) return void output.fill(0);
 
-    // The average spans half a second. A calm connection wins back 2 ms of delay a second.
-    this.#average += ((this.depth - this.#average) * needed) / (CALL_RATE / 2);
-    this.#target = Math.max(MIN_DEPTH, this.#target - needed / 500);
-    const excess = Math.max(-1, Math.min(1, (this.#average - this.#target) / (2 * FRAME)));
-    const step = this.#step * (1 + MAX_STRETCH * excess);
+    this.#lows[0] = Math.min(this.#lows[0], this.depth);
+    this.#windowLeft -= needed;
+    if (this.#windowLeft < 0) [this.#lows, this.#windowLeft] = [[this.depth, this.#lows[0]], WINDOW];
+    const step = this.#step * (1 + MAX_STRETCH * Math.min(1, this.#spare / MARGIN));
     for (let i = 0; i < output.length; i++, this.#position += step) {
       output[i] = this.#tape.read(this.#position);
     }
