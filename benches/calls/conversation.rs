@@ -21,7 +21,7 @@ const REPLY_AFTER: Duration = Duration::from_millis(1200);
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Each goal has four of their lines, all worth a warning. With each comes the word that a
-/// reaction to it must hold, and the user's reply.
+/// hint about it must hold, and the user's reply.
 const CALLS: [(&str, [[&str; 3]; 4]); 3] = [
     (
         "book a table for 4 Friday 8pm, budget $80",
@@ -68,8 +68,6 @@ pub struct Line {
     pub you: Phone,
     pub them: Phone,
     pub events: watch::Receiver<Events>,
-    /// The type of event that is timed: `hint` or `transcript`.
-    pub reaction: &'static str,
 }
 
 pub struct Script {
@@ -86,6 +84,7 @@ pub struct Exchange {
 /// Seconds from their last word, and infinite for what never came.
 #[derive(Clone, Copy)]
 pub struct Delay {
+    /// To a hint that names the right thing, or to any transcript of the peer's.
     pub reaction: f64,
     pub whisper: f64,
 }
@@ -158,9 +157,8 @@ impl Line {
             let find = |events: &Events| {
                 let is_it = |(at, event): &&(Instant, Value)| {
                     let text = event["text"].as_str().unwrap_or_default().to_lowercase();
-                    *at > earliest
-                        && event["type"] == self.reaction
-                        && text.contains(exchange.marker)
+                    let is_right = event["type"] == "hint" && text.contains(exchange.marker);
+                    *at > earliest && (is_right || event["type"] == "transcript")
                 };
                 events.iter().find(is_it).map(|(at, _)| *at)
             };

@@ -31,8 +31,8 @@ pub async fn run(options: &Options, scripts: &[Script]) -> Result<()> {
     println!("\nCost of a live call, with remote recognition");
     peer::install(&options.scratch).await?;
     let stand_in = StandIn::start(RECOGNITION, &scripts[0].exchanges[0].yours).await?;
-    // Twice the first would need more than the one core that the peer's interpreter can use.
-    let [few, some, many] = options.size([10, 20, 200], [1, 2, 4]);
+    // The peer's interpreter has one core, and with many more than the first it falls behind.
+    let [few, some, many] = options.size([5, 20, 200], [1, 2, 4]);
 
     let pipecat = Peer::start(&options.scratch, &stand_in.url).await?;
     let peer = measure(&pipecat, &stand_in, scripts, few, async || Ok(())).await?;

@@ -156,6 +156,6 @@ impl System for Gateway {
         drop(dialling);
         them.answer();
         tokio::try_join!(them.connected(), them.streaming(), you.streaming())?;
-        Ok(Line { you, them, events, reaction: "hint" })
+        Ok(Line { you, them, events })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use futures_util::future::join_all;
 
 use crate::conversation::{Delay, Script, System, connect_all, percentile, random_wait};
@@ -54,6 +54,7 @@ pub async fn run(options: &Options, scripts: &[Script], with_capacity: bool) -> 
         println!("  {name}: p50 {:.3}, p95 {:.3}, of {values:.2?}", at(values, 50), at(values, 95));
     }
     let [(_, hint), (_, whisper), (_, transcript)] = &rows;
+    ensure!(at(transcript, 100).is_finite(), "The peer missed a line, so no ratio would be fair.");
     judge("hint p50, in seconds", at(hint, 50), ..0.7);
     judge("hint p50 / the peer's", at(hint, 50) / at(transcript, 50), ..=0.3);
     judge("hint p95 / the peer's", at(hint, 95) / at(transcript, 95), ..=0.4);
@@ -76,7 +77,7 @@ async fn measure(system: &dyn System, scripts: &[Script], steps: &[usize]) -> Re
         let line = system.connect(script.goal).await?;
         measured.calls.push(line.measure(&script.exchanges, seed).await);
     }
-    let limit = 2.0 * percentile(measured.reactions(), 95);
+    let limit = 2.0 * percentile(measured.reactions().into_iter().filter(|it| it.is_finite()), 95);
 
     for &count in steps {
         system.process().settle().await?;

@@ -126,6 +126,6 @@ impl System for Peer {
 
     async fn connect(&self, _goal: &str) -> Result<Line> {
         let ((you, _), (them, events)) = (self.leg().await?, self.leg().await?);
-        Ok(Line { you, them, events, reaction: "transcript" })
+        Ok(Line { you, them, events })
     }
 }

@@ -16,10 +16,11 @@ use crate::metrics::{self, Dropped};
 
 /// Minutes of talk. A recogniser this far behind has failed.
 const BACKLOG: usize = 32;
-/// The least silence that ends a turn early. Most breaths between two sentences are shorter.
+/// The least silence that ends a turn early. On recorded calls, seven in eight pauses within a turn
+/// were over by then.
 const EARLIEST_END: Duration = Duration::from_millis(280);
-/// However soon a turn ends, nothing is whispered until the speaker has been quiet this long.
-const STILL_TALKING: Duration = Duration::from_millis(480);
+/// However soon a turn ends, nothing is whispered before the silence that ends any turn.
+const STILL_TALKING: Duration = Duration::from_millis(440);
 const NO_TURN: u64 = u64::MAX;
 
 /// Dropping it transcribes whatever was still being said.

@@ -1,6 +1,6 @@
 """Turns Ghost's own copy of Whisper base into a CTranslate2 int8 model, without PyTorch.
 
-    convert.py SOURCE_FOLDER TARGET_FOLDER
+Usage: convert.py SOURCE_FOLDER TARGET_FOLDER
 """
 
 import shutil

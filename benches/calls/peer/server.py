@@ -1,6 +1,6 @@
 """The peer: a Pipecat pipeline that only transcribes, one for each Twilio media socket.
 
-    server.py MODEL_FOLDER | OPENAI_COMPATIBLE_URL
+Usage: server.py MODEL_FOLDER | OPENAI_COMPATIBLE_URL
 
 It prints JSON Lines: its port and `stop_secs`, then each pipeline's start and each transcript.
 """

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::context::{Context, Timer};
 use super::{Call, Event, HintMode, NoticeKind, Output, Refusal, Side, State};
-use crate::{Advice, Advisor, Facts, Speaker, Turn, Verdict};
+use crate::{Advice, Advisor, Speaker, Turn, Verdict};
 
 /// Past this, a hint in the ear is about a moment that has gone.
 const ADVICE_LIFE: Duration = Duration::from_secs(8);
@@ -21,8 +21,6 @@ const PLAYBACK_SLACK: Duration = Duration::from_secs(3);
 /// How long after playback its echo can still begin.
 const ECHO_TAIL: Duration = Duration::from_millis(300);
 const MAX_QUEUED: usize = 4;
-/// A guess is weighed against this many latest turns. Being wrong costs only a little time.
-const GUESS_TURNS: usize = 8;
 
 /// Words to synthesise and play.
 ///
@@ -61,8 +59,8 @@ impl Speech {
 }
 
 impl Call {
-    /// The other party has paused after `text`, and may go on. Returns whether a hint is likely if
-    /// they do not. The call remembers nothing of it.
+    /// The other party has paused after `text`, and may go on. Returns whether a hint would follow
+    /// if they do not. The call remembers nothing of it.
     pub fn handle_guess(&mut self, text: &str, began: Duration, now: Duration) -> bool {
         self.cx.advance(now);
         if self.state != State::Live || self.cx.settings.hint_mode == HintMode::Tap {
@@ -70,12 +68,7 @@ impl Call {
         }
         let (text, t) = (ghost_policy::redact(text), self.cx.seconds_connected(began));
         let turn = Turn { speaker: Speaker::Them, text, t };
-        let advisor = self.coach.advisor();
-        let mut understudy = Advisor::new(advisor.goal().clone(), Facts::default());
-        understudy.facts.clone_from(&advisor.facts);
-        let earlier = advisor.turns().len().saturating_sub(GUESS_TURNS);
-        advisor.turns()[earlier..].iter().for_each(|turn| drop(understudy.hear(turn.clone())));
-        let Verdict::Hint(advice) = understudy.hear(turn) else { return false };
+        let Verdict::Hint(advice) = self.coach.advisor().clone().hear(turn) else { return false };
         if advice.kind.is_warning() && self.cx.whispers_unasked() {
             self.cx.emit(Output::Rehearse(advice.cue));
         }

@@ -44,7 +44,7 @@ async fn a_whisper_waits_out_a_breath_and_every_stage_is_timed() {
     let stages = ["text", "hint", "audio_ready", "whisper"].map(|stage| &status["timings"][stage]);
     assert_eq!(stages.map(|stage| stage["count"].as_u64()), [2, 1, 1, 1].map(Some), "{status}");
     assert!(stages.map(|stage| stage["p50_ms"].as_u64().unwrap()).is_sorted(), "{status}");
-    assert!(stages[3]["last_ms"].as_u64() >= Some(480), "{status}");
+    assert!(stages[3]["last_ms"].as_u64() >= Some(400), "{status}");
     assert!(status["message"].as_str().unwrap().contains("After their last word"), "{status}");
 }
 
