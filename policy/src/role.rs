@@ -2,19 +2,32 @@
 
 /// Hermes surfaces where a person is in the conversation. Any other name, or none, is unattended:
 /// cron jobs report no platform, and webhooks report a user though nobody is there.
-const ATTENDED: [&str; 12] = [
+const ATTENDED: &[&str] = &[
     "cli",
+    "desktop",
     "tui",
+    "bluebubbles",
     "dingtalk",
     "discord",
     "feishu",
     "google_chat",
+    "irc",
+    "line",
     "matrix",
     "mattermost",
+    "qqbot",
     "signal",
+    "simplex",
     "slack",
+    "teams",
     "telegram",
+    "wecom",
+    "weixin",
     "whatsapp",
+    "whatsapp_cloud",
+    "yuanbao",
+    // `ghost mcp`, for a tool that the user has turned on in the settings.
+    "mcp_allowed",
 ];
 
 /// Whose token a request carries.
@@ -42,6 +55,8 @@ pub enum Action {
     Intervene,
     /// Give that consent.
     AllowIntervention,
+    /// Make a fresh link to the user's page.
+    MakeLink,
     /// Send the follow-up SMS.
     SendSms,
     /// Change a setting.
@@ -95,6 +110,7 @@ impl Role {
                 Surface::Unattended => Err(Forbidden::Unattended(action)),
             },
             Action::AllowIntervention
+            | Action::MakeLink
             | Action::SendSms
             | Action::ChangeSettings
             | Action::Forget
@@ -123,6 +139,7 @@ impl Action {
             Self::Control => "control a call",
             Self::Intervene => "speak to the other party",
             Self::AllowIntervention => "allow an intervention",
+            Self::MakeLink => "make a new link",
             Self::SendSms => "send the follow-up SMS",
             Self::ChangeSettings => "change settings",
             Self::Forget => "forget calls",

@@ -86,6 +86,8 @@ pub enum CallCommand {
     Hangup(Which),
     /// Add listening time
     Extend(Which),
+    /// Make fresh links to a call's pages
+    Link(Which),
     /// Send keys to their phone menu
     Press {
         #[arg(required = true)]
@@ -209,6 +211,7 @@ impl CallCommand {
             Self::Hint(Which { id }) => (id, Act(Action::Hint)),
             Self::Hangup(Which { id }) => (id, Act(Action::Hangup)),
             Self::Extend(Which { id }) => (id, Act(Action::Extend)),
+            Self::Link(Which { id }) => (id, Act(Action::Link)),
             Self::Press { digits, on } => (on.id, Act(Action::Press { digits: digits.concat() })),
             Self::Note(Words { text, on }) => (on.id, Act(Action::Note { text: text.join(" ") })),
             Self::Say(Words { text, on }) => (on.id, Act(Action::Say { text: text.join(" ") })),

@@ -58,6 +58,7 @@ pub async fn act(
         (Action::Sms { text }, _) => sms(gateway, &call, text.as_deref()).await?,
         (Action::Hangup, _) => hang_up(&call).await?,
         (_, None) => return Err(Refusal::Ended.into()),
+        (Action::Link, Some(session)) => link(gateway, asker, session)?,
         (action, Some(session)) => steer(session, action).await?,
     };
     Ok(reply.with("session_id", &call.row.id))
@@ -68,6 +69,7 @@ impl Action {
         match self {
             Self::Intervene { allow: true } => Right::AllowIntervention,
             Self::Say { .. } => Right::Intervene,
+            Self::Link => Right::MakeLink,
             Self::Sms { .. } => Right::SendSms,
             // Keys reach the other party, and the wrong word on an earpiece lets them hear a hint.
             Self::Press { .. } => Right::Intervene,
@@ -95,7 +97,7 @@ async fn steer(session: &Session, action: Action) -> Result<Reply> {
         Action::Earpiece { on } => {
             (Command::Earpiece(on), either(on, "Whispers are allowed.", "Whispers are off."))
         }
-        Action::Hangup | Action::Sms { .. } => (Command::HangUp, "Hung up."),
+        Action::Hangup | Action::Sms { .. } | Action::Link => (Command::HangUp, "Hung up."),
     };
     let intervene = if let Command::Intervene(allow) = command { Some(allow) } else { None };
     let hint: Option<Hint> = session.command(command).await?;

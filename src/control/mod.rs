@@ -51,6 +51,7 @@ pub enum Action {
     Hint,
     Hangup,
     Extend,
+    Link,
     Press { digits: String },
     Note { text: String },
     Intervene { allow: bool },
