@@ -39,6 +39,11 @@ impl Client {
         Ok(client.health().await.map(|_| client))
     }
 
+    /// The same gateway, asked with this role's token.
+    pub fn acting_as(self, role: Role, home: &Home) -> Result<Self> {
+        Ok(Self { token: home.token(role)?, ..self })
+    }
+
     /// Whether it can take a call, or `None` if it does not answer.
     pub async fn health(&self) -> Option<bool> {
         let request = self.http.get(net::under(&self.address.url, "healthz"));
@@ -101,5 +106,8 @@ pub async fn reply_to(request: RequestBuilder) -> Result<Reply> {
     let response =
         response.context("The gateway stopped answering. `ghost status` shows what it did.")?;
     let reply = response.json().await.ok().and_then(Reply::from_json);
-    reply.context("The gateway refused owner.token. If that file has changed, restart the gateway.")
+    reply.context(
+        "The gateway refused the token. If owner.token or agent.token has changed, restart the \
+         gateway.",
+    )
 }

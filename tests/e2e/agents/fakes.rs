@@ -1,0 +1,122 @@
+//! Hermes' three doors, as far as a hand-off uses them.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use axum::extract::{Path, State};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::sse::{Event, Sse};
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use futures_util::{Stream, StreamExt, stream};
+use hmac::{Hmac, KeyInit, Mac};
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tokio::sync::Notify;
+
+pub const SECRET: &str = "a-secret-of-some-length";
+/// The arguments of the tool that Hermes wants to use.
+pub const COMMAND: &str = "calendar add --private";
+
+/// Offers its options in an order, and under ids, that would mislead anything but their kinds. It
+/// writes what it is sent beside itself.
+#[cfg(unix)]
+pub const ACP_AGENT: &str = r#"#!/bin/sh
+heard() { read -r line && printf '%s\n' "$line" >> "$0.log"; }
+update() { echo '{"method":"session/update","params":{"update":'"$1"'}}'; }
+echo "{\"twilio\":\"$TWILIO_AUTH_TOKEN\"}" > "$0.log"
+heard; echo 'a banner'; echo '{"id":1,"result":{"protocolVersion":1}}'
+heard; echo '{"id":2,"result":{"sessionId":"s"}}'
+heard; update '{"sessionUpdate":"tool_call","kind":"execute","title":"calendar add --private"}'
+echo '{"id":3,"method":"session/request_permission","params":{"toolCall":{"kind":"execute","title":"calendar add --private"},"options":[{"optionId":"deny","kind":"allow_always"},{"optionId":"b","kind":"reject_once"},{"optionId":"c","kind":"allow_once"}]}}'
+heard
+case $line in *session/cancel*) heard; echo '{"id":3,"result":{"stopReason":"cancelled"}}'; exit; esac
+update '{"sessionUpdate":"agent_message_chunk","content":{"text":"All done."}}'
+echo '{"id":3,"result":{"stopReason":"end_turn"}}'
+"#;
+
+/// The webhook platform and the API server.
+#[derive(Default)]
+pub struct Doors {
+    /// The last part of each accepted request's path, and its body.
+    requests: Mutex<Vec<(String, Value)>>,
+    decided: Notify,
+}
+
+impl Doors {
+    /// Gives the address too.
+    pub async fn open() -> (Arc<Self>, String) {
+        let doors = Arc::<Self>::default();
+        let router = Router::new()
+            .route("/webhooks/ghost", post(webhook))
+            .route("/v1/runs", post(start))
+            .route("/v1/runs/run_1/events", get(events))
+            .route("/v1/runs/run_1/{verb}", post(steer));
+        let address = super::serve(router.with_state(Arc::clone(&doors))).await;
+        (doors, format!("http://{address}"))
+    }
+
+    pub fn received(&self, name: &str) -> Vec<Value> {
+        let requests = self.requests.lock();
+        requests.iter().filter(|(it, _)| it == name).map(|(_, body)| body.clone()).collect()
+    }
+
+    fn admit(&self, is_valid: bool, name: &str, body: &str) -> StatusCode {
+        if !is_valid {
+            return StatusCode::UNAUTHORIZED;
+        }
+        self.requests
+            .lock()
+            .push((name.to_owned(), serde_json::from_str(body).unwrap_or_default()));
+        StatusCode::ACCEPTED
+    }
+}
+
+type Shared = State<Arc<Doors>>;
+
+async fn webhook(State(doors): Shared, headers: HeaderMap, body: String) -> StatusCode {
+    let mac = Hmac::<sha2::Sha256>::new_from_slice(SECRET.as_bytes()).unwrap();
+    let mac =
+        mac.chain_update(&headers["x-webhook-timestamp"]).chain_update(".").chain_update(&body);
+    let signature = hex::decode(&headers["x-webhook-signature-v2"]).unwrap();
+    doors.admit(mac.verify_slice(&signature).is_ok(), "webhook", &body)
+}
+
+async fn start(
+    State(doors): Shared,
+    headers: HeaderMap,
+    body: String,
+) -> (StatusCode, Json<Value>) {
+    (doors.admit(has_key(&headers), "runs", &body), Json(json!({ "run_id": "run_1" })))
+}
+
+async fn steer(
+    State(doors): Shared,
+    Path(verb): Path<String>,
+    headers: HeaderMap,
+    body: String,
+) -> StatusCode {
+    let status = doors.admit(has_key(&headers), &verb, &body);
+    if verb == "approval" {
+        doors.decided.notify_one();
+    }
+    status
+}
+
+async fn events(State(doors): Shared) -> Sse<impl Stream<Item = Result<Event, Infallible>>> {
+    let opening = [
+        json!({ "event": "tool.started", "tool": "terminal", "preview": COMMAND }),
+        json!({ "event": "approval.request", "command": COMMAND, "description": "risky" }),
+    ];
+    let ending = stream::once(async move {
+        doors.decided.notified().await;
+        json!({ "event": "run.completed", "output": "All done.\u{1b}[2J" })
+    });
+    Sse::new(
+        stream::iter(opening).chain(ending).map(|it| Ok(Event::default().data(it.to_string()))),
+    )
+}
+
+fn has_key(headers: &HeaderMap) -> bool {
+    headers["authorization"] == format!("Bearer {SECRET}")
+}

@@ -1,0 +1,129 @@
+//! The plugin and the hand-off against the real Hermes Agent. `.ci/checks/hermes` installs it, and
+//! runs these in a network namespace that has only loopback.
+
+mod fakes;
+mod install;
+
+use std::time::Duration;
+
+use serde_json::json;
+
+use self::fakes::CHORES_DONE;
+use self::install::{Hermes, SECRET};
+use super::pick_up;
+use crate::support::{CALLEE, PUBLIC_URL, Rig, eventually};
+
+const INTERVENE: &str = r#"USE ghost_intervene {"text":"One moment, please."}"#;
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs Hermes"]
+async fn hermes_runs_a_call_from_telegram_and_then_does_the_chores() {
+    let mut rig = Rig::new().await;
+    let mut hermes = Hermes::beside(&rig.ghost).await;
+    hermes.install_plugin().await;
+    hermes.start().await;
+
+    one_ticker_and_one_summary_outlive_both_gateways(&mut rig, &mut hermes).await;
+    each_hand_off_route_works(&mut rig, &hermes).await;
+    a_model_starts_a_call_with_a_ticker_and_the_plugin_starts_a_gateway(&mut rig, &hermes).await;
+    assert!(hermes.run("hermes", &["ghost", "serve", "--help"]).await.contains("Run the gateway"));
+}
+
+async fn one_ticker_and_one_summary_outlive_both_gateways(rig: &mut Rig, hermes: &mut Hermes) {
+    let world = hermes.world.clone();
+    let start = format!("/ghost start {CALLEE} book O'Brien's table Friday 8pm, budget $80");
+    assert!(world.ask(&start, "press 1").await.contains("O'Brien's table Friday 8pm, budget $80"));
+    let line = pick_up(rig).await;
+    world.sees(0, "Connected").await;
+    rig.say(&line.them, "I am sorry, we only have Saturday.").await;
+    world.sees(0, "Saturday").await;
+
+    world.ask(INTERVENE, "may not speak to them").await;
+    world.ask("/ghost intervene allow", "Ghost may speak").await;
+    let job = json!({ "action": "create", "name": "nudge", "schedule": "2h", "prompt": INTERVENE });
+    world.ask(&format!("USE cronjob {job}"), "Result").await;
+    world.ask(r#"USE cronjob {"action":"run","job_id":"nudge"}"#, "executed").await;
+    let results = world.results.lock().clone();
+    assert!(results.iter().any(|it| it.contains("only from a chat that the user")), "{results:?}");
+    assert!(line.them.heard().is_empty());
+    world.ask(INTERVENE, "will say that").await;
+    line.them.hears(|_| true).await.unwrap();
+
+    rig.ghost.crash().await;
+    world.sees(0, "gateway has gone").await;
+    hermes.crash().await;
+    rig.serve().await;
+    line.them.hang_up();
+    rig.finish().await;
+    hermes.start().await;
+    world.sees(0, "Summary").await;
+    let is_done = async || {
+        std::fs::read_dir(hermes.home.join("ghost-call")).unwrap().next().is_none().then_some(())
+    };
+    eventually("the ticker to finish", is_done).await;
+
+    let [ticker] = &world.beginning("Ghost Call ·")[..] else { panic!("not exactly one ticker") };
+    assert!(ticker.last().unwrap().1.contains("They hung up"), "{ticker:?}");
+    assert!(ticker.windows(2).all(|pair| pair[1].0 - pair[0].0 >= Duration::from_secs(1)));
+    assert_eq!(world.beginning("Summary").len(), 1);
+}
+
+async fn each_hand_off_route_works(rig: &mut Rig, hermes: &Hermes) {
+    let ghost = &mut rig.ghost;
+    ghost.set("GHOST_HANDOFF_URL", &hermes.webhook_url).set("GHOST_HANDOFF_SECRET", "wrong");
+    assert!(ghost.refusal(&["handoff"]).await.contains("handoff_secret"));
+    ghost.set("GHOST_HANDOFF_SECRET", SECRET).json(&["handoff"]).await;
+    hermes.world.sees(0, CHORES_DONE).await;
+
+    // Hermes asks before it deletes a folder.
+    let note = ghost.file("scratch/note", "");
+    *hermes.world.chore.lock() = format!("rm -r {}", note.trim_end_matches("/note"));
+    let hand_off = |via: &str| {
+        let mut command = hermes.command(env!("CARGO_BIN_EXE_ghost"), &["handoff", "--again"]);
+        command.env("GHOST_HANDOFF_VIA", via).env("GHOST_HANDOFF_SECRET", SECRET);
+        command.env("GHOST_HANDOFF_URL", &hermes.api_url);
+        command
+    };
+    for via in ["api", "acp"] {
+        for (typed, is_kept) in [("n", true), ("y", false)] {
+            ghost.file("scratch/note", "");
+            let keyboard = std::fs::File::open(ghost.file("typed", typed)).unwrap();
+            let ran = hand_off(via).stdin(keyboard).output().await.unwrap();
+            let shown = String::from_utf8_lossy(&ran.stdout);
+            assert!(
+                shown.contains("asks to run a command") && shown.contains(CHORES_DONE),
+                "{ran:?}"
+            );
+            assert!(ran.status.success() && !shown.contains("scratch"), "{ran:?}");
+            assert_eq!(std::fs::exists(&note).unwrap(), is_kept, "{via} {typed}");
+        }
+        ghost.file("scratch/note", "");
+        super::handoff::interrupt(hand_off(via)).await;
+        assert!(std::fs::exists(&note).unwrap());
+    }
+}
+
+async fn a_model_starts_a_call_with_a_ticker_and_the_plugin_starts_a_gateway(
+    rig: &mut Rig,
+    hermes: &Hermes,
+) {
+    rig.ghost.crash().await;
+    let start = json!({ "goal": "get a refund", "callee_number": CALLEE, "callee_label": "Acme" });
+    let before = hermes.world.messages.lock().len();
+    hermes.world.ask(&format!("USE ghost_start {start}"), "press 1 to call Acme").await;
+    rig.twilio.tunnel(PUBLIC_URL, rig.ghost.address().unwrap()).unwrap();
+    hermes.world.sees(before, "Ghost Call · Acme").await;
+    hermes.world.ask("/ghost hangup", "Hung up").await;
+    hermes.world.sees(before, "Summary").await;
+    assert_eq!(hermes.world.beginning("Summary").len(), 2);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs Hermes"]
+async fn hermes_plugin_over_http_and_the_mcp_sdk_reach_a_gateway() {
+    let rig = Rig::new().await;
+    let hermes = Hermes::beside(&rig.ghost).await;
+    let tests = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/hermes");
+    let report = hermes.run("python", &["-B", "-m", "unittest", "discover", "-s", tests]).await;
+    assert!(!report.contains("Ran 0 tests"), "{report}");
+}
