@@ -13,7 +13,7 @@ async fn a_forgotten_call_is_gone_from_the_disk_and_the_gateway_but_still_counts
     rig.say(&line.them, "We have a table in the garden by the window.").await;
     assert!(ghost.refusal(&["forget", &line.id]).await.contains("not over"));
     assert_eq!(ghost.json(&["forget", "--all"]).await["kept"], json!([line.id]));
-    assert_eq!(history(ghost, &["garden"]).await, [line.id.clone()]);
+    assert_eq!(history(ghost, &["garden"]).await, [line.id.as_str()]);
 
     ghost.json(&["hangup"]).await;
     let traces = ["Quillfeather", "garden", CALLEE];

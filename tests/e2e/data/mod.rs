@@ -1,5 +1,6 @@
 //! The user's stored calls: finding them, taking them away, and erasing them.
 
+mod api;
 mod export;
 mod forget;
 mod releases;
