@@ -58,7 +58,9 @@ impl Bare<'_> {
     fn is_no_term(&self) -> bool {
         let (text, at, end) = (self.text, self.at, self.number.end);
         let after = text.joined(end);
-        let is_unit = after.ends_with('s') || text.is(end, Cue::Measure) || text.is_name(end);
+        let is_unit = after.ends_with('s')
+            || text.is(end, Cue::Measure) && text.skip(end, "month to month").is_none()
+            || text.is_name(end);
         let may_trail = (self.is_offered() || self.context.is_about(&Kind::Amount))
             && self.context.price.is_some()
             && !is_unit
@@ -117,7 +119,9 @@ impl Bare<'_> {
         matches!(self.before, "at" | "by" | "until" | "till" | "before" | "after")
             || matches!(self.follows, Some(Kind::Day | Kind::Time))
             || self.context.scheduling
-                && (self.before == "around" || self.text.at(self.number.end) == "ish")
+                && (self.before == "around"
+                    || self.before == "about" && !self.context.is_about(&Kind::Amount)
+                    || self.text.at(self.number.end) == "ish")
     }
 
     /// Whether it stands where a time would, in a call that is arranging one.
@@ -204,7 +208,7 @@ impl Bare<'_> {
             || !self.context.scheduling && matches!(self.before, "for" | "to" | "at");
         if scale.cents < SHORTHAND_FROM_CENTS
             || !is_in_play
-            || self.is_timed() && self.before != "at"
+            || self.context.scheduling && self.is_timed() && self.before != "at"
         {
             return None;
         }

@@ -127,7 +127,9 @@ fn on_date(text: &Text, at: usize, today: Option<Date>) -> Option<(Day, usize)> 
             at + 1,
         ));
     }
-    if let Some((month, number)) = slashed(text.at(at)) {
+    if let Some((month, number)) =
+        slashed(text.at(at)).filter(|_| text.joined(at + 1).is_empty() || !text.is_name(at + 1))
+    {
         return Some((dated(Some(month), number, None, today)?, at + 1));
     }
     let day_number = |at| ordinal(text, at).or_else(|| below_hundred(text, at));

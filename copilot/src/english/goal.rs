@@ -11,7 +11,7 @@ use super::{calendar, labels, limits, musts};
 use crate::facts::{Fact, Privacy};
 use crate::goal::{Aims, Purpose};
 use crate::reading::{Context, Cue, Mention, Role};
-use crate::value::{Bound, Kind, Value, Wish};
+use crate::value::{Bound, Kind, Per, Value, Wish};
 
 /// `earlier` is the goal that a mid-call note adds to.
 pub(crate) fn read_goal(source: &str, today: Option<Date>, earlier: Option<&Aims>) -> Aims {
@@ -35,6 +35,13 @@ pub(crate) fn read_goal(source: &str, today: Option<Date>, earlier: Option<&Aims
         add_wish(&text, mention, &mentions, &mut aims);
     }
     aims.price = limits::price(&text, &mentions, aims.purpose, earlier.map(|aims| &aims.price));
+    // Whatever the verb, a monthly price that is paid already is a bill to bring down.
+    if aims.purpose == Purpose::Other
+        && !aims.price.receiving
+        && aims.price.current.is_some_and(|price| price.per == Some(Per::Month))
+    {
+        aims.purpose = Purpose::LowerBill;
+    }
     // A sum to be paid in is exact, and nobody haggles over it.
     if aims.purpose == Purpose::Pay
         && let Some(sum) = aims.price.target.take()
@@ -92,7 +99,8 @@ fn add_names(text: &Text, mentions: &[Mention], aims: &mut Aims) {
             at += 1;
             continue;
         }
-        let topic = match text.before(at) {
+        let lead = text.before(at - usize::from(text.before(at) == "the"));
+        let topic = match lead {
             "in" | "near" => Some(Cue::AskPlace),
             "to" => Some(Cue::AskDestination),
             "from" => Some(Cue::AskOrigin),
@@ -104,7 +112,7 @@ fn add_names(text: &Text, mentions: &[Mention], aims: &mut Aims) {
             aims.names.push(value.clone());
         }
         if topic.is_some() {
-            let label = text.before(at).to_owned();
+            let label = lead.to_owned();
             aims.facts.push(Fact {
                 label,
                 value,

@@ -104,7 +104,9 @@ fn place(text: &Text, words: Range<usize>, money: Money, purpose: Purpose, price
     let is_turned =
         (phrase.start..words.start).any(|at| text.words[at].is_negation() || text.at(at) == "walk");
     // "Zipnet is $65", after the phrase that says what the call is about.
-    let is_named = phrase.start > 0 && text.is_name(phrase.start) && text.is_content(phrase.start);
+    let is_named = text.is_name(phrase.start)
+        && text.is_content(phrase.start)
+        && !numbers::is_number(text.before(phrase.start));
     let follows_to = text.before(words.start) == "to";
     match role(text, &words, &phrase) {
         Some(Cue::Ceiling) if purpose == Purpose::Refund && !is_turned => {
@@ -114,7 +116,8 @@ fn place(text: &Text, words: Range<usize>, money: Money, purpose: Purpose, price
             if !matches!(
                 purpose,
                 Purpose::Buy | Purpose::Sell | Purpose::Refund | Purpose::LowerBill
-            ) || purpose == Purpose::Buy && text.has(Cue::ToSell)
+            ) || purpose == Purpose::Buy
+                && (text.has(Cue::ToSell) || !text.at(0).starts_with("buy"))
             {
                 price.receiving = cue == Cue::Floor;
             }

@@ -76,12 +76,16 @@ impl Placed<'_> {
             let is_subject = |other: &Figure| {
                 hit.start <= other.words.end + 1 && other.words.start <= self.clause.start + 2
             };
-            self.previous.is_some_and(is_subject) && !FORWARD.contains(&hit.label)
+            self.previous.is_some_and(is_subject)
+                && !FORWARD.contains(&hit.label)
+                && hit.label != Cue::Ending
         };
         let before = (hits.clone())
             .filter(|hit| hit.start < words.start && hit.end > reach.start && !is_spent(hit))
             .max_by_key(|hit| (hit.end.min(words.start), hit.end - hit.start));
         let trails = |hit: &&Hit<Cue>| match hit.label {
+            // In "March 4, return March 9" it belongs to the second day.
+            Cue::Ending if self.next.is_some() => false,
             Cue::Ending | Cue::Aside => {
                 hit.start == words.end
                     || self.text.at(words.end) == "is"

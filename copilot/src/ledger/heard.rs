@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Ledger;
+use super::{Ledger, Move};
 use crate::advice::Speaker;
 use crate::goal::{Aims, Purpose};
 use crate::reading::{Claim, Clause, Cue, Mention, Reading, Role};
@@ -138,23 +138,23 @@ impl Ledger {
     /// "Can I be of more use today?", or a time in answer to "when does it land?".
     fn is_remark(&self, mention: &Mention, reading: &Reading) -> bool {
         let clause = &reading.clauses[mention.clause];
-        if mention.is_put_forward || reading.any(&[Cue::ReadBack, Cue::Confirmed]) {
-            return false;
-        }
+        let is_arranged = mention.is_put_forward || reading.any(&[Cue::ReadBack, Cue::Confirmed]);
         match &mention.value {
             Value::Day(Day { days_ahead: Some((0, 0)), .. }) => {
                 let offers_service =
-                    clause.cues.any(&[Cue::Request, Cue::Ask]) && !clause.cues.has(Cue::Deal);
-                (clause.question && offers_service
-                    || self.deal.is_made() && !clause.cues.has(Cue::Deal))
+                    clause.question && clause.cues.any(&[Cue::Request, Cue::Ask]) && !is_arranged;
+                let is_over =
+                    self.deal.is_made() && !reading.any(&[Cue::Confirmed, Cue::Correction]);
+                (offers_service || is_over)
+                    && !clause.cues.has(Cue::Deal)
                     && reading.mentions.len() == 1
             }
-            Value::Time(_)
-                if !reading.asks() && !reading.any(&[Cue::Apology, Cue::Refusal, Cue::Failure]) =>
-            {
-                self.your_last
-                    .as_ref()
-                    .is_some_and(|last| last.asks && !last.requests && last.cues.has(Cue::Aside))
+            Value::Time(_) => {
+                let is_aside =
+                    |last: &Move| last.asks && !last.requests && last.cues.has(Cue::Aside);
+                let turns_down = reading.any(&[Cue::Apology, Cue::Refusal, Cue::Failure]);
+                self.your_last.as_ref().is_some_and(is_aside)
+                    && !(is_arranged || turns_down || reading.asks())
             }
             _ => false,
         }

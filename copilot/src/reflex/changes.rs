@@ -78,13 +78,13 @@ impl Scene<'_> {
         {
             return Some(Point::Changed { was: offer.value.clone(), now: now.clone() });
         }
-        // What the goal itself asks for is left to the conflict reflex.
+        // A departure from the goal itself is left to the conflict reflex.
+        let is_in_goal = |value: &Value| any_allows(&aims.wishes, value) == Some(true);
         let request = request.filter(|_| heard.is_formal() && is_asked_for == Some(false))?;
         let is_news = ledger.theirs.get(&now.kind()).is_none_or(|offer| offer.turn < request.turn);
-        let said = request
-            .wishes
-            .last()
-            .filter(|wish| any_allows(&aims.wishes, &wish.value) != Some(true))?;
+        let said = request.wishes.last().filter(|wish| {
+            is_in_goal(now) && !heard.reading.has(Cue::Offer) || !is_in_goal(&wish.value)
+        })?;
         is_news.then(|| Point::Misheard { heard: now.clone(), said: said.value.clone() })
     }
 

@@ -58,3 +58,8 @@ fn calls_about_second_hand_goods() {
 fn calls_to_agencies_and_private_sellers() {
     check(include_str!("calls/agencies.txt"));
 }
+
+#[test]
+fn calls_of_every_kind() {
+    check(include_str!("calls/mixed.txt"));
+}
