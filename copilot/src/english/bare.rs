@@ -82,8 +82,9 @@ impl Bare<'_> {
                 || after == "of"
                 || !matches!(self.before, "at" | "for" | "" | "to" | "just" | "only"));
         let is_bought = self.before == "for" && text.before(at - 1) == "pay";
-        let is_house =
-            (end + 1..end + 3).any(|at| text.is(at, Cue::Street)) && text.is_content_after(end);
+        let is_house = (end + 1..end + 3).any(|at| text.is(at, Cue::Street))
+            && text.is_content_after(end)
+            || after == "the" && text.is_name(end);
         counts || is_house || is_bought || is_labelled || is_pronoun || after == "%"
     }
 

@@ -35,13 +35,7 @@ pub(crate) fn read_goal(source: &str, today: Option<Date>, earlier: Option<&Aims
         add_wish(&text, mention, &mentions, &mut aims);
     }
     aims.price = limits::price(&text, &mentions, aims.purpose, earlier.map(|aims| &aims.price));
-    // Whatever the verb, a monthly price that is paid already is a bill to bring down.
-    if aims.purpose == Purpose::Other
-        && !aims.price.receiving
-        && aims.price.current.is_some_and(|price| price.per == Some(Per::Month))
-    {
-        aims.purpose = Purpose::LowerBill;
-    }
+    aims.purpose = known_purpose.unwrap_or_else(|| purpose_by_price(&text, &aims));
     // A sum to be paid in is exact, and nobody haggles over it.
     if aims.purpose == Purpose::Pay
         && let Some(sum) = aims.price.target.take()
@@ -143,6 +137,21 @@ fn purpose(text: &Text) -> Purpose {
         Some(Purpose::Book) if text.has(Cue::ToDine) => Purpose::Dine,
         Some(Purpose::LowerBill | Purpose::Cancel) if text.has(Cue::ToRefund) => Purpose::Refund,
         purpose => purpose.unwrap_or_default(),
+    }
+}
+
+/// Where the verb says little, the prices tell what kind of call it is.
+fn purpose_by_price(text: &Text, aims: &Aims) -> Purpose {
+    let price = &aims.price;
+    let is_own = (0..text.words.len()).any(|at| text.skip(at, "for my").is_some());
+    match (aims.purpose, price.current) {
+        (Purpose::Buy, _) if price.receiving => Purpose::Sell,
+        (Purpose::Other, _) if price.receiving && is_own => Purpose::Sell,
+        (Purpose::Other, Some(now)) if !price.receiving && now.per == Some(Per::Month) => {
+            Purpose::LowerBill
+        }
+        (Purpose::Pay, Some(_)) if price.limit.is_some() => Purpose::Buy,
+        (purpose, _) => purpose,
     }
 }
 

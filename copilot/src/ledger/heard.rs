@@ -185,6 +185,14 @@ impl Ledger {
                     || reading.clauses[mention.clause].question
             }
             Role::Proposed => is_meant || !is_background,
+            // The one sum that a booking desk names is the price, however it is put.
+            Role::Aside | Role::Refused if aims.is_booking() && speaker == Speaker::Them => {
+                let sums = reading.mentions.iter().filter(|other| other.value.money().is_some());
+                let was_asked =
+                    self.your_last.as_ref().is_some_and(|last| last.expects == Some(Kind::Amount));
+                let matters = was_asked || aims.is_past_limit(money) == Some(true);
+                matters && sums.count() == 1 && !is(self.your_price())
+            }
             // "They go for 150, so that's my offer."
             Role::Aside => {
                 let stands_by_it =

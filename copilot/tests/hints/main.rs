@@ -63,3 +63,8 @@ fn calls_to_agencies_and_private_sellers() {
 fn calls_of_every_kind() {
     check(include_str!("calls/mixed.txt"));
 }
+
+#[test]
+fn calls_about_travel_and_bargains() {
+    check(include_str!("calls/travel.txt"));
+}

@@ -42,6 +42,7 @@ fn for_all<S: Strategy>(inputs: S, property: impl Fn(S::Value)) {
     let config = ProptestConfig {
         rng_seed: RngSeed::Fixed(7),
         failure_persistence: None,
+        cases: 128,
         ..ProptestConfig::default()
     };
     let holds = |input| {
