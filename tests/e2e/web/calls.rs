@@ -85,6 +85,7 @@ async fn a_call_outlives_its_sockets_its_gateway_and_its_store() {
     assert_eq!(Tab::open(&links["you"]).join(&ghost).await, 404);
     let (you, them) = tokio::join!(your_tab.connect(&ghost, cursor), their_tab.enter(&ghost));
     assert_eq!(you.nth(1, "hint").await["id"], 1);
+    them.live().await;
     you.play(&[111]);
     them.until(|got| got.voice.contains(&111)).await;
     your_tab.act(&ghost, json!({ "verb": "hangup" })).await;
