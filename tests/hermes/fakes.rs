@@ -41,6 +41,28 @@ impl World {
 
     /// The user writes in the chat. Gives the first new message that has `awaited` in it.
     pub async fn ask(&self, text: &str, awaited: &str) -> String {
+        let answer = self.sees(self.write(text), awaited).await;
+        if !text.starts_with("/ghost") {
+            self.turn_is_over().await;
+        }
+        answer
+    }
+
+    /// A model's answer shows before its turn ends, and until then no slash command gets through.
+    async fn turn_is_over(&self) {
+        for seconds in [1, 2, 4, 8, 16] {
+            let pause = Duration::from_secs(seconds);
+            tokio::time::sleep(pause).await;
+            let help = self.sees(self.write("/ghost help"), "/ghost start");
+            if tokio::time::timeout(3 * pause, help).await.is_ok() {
+                return;
+            }
+        }
+        panic!("Hermes never ended its turn");
+    }
+
+    /// Gives the number of messages that the bot had sent before.
+    fn write(&self, text: &str) -> usize {
         let before = self.messages.lock().len();
         let id = {
             let mut updates = self.updates.lock();
@@ -53,7 +75,7 @@ impl World {
             message["entities"] = json!([{ "type": "bot_command", "offset": 0, "length": 6 }]);
         }
         self.unread.lock().push(json!({ "update_id": id, "message": message }));
-        self.sees(before, awaited).await
+        before
     }
 
     /// Waits for a message, after the first `skipped`, to have `awaited` in it.
