@@ -92,6 +92,14 @@ impl FollowUp {
         }
     }
 
+    /// No connection was made, so this was no attempt at all.
+    pub fn withdraw(&mut self, attempt: u8) {
+        if self.current(attempt).is_some_and(|latest| latest.status == Status::Unknown) {
+            self.attempts -= 1;
+            self.latest = None;
+        }
+    }
+
     /// News from a reply, a callback or a search, in any order.
     pub fn report(&mut self, attempt: u8, sid: &str, status: Status, error_code: Option<u32>) {
         let Some(latest) = self.current(attempt) else { return };

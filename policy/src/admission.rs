@@ -111,8 +111,8 @@ pub enum Refusal {
     GatewayNumber(Number),
     /// The callee is not on the allowlist.
     #[error(
-        "{0} is not on the allowlist. Add it to GHOST_ALLOWLIST (or HERMES_GHOST_TEST_ALLOWLIST), \
-         or set HERMES_GHOST_ALLOW_ALL=1 to allow any ordinary number."
+        "{0} is not on the allowlist. Add it with `ghost config set allowlist` or GHOST_ALLOWLIST, \
+         or set HERMES_GHOST_ALLOW_ALL=1; then restart `ghost serve` if you run it."
     )]
     NotAllowed(Number),
     /// A call with this callee has not ended.

@@ -1,23 +1,23 @@
 //! What works with no gateway: reading the store, and hanging up.
 
-use std::path::PathBuf;
+use std::time::Duration;
 
-use anyhow::{Context, Result};
-use ghost_copilot::call::{self, Call, Command, Input, LegStatus, Output, PhoneInput, Side};
+use anyhow::{Context, Result, ensure};
+use futures_util::future::join_all;
+use ghost_copilot::call::{Call, Command, Input, Output, PhoneInput, View};
 use serde_json::json;
 
-use crate::config::{Config, Home, TwilioAccount, Values};
+use crate::config::{Config, Home};
 use crate::control::{Reply, no_call};
 use crate::gateway::{Found, age};
 use crate::store::{CallId, Store};
 use crate::twilio::Rest;
 
+/// Asking whether the call has ended already must not hold up ending it.
+const POLL_PATIENCE: Duration = Duration::from_millis(400);
+
 pub async fn find(home: &Home, id: Option<&CallId>) -> Result<(Store, Found)> {
-    let path: PathBuf = Values::load(home)?.get("db").unwrap_or_else(|| home.database());
-    if !path.exists() {
-        return Err(no_call(id));
-    }
-    let store = Store::open(&path)?;
+    let store = crate::data::open_store(home).await?.ok_or_else(|| no_call(id))?;
     let call = Found::stored(&store, id).await?.ok_or_else(|| no_call(id))?;
     Ok((store, call))
 }
@@ -25,42 +25,55 @@ pub async fn find(home: &Home, id: Option<&CallId>) -> Result<(Store, Found)> {
 /// Ends both legs by Twilio's REST API, then writes the summary that the gateway would have.
 pub async fn hang_up(home: &Home, id: Option<&CallId>) -> Result<Reply> {
     let (store, found) = find(home, id).await?;
-    let view = found.view()?;
-    let is_up =
-        |side: &Side| view.legs[*side].1 != LegStatus::Idle && !view.legs[*side].1.is_over();
-    let up: Vec<_> = (Side::BOTH.into_iter().filter(is_up))
-        .filter_map(|side| Some((side, view.legs[side].0.as_deref()?)))
-        .collect();
-    if !up.is_empty() {
-        let account = TwilioAccount::from_values(&Values::load(home)?)?.context(
+    let (config, before) = (Config::load(home.clone())?, found.view()?);
+    let mut news = Vec::new();
+    if before.legs_up().next().is_some() {
+        let rest = Rest::new(config.twilio_account.as_ref().context(
             "The gateway is gone, and hanging up without it needs TWILIO_ACCOUNT_SID and \
              TWILIO_AUTH_TOKEN. Set them, or put your phone down.",
-        )?;
-        let rest = Rest::new(&account)?;
-        let results =
-            futures_util::future::join_all(up.iter().map(|(_, sid)| rest.hang_up(sid))).await;
-        results.into_iter().collect::<Result<(), _>>().context("The call may still be up")?;
+        )?)?;
+        news = poll(&rest, &before).await;
+        rest.hang_up_all(&before).await.context("The call may still be up")?;
     }
     // A gateway that is only stuck still owns the log, and will write the summary itself.
     if let Some(_lock) = home.lock()? {
-        let released: Vec<_> = up.iter().map(|(side, _)| *side).collect();
-        close_log(&store, &found.row.id, &released, Config::load(home.clone())?).await?;
+        close_log(&store, &found.row.id, news, config).await?;
     }
-    let text = if view.ending.is_some() { "That call had already ended." } else { "Hung up." };
-    let end_reason = view.ending.map_or(call::EndReason::Hangup, |ending| ending.reason);
+    ensure!(
+        before.legs_up().all(|(_, sid)| sid.is_some()),
+        "A phone that was being dialled may still ring. `ghost serve` finds that call and ends it."
+    );
+    let (_, after) = find(home, Some(&found.row.id)).await?;
+    let end_reason = after.view()?.ending.map(|ending| ending.reason);
+    let text = if before.ending.is_some() { "That call had already ended." } else { "Hung up." };
     let fields = json!({ "state": "ended", "end_reason": end_reason, "session_id": found.row.id });
     Ok(Reply::done(text, fields))
 }
 
-async fn close_log(store: &Store, id: &CallId, released: &[Side], config: Config) -> Result<()> {
+/// How each leg stands, so that a call that ended long ago gets its true reason and length.
+async fn poll(rest: &Rest, view: &View) -> Vec<PhoneInput> {
+    let ask = async |(side, sid): (_, Option<&str>)| {
+        let report = tokio::time::timeout(POLL_PATIENCE, rest.poll(sid?)).await.ok()?.ok()??;
+        Some(PhoneInput::Leg { side, report })
+    };
+    join_all(view.legs_up().map(ask)).await.into_iter().flatten().collect()
+}
+
+async fn close_log(
+    store: &Store,
+    id: &CallId,
+    news: Vec<PhoneInput>,
+    config: Config,
+) -> Result<()> {
     let Some(row) = store.unfinished().await?.into_iter().find(|row| row.id == *id) else {
         return Ok(());
     };
     let log = store.log(id).await?;
-    let now = age(&row, &log);
+    let (now, view) = (age(&row, &log), View::of(&log).context("The call's log is damaged.")?);
     let mut call = Call::recover(&log, config.call, now)?;
+    news.into_iter().for_each(|input| call.handle_input(Input::Phone(input), now));
     call.handle_command(Command::HangUp, now)?;
-    for &side in released {
+    for (side, _) in view.legs_up().filter(|(_, sid)| sid.is_some()) {
         call.handle_input(Input::Phone(PhoneInput::Released(side)), now);
     }
     call.handle_input(Input::Flushed, now);

@@ -29,6 +29,8 @@ pub struct Config {
     pub region: Option<Region>,
     /// What a phone call needs, or the names of what it lacks.
     pub twilio: Result<TwilioConfig, Vec<&'static str>>,
+    /// Enough to end a call or send its SMS, whatever else is missing.
+    pub twilio_account: Option<TwilioAccount>,
     pub public_url: Option<Url>,
     pub allowlist: Allowlist,
     pub limits: Limits,
@@ -99,6 +101,7 @@ impl Config {
         Ok(Self {
             region,
             twilio: twilio(&values, user, region)?,
+            twilio_account: TwilioAccount::from_values(&values)?,
             public_url: values.get("public_base_url"),
             allowlist,
             limits: Limits {

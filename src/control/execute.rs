@@ -56,7 +56,7 @@ pub async fn act(
     let call = gateway.find(id).await?.ok_or_else(|| report::no_call(id))?;
     let reply = match (action, &call.session) {
         (Action::Sms { text }, _) => sms(gateway, &call, text.as_deref()).await?,
-        (Action::Hangup, _) => hang_up(&call).await?,
+        (Action::Hangup, _) => hang_up(gateway, &call).await?,
         (_, None) => return Err(Refusal::Ended.into()),
         (Action::Link, Some(session)) => link(gateway, asker, session)?,
         (action, Some(session)) => steer(session, action).await?,
@@ -117,27 +117,24 @@ fn link(gateway: &Gateway, asker: Asker, session: &Session) -> Result<Reply> {
     Ok(Reply::done(wording::links(session.mode, &links), json!({ "links": links })))
 }
 
-async fn hang_up(call: &Found) -> Result<Reply> {
-    let is_down = |view: &View| {
-        view.legs.iter().all(|(_, status)| *status == LegStatus::Idle || status.is_over())
-    };
+async fn hang_up(gateway: &Gateway, call: &Found) -> Result<Reply> {
+    let is_down =
+        |log: &[Record]| View::of(log).is_some_and(|view| view.legs_up().next().is_none());
     let mut text = "That call had already ended.";
     if let Some(session) = call.session.as_ref().filter(|session| !session.has_ended()) {
         session.command(Command::HangUp).await?;
-        let confirmed = |log: &[Record]| View::of(log).is_some_and(|view| is_down(&view));
-        session.journal.wait_for(HANG_UP_CONFIRMATION, confirmed).await;
+        session.journal.wait_for(HANG_UP_CONFIRMATION, is_down).await;
         text = "Hung up.";
     }
     let view = call.view()?;
-    let reply = if is_down(&view)
-        || view.ending.as_ref().is_some_and(|it| it.reason != EndReason::Hangup)
-    {
-        Reply::done(text, json!({}))
-    } else {
-        let text = "Twilio has not confirmed the hang-up. Ghost keeps trying; put your phone down.";
-        Reply::failed(Verdict::Refused, text)
-    };
-    Ok(reply.with("state", view.state).with("end_reason", view.ending.map(|ending| ending.reason)))
+    // A leg may be slow to end, be hearing its farewell, or belong to a call that nothing drives.
+    if view.legs_up().next().is_some() {
+        const STILL_UP: &str = "The call may still be up, so put your phone down";
+        let rest = gateway.rest.as_ref().context("Twilio is not set up").context(STILL_UP)?;
+        rest.hang_up_all(&view).await.context(STILL_UP)?;
+    }
+    let end_reason = view.ending.map(|ending| ending.reason);
+    Ok(Reply::done(text, json!({ "state": view.state, "end_reason": end_reason })))
 }
 
 async fn sms(gateway: &Gateway, call: &Found, text: Option<&str>) -> Result<Reply> {

@@ -22,7 +22,7 @@ pub async fn read(store: &Store, call: &Found, query: &Query) -> Result<Reply> {
     let reply = match query {
         Query::Status => {
             let follow_up = store.follow_up(&call.row.id).await.unwrap_or_default();
-            let sms = follow_up.latest().map(|attempt| attempt.status);
+            let sms = follow_up.latest();
             let fields = json!({
                 "state": view.state,
                 "mode": view.opening.mode,
@@ -37,7 +37,8 @@ pub async fn read(store: &Store, call: &Found, query: &Query) -> Result<Reply> {
                 "notices": view.notices,
                 "end_reason": view.ending.as_ref().map(|ending| ending.reason),
                 "end_message": view.ending.as_ref().map(|ending| &ending.message),
-                "sms": sms,
+                "sms": sms.map(|attempt| attempt.status),
+                "sms_error_code": sms.and_then(|attempt| attempt.error_code),
                 "timings": view.timing,
             });
             let lines = [wording::status(call, &view, sms)].into_iter().chain(timings(view.timing));

@@ -1,7 +1,7 @@
 //! How a call reads as plain text, in a terminal or a chat. Everything here is [`inert`].
 
 use ghost_copilot::call::{Audience, Ending, Event, Hint, Mode, Party, State, View};
-use ghost_copilot::sms::Status;
+use ghost_copilot::sms::{Attempt, Status};
 use ghost_copilot::{Outcome, Speaker, Summary, Turn};
 use serde_json::Value;
 
@@ -111,12 +111,15 @@ pub(super) fn links(mode: Mode, Links { you, them }: &Links) -> String {
     }];
     out.extend(them.iter().map(|them| format!("Them: {them}")));
     if crate::net::is_loopback(you) {
-        out.push("Links open on this computer only, until you set PUBLIC_BASE_URL.".to_owned());
+        out.push(
+            "Links open on this computer only, until PUBLIC_BASE_URL is a public address."
+                .to_owned(),
+        );
     }
     lines(out, "")
 }
 
-pub(super) fn status(call: &Found, view: &View, sms: Option<Status>) -> String {
+pub(super) fn status(call: &Found, view: &View, sms: Option<&Attempt>) -> String {
     let state = match (&view.ending, &call.session) {
         (Some(ended), _) => ending(ended),
         (None, None) => "No gateway is following it. `ghost serve` takes it up.".to_owned(),
@@ -132,15 +135,16 @@ pub(super) fn status(call: &Found, view: &View, sms: Option<Status>) -> String {
         out.extend(view.switches.intervene.then(|| "Ghost may speak to them.".to_owned()));
         out.extend(view.notices.last().map(|notice| notice.text.clone()));
     }
-    out.extend(sms.map(|status| format!("SMS: {}", sms_status(status))));
+    out.extend(sms.map(|attempt| format!("The SMS {}.", sms_status(attempt.status))));
+    out.extend(sms.and_then(|attempt| attempt.error_code).map(crate::twilio::explain));
     lines(out.iter().map(|line| inert(line)), "")
 }
 
 pub(super) fn sms(sending: &Sending) -> String {
-    let Sending { attempt, repeated, may_retry } = sending;
+    let Sending { to, attempt, repeated, may_retry } = sending;
     let mut out = Vec::new();
     out.extend(repeated.then(|| "A call gets one SMS, so nothing more was sent.".to_owned()));
-    out.push(format!("The SMS {}.", sms_status(attempt.status)));
+    out.push(format!("The SMS to {to} {}.", sms_status(attempt.status)));
     out.extend(attempt.error_code.map(crate::twilio::explain));
     out.extend(
         may_retry.then(|| "Nothing was sent, so you may correct it and try once more.".to_owned()),

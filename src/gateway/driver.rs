@@ -115,9 +115,13 @@ impl Driver {
         if let PhoneOutput::Dial { intent, .. } = &output {
             self.session.journal.append((**intent).clone());
         }
-        if let Some(phone) = self.phone.clone() {
-            self.answer(async move { phone.carry_out(output).await });
-        }
+        let (gateway, phone) = (Arc::clone(&self.gateway), self.phone.clone());
+        self.answer(async move {
+            match phone {
+                Some(phone) => phone.carry_out(output, || gateway.known_legs()).await,
+                None => gateway.rest.as_ref()?.tend(output).await.ok()?.map(Input::Phone),
+            }
+        });
     }
 
     fn ask_model(&self, turn: usize, prompt: ModelPrompt) {

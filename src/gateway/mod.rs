@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
-use ghost_copilot::call::{Call, Input, Mode, Record, View};
+use ghost_copilot::call::{Call, Input, Mode, Record, Side, View};
 use ghost_policy::Permit;
 use parking_lot::Mutex;
 use tokio::sync::{OnceCell, broadcast};
@@ -32,7 +32,7 @@ pub use self::start::Plan;
 use crate::config::Config;
 use crate::model::ChatModel;
 use crate::store::{CallId, CallRow, Store};
-use crate::twilio::{PhoneCall, Twilio};
+use crate::twilio::{PhoneCall, Rest, Twilio};
 use crate::voice::{self, Stack};
 
 /// Finished calls stay in memory for a while, because their words may be nowhere else.
@@ -45,6 +45,8 @@ pub struct Gateway {
     pub stack: Arc<dyn Stack>,
     pub model: Option<ChatModel>,
     pub twilio: Option<Arc<Twilio>>,
+    /// Present whenever there are credentials, even if no call can be placed.
+    pub rest: Option<Rest>,
     /// Cancelled to stop the gateway.
     pub stopping: CancellationToken,
     /// Each call as it is begun or taken up.
@@ -81,6 +83,7 @@ impl Gateway {
             stack: voice::stack(&config)?,
             model: ChatModel::from_config(&config)?,
             twilio: twilio.map(Arc::new),
+            rest: config.twilio_account.as_ref().map(Rest::new).transpose()?,
             stopping: CancellationToken::new(),
             launched: broadcast::Sender::new(LAUNCH_BACKLOG),
             ready: OnceCell::new(),
@@ -102,6 +105,14 @@ impl Gateway {
 
     pub fn phone_call(&self, id: &CallId) -> Option<Arc<PhoneCall>> {
         self.calls.lock().get(id)?.phone.clone()
+    }
+
+    /// The phone legs of every call in memory.
+    pub fn known_legs(&self) -> Vec<String> {
+        let legs =
+            |log: &[Record]| Side::BOTH.map(|side| View::leg_sid(log, side).map(str::to_owned));
+        let calls = self.calls.lock();
+        calls.values().flat_map(|entry| entry.session.journal.read(legs)).flatten().collect()
     }
 
     /// Calls that have not ended.

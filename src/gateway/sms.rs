@@ -9,13 +9,14 @@ use jiff::Timestamp;
 
 use super::{Found, Gateway};
 use crate::store::CallId;
-use crate::twilio::{MessageNews, RestError, Twilio, digest};
+use crate::twilio::{MessageNews, Rest, RestError, Route, digest};
 
 /// Twilio's list of messages lags, so a doubtful send is looked for after each of these.
 const SEARCH_DELAYS: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(2)];
 
 /// How the follow-up stands after a request to send it.
 pub struct Sending {
+    pub to: Number,
     pub attempt: Attempt,
     /// This request sent nothing, because an earlier one may have.
     pub repeated: bool,
@@ -30,9 +31,23 @@ impl Gateway {
                 "That call has no phone number to text. Copy the draft from its summary instead."
             );
         };
-        let twilio = self.twilio.as_deref().context("Twilio is not set up. Run `ghost doctor`.")?;
-        let summary =
-            call.view()?.summary.context("The call is not over. Text them afterwards.")?;
+        let from = self
+            .config
+            .values
+            .parse("twilio_from_number", |it| Number::parse(it, self.config.region))?;
+        let (rest, from) = self
+            .rest
+            .as_ref()
+            .zip(from.as_ref())
+            .context("Twilio is not set up. Run `ghost doctor`.")?;
+        let (route, view) = (Route { from, to }, call.view()?);
+        // Anyone can ring, showing any number, and so become the latest call.
+        ensure!(
+            view.connected || !call.row.incoming,
+            "Call {id} is one that you did not take, so Ghost will not text that caller. \
+             Name another call: `ghost history` lists them."
+        );
+        let summary = view.summary.context("The call is not over. Text them afterwards.")?;
 
         let mut clearance = None;
         let body = text.or(summary.follow_up_sms.as_deref()).unwrap_or_default().trim();
@@ -50,12 +65,17 @@ impl Gateway {
         }
         let repeated = clearance.is_none();
         match clearance {
-            None => self.reconcile(twilio, id, to).await?,
+            None => self.reconcile(rest, id, route).await?,
             Some(clearance) => {
                 let attempt = clearance.attempt();
-                match twilio.send_message(clearance, id, to, body).await {
+                let callback = self.twilio.as_ref().map(|it| it.message_callback(id, attempt));
+                match rest.send_message(clearance, route, body, callback.as_deref()).await {
                     Ok(news) => self.record_message(id, attempt, news).await?,
-                    Err(RestError::Unknown) => self.search_patiently(twilio, id, to).await?,
+                    Err(RestError::Unknown) => self.search_patiently(rest, id, route).await?,
+                    Err(error @ RestError::Unreachable) => {
+                        self.store.with_follow_up(id, move |it| it.withdraw(attempt)).await?;
+                        bail!("Nothing was sent. {error}");
+                    }
                     Err(refusal) => {
                         let code = refusal.code();
                         self.store.with_follow_up(id, move |it| it.refuse(attempt, code)).await?;
@@ -65,7 +85,7 @@ impl Gateway {
         }
         let follow_up = self.store.follow_up(id).await?;
         let attempt = follow_up.latest().cloned().context("The call was forgotten meanwhile.")?;
-        Ok(Sending { attempt, repeated, may_retry: follow_up.may_send() })
+        Ok(Sending { to: to.clone(), attempt, repeated, may_retry: follow_up.may_send() })
     }
 
     pub async fn record_message(&self, id: &CallId, attempt: u8, news: MessageNews) -> Result<()> {
@@ -73,12 +93,12 @@ impl Gateway {
         self.store.with_follow_up(id, move |it| it.report(attempt, &sid, status, error_code)).await
     }
 
-    async fn search_patiently(&self, twilio: &Twilio, id: &CallId, to: &Number) -> Result<()> {
+    async fn search_patiently(&self, rest: &Rest, id: &CallId, route: Route<'_>) -> Result<()> {
         for delay in SEARCH_DELAYS {
             tokio::time::sleep(delay).await;
             let follow_up = self.store.follow_up(id).await?;
             if follow_up.latest().is_some_and(|attempt| attempt.status == Status::Unknown) {
-                self.reconcile(twilio, id, to).await?;
+                self.reconcile(rest, id, route).await?;
             } else {
                 break;
             }
@@ -87,10 +107,10 @@ impl Gateway {
     }
 
     /// Asks Twilio what became of the latest attempt, in case its callbacks were lost.
-    async fn reconcile(&self, twilio: &Twilio, id: &CallId, to: &Number) -> Result<()> {
+    async fn reconcile(&self, rest: &Rest, id: &CallId, route: Route<'_>) -> Result<()> {
         let follow_up = self.store.follow_up(id).await?;
         if let Some(attempt) = follow_up.latest().filter(|attempt| !attempt.status.is_final())
-            && let Ok(Some(news)) = twilio.find_message(attempt, to).await
+            && let Ok(Some(news)) = rest.find_message(attempt, route).await
         {
             self.record_message(id, attempt.number, news).await?;
         }

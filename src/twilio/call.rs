@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use ghost_copilot::call::{
-    Audience, DialResult, FarScript, Input, LegReport, NoticeKind, PhoneInput, PhoneOutput, Side,
-    Ticket, View,
+    Audience, DialResult, FarScript, Input, LegReport, LegStatus, NoticeKind, PhoneInput,
+    PhoneOutput, Side, Ticket, UserScript, View,
 };
 use ghost_policy::{Number, Permit};
 use ghost_webhooks::{ConferenceEvent, ConferenceSid, ConferenceUpdate};
@@ -38,6 +38,8 @@ pub struct PhoneCall {
     conference: Mutex<Option<ConferenceSid>>,
     announcing: Mutex<Option<Arc<Clip>>>,
     sockets: Mutex<[CancellationToken; 2]>,
+    /// The answer to the private menu's latest key, for Twilio to be given again if it asks again.
+    pub(super) last_menu: tokio::sync::Mutex<Option<(u32, UserScript)>>,
 }
 
 #[derive(Deserialize)]
@@ -64,25 +66,26 @@ impl PhoneCall {
             conference: Mutex::default(),
             announcing: Mutex::default(),
             sockets: Mutex::default(),
+            last_menu: tokio::sync::Mutex::default(),
         }
     }
 
     /// What fails here is retried by the call's watchdog, or is told to the user.
-    pub async fn carry_out(&self, output: PhoneOutput) -> Option<Input> {
+    pub async fn carry_out(
+        &self,
+        output: PhoneOutput,
+        known_legs: impl Fn() -> Vec<String>,
+    ) -> Option<Input> {
         let rest = &self.twilio.rest;
         let result = match output {
             PhoneOutput::Dial { side, .. } => {
                 Ok(Some(PhoneInput::Dialled { side, result: self.dial(side).await }))
             }
             PhoneOutput::Search(side) => self
-                .search(side)
+                .search(side, known_legs)
                 .await
                 .map(|found| found.map(|report| PhoneInput::Leg { side, report })),
-            PhoneOutput::Poll { side, sid } => {
-                let call = rest.get::<CallResource>(&format!("Calls/{sid}.json"), &[]).await;
-                call.map(|call| call.report().map(|report| PhoneInput::Leg { side, report }))
-            }
-            PhoneOutput::HangUp { side, sid } => self.hang_up(side, &sid).await,
+            PhoneOutput::Poll { .. } | PhoneOutput::HangUp { .. } => rest.tend(output).await,
             PhoneOutput::DismissUser { sid, words } => {
                 self.dismiss(Side::You, &sid, &documents::goodbye(&words)).await
             }
@@ -90,8 +93,12 @@ impl PhoneCall {
                 let notice = self.documents().for_far(FarScript::Unavailable).ok()?;
                 self.dismiss(Side::Them, &sid, &notice).await
             }
-            PhoneOutput::StartStream { sid, ticket, replaces } => {
-                self.start_stream(&sid, ticket, replaces).await
+            PhoneOutput::StartStream { sid, ticket } => self.start_stream(&sid, ticket).await,
+            PhoneOutput::StopStream { sid, ticket } => {
+                let path = format!("Calls/{sid}/Streams/{}.json", stream_name(ticket));
+                // It has usually stopped already, so a refusal means nothing.
+                let _ = rest.update(&path, &[("Status", "stopped")]).await;
+                Ok(None)
             }
             PhoneOutput::SendDigits { sid, digits } => {
                 let keys = self.documents().keys_for_far(&digits).ok()?;
@@ -114,25 +121,30 @@ impl PhoneCall {
             result = self.request_announcement(&clip).await;
         }
         let error = result.err().filter(|error| *error != RestError::Unknown)?;
-        tracing::warn!("an announcement was refused: {error}");
-        if clip.speech.audience() == Audience::Everyone {
-            let text = format!("Ghost could not speak to them. {error}");
-            self.session.tell(Input::Notice { kind: NoticeKind::Failed, text }).await;
-        }
-        Some(Input::SpeechEnded { id: clip.speech.id(), confirmed: false })
+        Some(self.unplayed(&clip, &error.to_string()))
+    }
+
+    /// The event log already says that it was spoken, so the user must be told otherwise.
+    fn unplayed(&self, clip: &Clip, why: &str) -> Input {
+        let text = match clip.speech.audience() {
+            Audience::You => format!("That whisper was not played. {why}"),
+            Audience::Everyone => format!("Ghost could not speak to them. {why}"),
+        };
+        self.session.try_tell(Input::Notice { kind: NoticeKind::Failed, text });
+        Input::SpeechEnded { id: clip.speech.id(), confirmed: false }
     }
 
     pub(super) fn handle_conference(&self, update: ConferenceUpdate) -> Option<Input> {
+        let side = || {
+            let sid = update.call_sid.as_ref()?.as_str();
+            Side::BOTH.into_iter().find(|side| self.leg_sid(*side).as_deref() == Some(sid))
+        };
         match update.event {
             ConferenceEvent::Start | ConferenceEvent::Join => {
-                *self.conference.lock() = Some(update.conference_sid);
-                Some(Input::Phone(PhoneInput::Seated))
+                *self.conference.lock() = Some(update.conference_sid.clone());
+                side().map(PhoneInput::Seated).map(Input::Phone)
             }
-            ConferenceEvent::Leave => {
-                let sid = update.call_sid?;
-                let is_theirs = |side: &Side| self.leg_sid(*side).as_deref() == Some(sid.as_str());
-                Side::BOTH.into_iter().find(is_theirs).map(PhoneInput::Doubt).map(Input::Phone)
-            }
+            ConferenceEvent::Leave => side().map(PhoneInput::Doubt).map(Input::Phone),
             ConferenceEvent::AnnouncementEnd | ConferenceEvent::AnnouncementFail => {
                 let clip = self.announcing.lock().clone()?;
                 let url = update.announce_url.as_ref().map(ExposeSecret::expose_secret);
@@ -141,9 +153,13 @@ impl PhoneCall {
                     // One for everyone names no participant, so a whisper's end cannot pass for it.
                     None => update.call_sid.is_some() == (clip.speech.audience() == Audience::You),
                 };
-                let played = update.event == ConferenceEvent::AnnouncementEnd;
-                let confirmed = played && clip.fetched.load(Ordering::Relaxed);
-                is_about_it.then(|| Input::SpeechEnded { id: clip.speech.id(), confirmed })
+                let confirmed = clip.fetched.load(Ordering::Relaxed);
+                is_about_it.then(|| match update.event {
+                    ConferenceEvent::AnnouncementEnd => {
+                        Input::SpeechEnded { id: clip.speech.id(), confirmed }
+                    }
+                    _ => self.unplayed(&clip, "Twilio reported a fault of its own."),
+                })
             }
             _ => None,
         }
@@ -157,7 +173,7 @@ impl PhoneCall {
     }
 
     pub(super) fn documents(&self) -> Documents<'_> {
-        Documents { twilio: &self.twilio, id: &self.session.row.id }
+        Documents { twilio: &self.twilio, id: &self.session.row.id, serial: 0 }
     }
 
     async fn dial(&self, side: Side) -> DialResult {
@@ -202,8 +218,13 @@ impl PhoneCall {
         }
     }
 
-    /// One that has already ended may be an earlier call to the same number, and is left alone.
-    async fn search(&self, side: Side) -> Result<Option<LegReport>, RestError> {
+    /// Every call rings the user from the same number, so one that has ended, that the user has
+    /// answered or that is known to be another's is left alone. An answered leg names itself.
+    async fn search(
+        &self,
+        side: Side,
+        known_legs: impl Fn() -> Vec<String>,
+    ) -> Result<Option<LegReport>, RestError> {
         let to = match side {
             Side::You => Some(&self.twilio.config.user),
             Side::Them => self.session.row.far_number.as_ref(),
@@ -211,15 +232,13 @@ impl PhoneCall {
         let Some(to) = to else { return Ok(None) };
         let query = [("To", to.e164()), ("From", self.caller_id(side).e164())];
         let Calls { calls } = self.twilio.rest.get("Calls.json", &query).await?;
+        let known_legs = known_legs();
         let mut candidates = (calls.iter())
             .filter(|call| created_since(call.date_created.as_deref(), self.session.row.started_at))
             .filter_map(CallResource::report)
-            .filter(|report| !report.status.is_over());
+            .filter(|report| report.status.is_up() && !known_legs.contains(&report.sid))
+            .filter(|report| side == Side::Them || report.status == LegStatus::Ringing);
         Ok(candidates.next().filter(|_| candidates.next().is_none()))
-    }
-
-    async fn hang_up(&self, side: Side, sid: &str) -> Result<Option<PhoneInput>, RestError> {
-        self.twilio.rest.hang_up(sid).await.map(|()| Some(PhoneInput::Released(side)))
     }
 
     async fn dismiss(
@@ -234,7 +253,9 @@ impl PhoneCall {
         }
         match self.redirect(sid, words).await {
             Ok(()) => Ok(None),
-            Err(_) => self.hang_up(side, sid).await,
+            Err(_) => {
+                self.twilio.rest.tend(PhoneOutput::HangUp { side, sid: sid.to_owned() }).await
+            }
         }
     }
 
@@ -249,14 +270,8 @@ impl PhoneCall {
         &self,
         sid: &str,
         ticket: Ticket,
-        replaces: Option<Ticket>,
     ) -> Result<Option<PhoneInput>, RestError> {
         let Twilio { rest, urls, .. } = &*self.twilio;
-        if let Some(old) = replaces {
-            // It has usually stopped already, so a refusal means nothing.
-            let path = format!("Calls/{sid}/Streams/{}.json", stream_name(old));
-            let _ = rest.update(&path, &[("Status", "stopped")]).await;
-        }
         let id = &self.session.row.id;
         let form = [
             ("Url", &*urls.media(id)),

@@ -10,9 +10,10 @@ use super::Twilio;
 use super::urls::{TOKEN_PARAMETER, conference_name, stream_name};
 use crate::store::CallId;
 
-const ACCEPT_OUTGOING: &str = "Ghost Call. Press 1 to place your call.";
-const ACCEPT_INCOMING: &str = "Ghost Call. Someone is calling you. Press 1 to take the call.";
-const SPEAKER_WARNING: &str = "Keep off speakerphone, or they may hear your hints.";
+const ACCEPT_OUTGOING: &str = "Press 1 to place your call.";
+const ACCEPT_INCOMING: &str = "Someone is calling you. Press 1 to take the call.";
+/// It comes first, because the key press cuts off whatever is left to say.
+const SPEAKER_WARNING: &str = "Ghost Call. Keep off speakerphone, or they may hear your hints.";
 const MENU: &str = "1, repeat. 2, hint. 3, hush. 4, extend. 5, send keys.";
 const ASK_FOR_DIGITS: &str = "Enter the keys, then press pound.";
 const PLEASE_HOLD: &str = "Please hold while we connect your call.";
@@ -30,6 +31,9 @@ const INLINE_MENUS: usize = 8;
 pub(super) struct Documents<'a> {
     pub twilio: &'a Twilio,
     pub id: &'a CallId,
+    /// Counts the documents that the private menu has led to, so that a repeated key can be told
+    /// from a new one.
+    pub serial: u32,
 }
 
 impl Documents<'_> {
@@ -39,7 +43,7 @@ impl Documents<'_> {
                 let prompt = if *incoming { ACCEPT_INCOMING } else { ACCEPT_OUTGOING };
                 let gather = self.gather("accept", ACCEPT_WAIT_S).num_digits(1);
                 let gather = gather.action_on_empty_result(true);
-                Response::new().gather(gather.say(format!("{prompt} {SPEAKER_WARNING}"))).hangup()
+                Response::new().gather(gather.say(format!("{SPEAKER_WARNING} {prompt}"))).hangup()
             }
             UserScript::Join { ticket, ringback } => {
                 self.seat_user(self.fork(Response::new(), *ticket)?, *ringback)
@@ -117,7 +121,7 @@ impl Documents<'_> {
     }
 
     fn gather(&self, hook: &str, wait_s: u32) -> Gather {
-        let action = self.twilio.urls.leg(self.id, Side::You, hook);
+        let action = self.twilio.urls.leg(self.id, Side::You, &format!("{hook}-{}", self.serial));
         Gather::new().action(action).method(Method::Post).timeout(wait_s)
     }
 }

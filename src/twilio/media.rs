@@ -26,6 +26,7 @@ const START_LIMIT: Duration = Duration::from_secs(5);
 /// Twice the longest gap seen between bursts of frames.
 const TICK: Duration = Duration::from_millis(500);
 /// Through a tunnel a dead socket may never close, so this many empty ticks count as its loss.
+/// It is still read until another replaces it, in case it has only stalled.
 const SILENT_TICKS: u32 = 8;
 /// The hang-up can be reported before the last words have arrived.
 const LAST_WORDS: Duration = Duration::from_millis(400);
@@ -57,8 +58,8 @@ async fn serve(gateway: Arc<Gateway>, call: Arc<PhoneCall>, mut socket: WebSocke
     let session = &call.session;
     let ear = Ear::new(session, &*gateway.stack, ticket.side, LINE_RATE);
     let superseded = call.take_socket(ticket.side);
-    superseded.run_until_cancelled(listen(session, socket, ear)).await;
-    session.tell(Input::Phone(PhoneInput::StreamClosed(ticket))).await;
+    superseded.run_until_cancelled(listen(session, ticket, socket, ear)).await;
+    session.tell(Input::Phone(PhoneInput::StreamLost(ticket))).await;
 }
 
 async fn admit(call: &PhoneCall, socket: &mut WebSocket) -> Option<Ticket> {
@@ -82,7 +83,7 @@ async fn admit(call: &PhoneCall, socket: &mut WebSocket) -> Option<Ticket> {
     }
 }
 
-async fn listen(session: &Session, mut socket: WebSocket, mut ear: Ear) {
+async fn listen(session: &Session, ticket: Ticket, mut socket: WebSocket, mut ear: Ear) {
     let (mut encoded, mut samples) = (Vec::new(), Vec::new());
     let (mut empty_ticks, mut bad_frames) = (0, 0);
     let mut last_chunk = None;
@@ -92,7 +93,7 @@ async fn listen(session: &Session, mut socket: WebSocket, mut ear: Ear) {
         session.ending.cancelled().await;
         tokio::time::sleep(LAST_WORDS).await;
     });
-    while empty_ticks < SILENT_TICKS && bad_frames < MAX_BAD_FRAMES {
+    while bad_frames < MAX_BAD_FRAMES {
         let frame = tokio::select! {
             biased;
             frame = socket.recv() => frame,
@@ -102,6 +103,8 @@ async fn listen(session: &Session, mut socket: WebSocket, mut ear: Ear) {
                 if empty_ticks == 3 {
                     // A sentence that the stall cut short must not wait for it to end.
                     ear.hear(&[0; LINE_RATE as usize]);
+                } else if empty_ticks == SILENT_TICKS {
+                    session.tell(Input::Phone(PhoneInput::StreamLost(ticket))).await;
                 }
                 continue;
             }
@@ -114,6 +117,9 @@ async fn listen(session: &Session, mut socket: WebSocket, mut ear: Ear) {
         match Message::parse(&frame) {
             Ok(Message::Media(media)) if media.track != Track::Inbound => {}
             Ok(Message::Media(media)) if media.decode_into(&mut encoded).is_ok() => {
+                if empty_ticks >= SILENT_TICKS {
+                    session.tell(Input::Phone(PhoneInput::StreamResumed(ticket))).await;
+                }
                 (empty_ticks, bad_frames) = (0, 0);
                 let skipped = |(last, next): (u64, u64)| next.saturating_sub(last).checked_sub(1);
                 if let Some(lost @ 1..) = last_chunk.zip(media.chunk).and_then(skipped) {

@@ -8,7 +8,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::rest::{created_since, number};
-use super::{RestError, Twilio};
+use super::{Rest, RestError, Twilio};
 use crate::store::CallId;
 
 /// What a reply, a callback or a search says of a message.
@@ -36,33 +36,44 @@ struct Messages {
     messages: Vec<MessageResource>,
 }
 
+/// Who a message is between.
+#[derive(Clone, Copy)]
+pub struct Route<'a> {
+    pub from: &'a Number,
+    pub to: &'a Number,
+}
+
 impl Twilio {
-    /// Uses up the clearance, whatever comes of it.
+    pub fn message_callback(&self, id: &CallId, attempt: u8) -> String {
+        self.urls.call(id, &format!("sms/{attempt}"))
+    }
+}
+
+impl Rest {
+    /// Uses up the clearance, whatever comes of it. Without a callback, delivery must be asked about.
     pub async fn send_message(
         &self,
-        clearance: Clearance,
-        id: &CallId,
-        to: &Number,
+        _: Clearance,
+        route: Route<'_>,
         body: &str,
+        callback: Option<&str>,
     ) -> Result<MessageNews, RestError> {
-        let callback = self.urls.call(id, &format!("sms/{}", clearance.attempt()));
-        let from = self.config.from.e164();
-        let form =
-            [("To", to.e164()), ("From", from), ("Body", body), ("StatusCallback", &callback)];
-        self.rest.post("Messages.json", &form).await.map(MessageResource::news)
+        let mut form = vec![("To", route.to.e164()), ("From", route.from.e164()), ("Body", body)];
+        form.extend(callback.map(|url| ("StatusCallback", url)));
+        self.post("Messages.json", &form).await.map(MessageResource::news)
     }
 
     pub async fn find_message(
         &self,
         attempt: &Attempt,
-        to: &Number,
+        route: Route<'_>,
     ) -> Result<Option<MessageNews>, RestError> {
         if let Some(sid) = &attempt.sid {
-            let message = self.rest.get(&format!("Messages/{sid}.json"), &[]).await?;
+            let message = self.get(&format!("Messages/{sid}.json"), &[]).await?;
             return Ok(Some(MessageResource::news(message)));
         }
-        let query = [("To", to.e164()), ("From", self.config.from.e164())];
-        let Messages { messages } = self.rest.get("Messages.json", &query).await?;
+        let query = [("To", route.to.e164()), ("From", route.from.e164())];
+        let Messages { messages } = self.get("Messages.json", &query).await?;
         let is_ours = |message: &MessageResource| {
             message.body.as_deref().map(digest).as_ref() == Some(&attempt.digest)
                 && created_since(message.date_created.as_deref(), attempt.at)

@@ -92,14 +92,6 @@ impl Rest {
         self.post::<IgnoredAny>(path, form).await.map(drop)
     }
 
-    /// Ends a leg, ringing or answered. It is no error if it had ended already.
-    pub async fn hang_up(&self, sid: &str) -> Result<(), RestError> {
-        match self.update(&format!("Calls/{sid}.json"), &[("Status", "completed")]).await {
-            Err(error) if !error.is_gone() => Err(error),
-            _ => Ok(()),
-        }
-    }
-
     async fn send<T: DeserializeOwned>(
         &self,
         request: impl Fn() -> RequestBuilder,

@@ -18,6 +18,7 @@ use ghost_twiml::{Announcement, RejectReason};
 use ghost_webhooks::{BadCallback, Verified};
 use secrecy::ExposeSecret;
 
+use super::documents::Documents;
 use super::rest::leg_report;
 use super::signed::Signed;
 use super::{MessageNews, PhoneCall, Twilio, documents, media};
@@ -88,36 +89,54 @@ async fn leg(
     let call = gateway.phone_call(&id);
     let keys = request.parameter("Digits").unwrap_or_default().to_owned();
     let sid = request.voice()?.call_sid.to_string();
-    Ok(match (side, hook.as_str()) {
+    let (hook, serial) = hook.split_once('-').unwrap_or((&hook, "0"));
+    let serial = serial.parse().unwrap_or_default();
+    Ok(match (side, hook) {
         (_, "status") => status(&gateway, &twilio, &id, side, &request).await?,
         (Side::Them, "machine") => {
             let is_machine = request.machine_detection()?.answered_by.is_machine();
             tell(call, is_machine.then_some(Input::Machine)).await
         }
         (Side::Them, "answer") => far_script(call, sid).await,
-        (Side::You, "answer") => user_script(call, sid, Prompt::Answered).await,
-        (Side::You, "accept") => user_script(call, sid, Prompt::Accept(keys)).await,
-        (Side::You, "menu") => user_script(call, sid, Prompt::Menu(keys)).await,
-        (Side::You, "digits") => user_script(call, sid, Prompt::Digits(keys)).await,
+        (Side::You, "answer") => user_script(call, sid, Prompt::Answered, serial).await,
+        (Side::You, "accept") => user_script(call, sid, Prompt::Accept(keys), serial).await,
+        (Side::You, "menu") => user_script(call, sid, Prompt::Menu(keys), serial).await,
+        (Side::You, "digits") => user_script(call, sid, Prompt::Digits(keys), serial).await,
         _ => not_found().await,
     })
 }
 
-async fn user_script(call: Option<Arc<PhoneCall>>, sid: String, prompt: Prompt) -> Response {
+/// `serial` is that of the document whose prompt this answers.
+async fn user_script(
+    call: Option<Arc<PhoneCall>>,
+    sid: String,
+    prompt: Prompt,
+    serial: u32,
+) -> Response {
     let Some(call) = call else { return twiml(documents::hang_up()) };
-    let script = call.session.ask(move |call, now| call.script_for_user(&sid, prompt, now)).await;
+    let in_menu = matches!(prompt, Prompt::Menu(_) | Prompt::Digits(_));
+    let mut last_menu = call.last_menu.lock().await;
+    let script = match &*last_menu {
+        Some((answered, script)) if in_menu && *answered == serial => Some(script.clone()),
+        _ => call.session.ask(move |call, now| call.script_for_user(&sid, prompt, now)).await,
+    };
+    if in_menu {
+        *last_menu = script.clone().map(|script| (serial, script));
+    }
     call.session.journal.caught_up().await;
     let script = script.unwrap_or_else(|| {
         // A call that was left for the next gateway is not ours to hang up on.
         let goes_on = call.session.journal.read(View::of).is_some_and(|view| view.ending.is_none());
         if goes_on { UserScript::Rejoin { say: None } } else { UserScript::HangUp }
     });
-    written(call.documents().for_user(&script))
+    let serial = serial.saturating_add(in_menu.into());
+    written(Documents { serial, ..call.documents() }.for_user(&script))
 }
 
 async fn far_script(call: Option<Arc<PhoneCall>>, sid: String) -> Response {
     let Some(call) = call else { return twiml(documents::hang_up()) };
     let script = call.session.ask(move |call, now| call.script_for_far(&sid, now)).await;
+    call.session.journal.caught_up().await;
     written(call.documents().for_far(script.unwrap_or(FarScript::HangUp)))
 }
 

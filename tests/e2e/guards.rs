@@ -83,6 +83,16 @@ async fn forged_requests_and_bad_sockets_are_refused_and_the_call_is_unharmed() 
         assert!(socket_is_refused(&rig, &path, &real_key, vec![frame]).await);
     }
 
+    // Twilio repeats a genuine request when it misses the answer. Hush must not undo itself.
+    let path = format!("/twilio/calls/{}/legs/you/menu-0", line.id);
+    let form = [("CallSid", line.you.call_sid()), ("Digits", "3")];
+    let signature =
+        sign(&real_key, &format!("https://gw.example.com{path}CallSid{}Digits3", form[0].1));
+    for _ in 0..2 {
+        let request = http.post(rig.ghost.url(&path)).header("x-twilio-signature", &signature);
+        assert!(request.form(&form).send().await.unwrap().text().await.unwrap().contains("Hushed"));
+    }
+
     rig.say(&line.them, "We only have Saturday.").await;
     assert_eq!(rig.ghost.json(&["status"]).await["state"], "live");
     assert_eq!(rig.twilio.requests_to(Endpoint::CreateStream).len(), 1);

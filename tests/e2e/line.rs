@@ -141,6 +141,7 @@ async fn declined_callers_get_a_notice_and_a_flood_spends_neither_money_nor_the_
         caller.hears_text("try again later").await.unwrap();
         caller.ended().await.unwrap();
     }
+    assert!(rig.ghost.refusal(&["sms", "--text", "Hello"]).await.contains("did not take"));
     let mut answered = 0;
     for _ in 0..30 {
         let ended = rig.twilio.call_in("+12025550188").unwrap().ended().await.unwrap();

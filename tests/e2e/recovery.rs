@@ -1,6 +1,6 @@
 //! The call outlives the copilot.
 
-use ghost_simulator::{Endpoint, Via};
+use ghost_simulator::{Callbacks, Endpoint, Mishap, RestFault, Via};
 
 use crate::support::{CALLEE, Rig, eventually};
 
@@ -103,4 +103,31 @@ async fn a_locked_database_costs_no_hint_and_allows_no_dial() {
         (lock.query_row(sql, [], |row| row.get(0)) == Ok(2)).then_some(())
     };
     eventually("the records to be stored after all", caught_up).await;
+}
+
+#[tokio::test]
+async fn a_gateway_with_no_public_address_can_still_end_a_call_and_text() {
+    let mut rig = Rig::new().await;
+    rig.connect(GOAL).await;
+    rig.ghost.crash().await;
+    rig.ghost.set("PUBLIC_BASE_URL", "");
+    rig.serve().await;
+    rig.twilio.disturb(Callbacks::All, Mishap::Lose, 1.0);
+    rig.twilio.fail_next(Endpoint::UpdateCall, RestFault::Error { status: 503, code: 20503 });
+    rig.ghost.json(&["hangup"]).await;
+    assert!(rig.twilio.calls().iter().all(|leg| leg.status().is_over()));
+    rig.ghost.json(&["sms", "--text", "Thank you."]).await;
+    assert_eq!(rig.twilio.messages().len(), 1);
+}
+
+#[tokio::test]
+async fn a_dial_in_doubt_never_adopts_another_calls_leg() {
+    let rig =
+        Rig::with(&[("GHOST_MAX_ACTIVE_SESSIONS", "2"), ("HERMES_GHOST_ALLOW_ALL", "1")]).await;
+    let (_, first) = rig.ring(GOAL).await;
+    rig.twilio.fail_next(Endpoint::CreateCall, RestFault::Error { status: 503, code: 20503 });
+    rig.ghost.json(&["start", "+12025550103", GOAL, "--detach"]).await;
+    rig.twilio.requested(Endpoint::ListCalls, 2).await.unwrap();
+    rig.ghost.json(&["hangup"]).await;
+    assert!(!first.status().is_over());
 }

@@ -109,3 +109,12 @@ async fn a_stream_that_never_opens_raises_a_warning_and_a_trial_account_is_named
     let ran = rig.ghost.run(&["start", CALLEE, GOAL]).await;
     assert!(ran.code == 1 && (ran.stdout + &ran.stderr).contains("trial account"));
 }
+
+#[tokio::test]
+async fn a_whisper_that_twilio_does_not_play_is_owned_up_to() {
+    let rig = Rig::new().await;
+    rig.twilio.configure(|config| config.quirks.announcements_fail = true);
+    let line = rig.connect(GOAL).await;
+    rig.say(&line.them, REFUSAL).await;
+    assert!(rig.ghost.event("notice").await["text"].to_string().contains("not played"));
+}

@@ -70,6 +70,11 @@ impl Digits {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+
+    /// No key, or wait, takes more than a second to play.
+    pub(super) fn duration(&self) -> Duration {
+        Duration::from_secs(self.0.len() as u64)
+    }
 }
 
 impl FromStr for Digits {

@@ -35,6 +35,8 @@ pub(super) struct Context {
     pub settings: Settings,
     pub switches: Switches,
     pub connected_at: Option<Duration>,
+    /// The other party is outside the conference, and would miss anything said in it.
+    pub they_are_away_until: Duration,
     pub outputs: VecDeque<Output>,
     /// Whispers wanted since the voice last looked.
     pub cues: Vec<Cue>,
@@ -52,6 +54,7 @@ impl Context {
             settings,
             switches: Switches::default(),
             connected_at: None,
+            they_are_away_until: Duration::ZERO,
             outputs: VecDeque::new(),
             cues: Vec::new(),
             relayed: BTreeSet::new(),

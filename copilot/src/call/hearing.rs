@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::context::{Context, Timer};
-use super::{Deafness, Event, NoticeKind, Side};
+use super::{Deafness, Event, Mode, NoticeKind, Side};
 use crate::Gap;
 
 /// A stream that comes back within this is not worth a word in the user's ear.
@@ -68,7 +68,15 @@ impl Hearing {
             [false, true] => "them",
             _ => "the call",
         };
-        let text = format!("Ghost cannot hear {whom}: {}. Your call goes on.", describe(cause));
+        let never_heard =
+            cx.mode == Mode::Twilio && self.open_gap.is_some_and(|(from_s, _)| from_s == 0.0);
+        let advice = if never_heard {
+            " `ghost doctor` finds a trial account or a blocked socket."
+        } else {
+            ""
+        };
+        let text =
+            format!("Ghost cannot hear {whom}: {}. Your call goes on.{advice}", describe(cause));
         cx.notify(NoticeKind::CannotHear, text);
     }
 

@@ -56,7 +56,9 @@ impl Link {
     pub fn handle_timer(&mut self, timer: Timer, cx: &mut Context) {
         match (self, timer) {
             (Self::Phone(phone), Timer::Stream(side)) => phone.restart_stream(side, cx),
-            (Self::Phone(phone), Timer::Seated) => phone.handle_input(PhoneInput::Seated, cx),
+            (Self::Phone(phone), Timer::Seated) => {
+                phone.handle_input(PhoneInput::Seated(Side::You), cx)
+            }
             (Self::Phone(phone), _) => phone.watchdog(cx),
             (Self::Pages(pages), _) => pages.give_up(),
         }

@@ -12,6 +12,8 @@ use crate::{Summary, Turn};
 pub struct View {
     pub opening: Opening,
     pub state: State,
+    /// The two people were connected, if only for a while.
+    pub connected: bool,
     pub party: Party,
     pub switches: Switches,
     /// Whether Ghost can hear each side.
@@ -40,6 +42,7 @@ impl View {
         let mut view = Self {
             opening: opening.clone(),
             state: State::Waiting,
+            connected: false,
             party: Party::Person,
             switches: Switches::default(),
             hearing: [true; 2],
@@ -55,6 +58,12 @@ impl View {
         Some(view)
     }
 
+    /// The legs that were dialled and are not known to be over, with their identifiers if known.
+    pub fn legs_up(&self) -> impl Iterator<Item = (Side, Option<&str>)> {
+        let is_up = |side: &Side| self.legs[*side].1.is_up();
+        Side::BOTH.into_iter().filter(is_up).map(|side| (side, self.legs[side].0.as_deref()))
+    }
+
     /// One leg's Twilio identifier, without the cost of a whole view.
     pub fn leg_sid(log: &[Record], leg: Side) -> Option<&str> {
         log.iter().find_map(|record| match &record.event {
@@ -65,7 +74,10 @@ impl View {
 
     fn apply(&mut self, event: &Event) {
         match event {
-            Event::State { state } => self.state = *state,
+            Event::State { state } => {
+                self.state = *state;
+                self.connected |= *state == State::Live;
+            }
             Event::Leg { side, status, sid } => self.legs[*side] = (sid.clone(), *status),
             Event::Turn { turn, .. } => self.turns.push(turn.clone()),
             Event::Corrected { index, text } => {

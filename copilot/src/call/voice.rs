@@ -188,7 +188,14 @@ impl Voice {
         }
         self.drop_unwanted(advisor, cx);
         cx.cancel(Timer::SpeechPatience);
+        let they_are_away = cx.now < cx.they_are_away_until;
+        if let Some(playing) = self.playing.as_mut().filter(|_| they_are_away) {
+            playing.discloses = false;
+        }
         let Some(next) = self.queue.front() else { return };
+        if they_are_away && next.speech.audience == Audience::Everyone {
+            return cx.set_at(Timer::SpeechPatience, cx.they_are_away_until);
+        }
 
         let waited_enough = cx.now >= next.since + next.patience();
         let pause = match next.urgency {

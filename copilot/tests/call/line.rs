@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use ghost_copilot::call::{
-    Attention, Audience, Command, Event, Input, NoticeKind, Party, PhoneOutput, Prompt, Settings,
-    Side, State, UserScript,
+    Attention, Audience, Command, Event, Input, LegReport, LegStatus, NoticeKind, Party,
+    PhoneInput, PhoneOutput, Prompt, Settings, Side, State, Ticket, UserScript,
 };
 use ghost_copilot::{HintKind, Outcome};
 
@@ -153,4 +153,26 @@ fn every_key_of_the_private_menu_leads_back_to_the_call() {
     assert_eq!(key(&mut stage, Prompt::Digits("42".into())), UserScript::Rejoin { say: None });
     let sent = PhoneOutput::SendDigits { sid: "them".into(), digits: "4 2".parse().unwrap() };
     assert_eq!(stage.phoned.last(), Some(&sent));
+}
+
+#[test]
+fn a_leg_that_twilio_ends_at_the_time_limit_is_not_called_a_hang_up() {
+    let mut stage = Stage::with(BILL, limited(600, 600));
+    let (sid, lasted) = ("you".to_owned(), Some(Duration::from_secs(600)));
+    let report = LegReport { sid, status: LegStatus::Completed, lasted, failure: None };
+    stage.wait(600).tell(Input::Phone(PhoneInput::Leg { side: Side::You, report }));
+    assert_eq!(stage.view().summary.unwrap().end_reason, "time_limit");
+}
+
+#[test]
+fn a_stream_that_only_stalled_is_kept() {
+    let mut stage = Stage::new(BILL);
+    let ticket = Ticket { side: Side::Them, serial: 0 };
+    stage.tell(Input::Phone(PhoneInput::StreamLost(ticket)));
+    stage.tell(Input::Phone(PhoneInput::StreamResumed(ticket))).wait(10);
+    let touches_stream = |output: &PhoneOutput| {
+        matches!(output, PhoneOutput::StartStream { .. } | PhoneOutput::StopStream { .. })
+    };
+    assert!(!stage.phoned.iter().any(touches_stream));
+    assert_eq!(stage.hang_up().gaps, []);
 }

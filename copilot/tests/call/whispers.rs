@@ -1,6 +1,8 @@
 //! What Ghost says aloud, when, and to whom.
 
-use ghost_copilot::call::{Audience, Command, Input, Refusal, Settings, Side, WhisperMode};
+use ghost_copilot::call::{
+    Audience, Command, Input, PhoneInput, Refusal, Settings, Side, WhisperMode,
+};
 
 use crate::stage::Stage;
 
@@ -116,4 +118,15 @@ fn the_disclosure_is_repeated_until_confirmed_and_again_for_a_new_person() {
         disclosed("Five."),
     ];
     assert_eq!(stage.heard_by(Audience::Everyone), expected);
+}
+
+#[test]
+fn nothing_is_said_or_counted_as_disclosed_while_they_are_out_being_played_keys() {
+    let mut stage = consenting();
+    stage.command(Command::Say("One.".into())).unwrap();
+    stage.command(Command::Press("WWWW1".parse().unwrap())).unwrap();
+    stage.wait(2).command(Command::Say("Two.".into())).unwrap();
+    stage.wait(3).tell(Input::Phone(PhoneInput::Seated(Side::Them)));
+    let (at, second) = &stage.played[1];
+    assert_eq!((*at, second.text()), (5, &*format!("{DISCLOSURE} Two.")));
 }

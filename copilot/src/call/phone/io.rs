@@ -17,13 +17,16 @@ pub enum PhoneInput {
         side: Side,
         report: LegReport,
     },
-    /// Someone has entered the conference.
-    Seated,
+    /// This person has entered the conference.
+    Seated(Side),
     /// Something hints that a leg has ended, and Twilio should be asked.
     Doubt(Side),
     /// Twilio accepted a hang-up, or said that the leg was already down.
     Released(Side),
-    StreamClosed(Ticket),
+    /// A socket closed, or has sent nothing for a while.
+    StreamLost(Ticket),
+    /// A socket that had gone quiet is sending again.
+    StreamResumed(Ticket),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -65,6 +68,10 @@ pub enum LegStatus {
 }
 
 impl LegStatus {
+    pub fn is_up(self) -> bool {
+        self != Self::Idle && !self.is_over()
+    }
+
     pub fn is_over(self) -> bool {
         self >= Self::Completed
     }
@@ -97,11 +104,15 @@ pub enum PhoneOutput {
     DismissCaller {
         sid: String,
     },
-    /// Fork the leg's audio again, stopping the fork that it `replaces`.
+    /// Fork the leg's audio again.
     StartStream {
         sid: String,
         ticket: Ticket,
-        replaces: Option<Ticket>,
+    },
+    /// A leg has room for four forks, and a dead one may still count.
+    StopStream {
+        sid: String,
+        ticket: Ticket,
     },
     /// Play keys to the other party alone, then return them to the conference.
     SendDigits {

@@ -38,7 +38,7 @@ impl Leg {
 
     /// Dialled, and not known to be over.
     pub fn is_up(&self) -> bool {
-        self.status > LegStatus::Idle && !self.status.is_over()
+        self.status.is_up()
     }
 
     /// The one place that a call is asked for. A leg is idle only once, so never twice.

@@ -28,8 +28,12 @@ const SEARCH_LIMIT: Duration = Duration::from_secs(30);
 const RING_LIMIT: Duration = Duration::from_secs(150);
 /// The prompt and its wait for a key are over well before this.
 const ACCEPT_LIMIT: Duration = Duration::from_secs(60);
-/// How long the callee's dial waits for word that the user is in the conference.
+/// A leg that is sent into the conference is taken to be there by now, word or no word.
 const SEATING_LIMIT: Duration = Duration::from_secs(2);
+/// Time for one fixed notice to be said to the other party.
+const NOTICE: Duration = Duration::from_secs(4);
+/// A leg that ends this near its time limit was ended by it.
+const LIMIT_MARGIN: Duration = Duration::from_secs(2);
 /// Time for a parting sentence to be said.
 const FAREWELL: Duration = Duration::from_secs(20);
 /// Hang-ups are retried for this long. After it, the leg's own time limit bounds the bill.
@@ -37,7 +41,7 @@ const RELEASE_LIMIT: Duration = Duration::from_secs(300);
 
 const UNCONFIRMED: &str = "Twilio did not confirm the call, and Ghost never dials twice. \
                            Check the call log in Twilio's console, then start it again.";
-const UNREACHED: &str = "Your phone was answered, but Twilio never got its instructions from \
+const UNREACHED: &str = "The call was answered, but Twilio never got its instructions from \
                          Ghost. Check that PUBLIC_BASE_URL leads here: `ghost doctor` tests it.";
 
 pub(super) struct Phone {
@@ -48,6 +52,7 @@ pub(super) struct Phone {
     prompted: bool,
     seated: bool,
     declined: bool,
+    timed_out: bool,
     /// Taken up from a log. What happened meanwhile is unknown, so nobody new is dialled.
     recovered: bool,
     ended_at: Option<Duration>,
@@ -64,6 +69,7 @@ impl Phone {
             prompted: false,
             seated: false,
             declined: false,
+            timed_out: false,
             recovered: false,
             ended_at: None,
             closing: None,
@@ -92,11 +98,15 @@ impl Phone {
         match input {
             PhoneInput::Dialled { side, result } => self.handle_dialled(side, result, cx),
             PhoneInput::Leg { side, report } => self.handle_report(side, report, cx),
-            PhoneInput::Seated => self.seated |= self.legs[Side::You].joined,
+            PhoneInput::Seated(Side::You) => self.seated |= self.legs[Side::You].joined,
+            PhoneInput::Seated(Side::Them) => cx.they_are_away_until = Duration::ZERO,
+            PhoneInput::StreamResumed(Ticket { side, serial }) => {
+                self.streams[side].regain(serial, cx)
+            }
             PhoneInput::Doubt(side) => self.doubt(side, cx),
             PhoneInput::Released(side) => self.legs[side].advance(LegStatus::Completed, None, cx),
-            PhoneInput::StreamClosed(Ticket { side, serial }) => {
-                if self.streams[side].close(serial, cx) {
+            PhoneInput::StreamLost(Ticket { side, serial }) => {
+                if self.streams[side].lose(serial, cx) {
                     self.doubt(side, cx);
                 }
             }
@@ -127,7 +137,7 @@ impl Phone {
                     return Some(UserScript::Goodbye(words));
                 }
                 cx.set_within(Timer::Seated, SEATING_LIMIT);
-                let ticket = self.streams[Side::You].expect(cx);
+                let ticket = self.streams[Side::You].expect(Duration::ZERO, cx);
                 Some(UserScript::Join { ticket, ringback: !self.incoming })
             }
             Prompt::Accept(_) => {
@@ -147,9 +157,13 @@ impl Phone {
             them.advance(LegStatus::Completed, Some(sid), cx);
             return if self.incoming { FarScript::Unavailable } else { FarScript::HangUp };
         }
+        let notices = notices_last(self.incoming, cx);
+        if !them.joined {
+            cx.they_are_away_until = cx.now + notices + SEATING_LIMIT;
+        }
         them.advance(LegStatus::Joined, Some(sid), cx);
         FarScript::Join {
-            ticket: self.streams[Side::Them].expect(cx),
+            ticket: self.streams[Side::Them].expect(notices, cx),
             please_hold: self.incoming,
             transcription_notice: cx.settings.announce_transcription,
         }
@@ -159,7 +173,7 @@ impl Phone {
         let leg = &self.legs[ticket.side];
         self.closing.is_none()
             && leg.sid.as_deref() == Some(sid)
-            && self.streams[ticket.side].admit(ticket.serial, cx)
+            && self.streams[ticket.side].admit(ticket.serial, sid, cx)
     }
 
     pub fn restart_stream(&mut self, side: Side, cx: &mut Context) {
@@ -171,6 +185,7 @@ impl Phone {
 
     pub fn send_digits(&self, digits: Digits, cx: &mut Context) {
         if let Some(sid) = self.legs[Side::Them].sid.clone() {
+            cx.they_are_away_until = cx.now + digits.duration() + SEATING_LIMIT;
             cx.emit(Output::Phone(PhoneOutput::SendDigits { sid, digits }));
         }
     }
@@ -219,7 +234,7 @@ impl Phone {
                     // was never recorded, two people may be talking all the same.
                     if self.recovered && self.incoming && self.closing.is_none() {
                         leg.advance(LegStatus::Joined, None, cx);
-                        self.streams[side].expect(cx);
+                        self.streams[side].expect(Duration::ZERO, cx);
                     } else {
                         self.declined = true;
                     }
@@ -240,12 +255,15 @@ impl Phone {
 
     pub fn ending(&self) -> Option<Ending> {
         let [you, them] = &self.legs;
-        let unreached = you.status == LegStatus::Completed && !self.prompted && !self.recovered;
+        let unreached = !self.recovered
+            && (you.status == LegStatus::Completed && !self.prompted
+                || them.status == LegStatus::Completed && !them.joined);
         let failure = you.failure.as_deref().or(them.failure.as_deref());
         if let Some(message) = failure.or(unreached.then_some(UNREACHED)) {
             return Some(Ending { reason: EndReason::Failed, message: message.to_owned() });
         }
         let reason = match (you.status, them.status) {
+            _ if self.timed_out => EndReason::TimeLimit,
             (LegStatus::Busy, _) => EndReason::YouBusy,
             (LegStatus::NoAnswer, _) => EndReason::YouNoAnswer,
             (LegStatus::Completed, _) if you.joined => EndReason::YouHungUp,
@@ -322,9 +340,12 @@ impl Phone {
         {
             self.ended_at.get_or_insert((answered_at + lasted).min(cx.now));
         }
+        let near_limit = |lasted: Duration| lasted + LIMIT_MARGIN >= cx.settings.max_call;
+        self.timed_out |=
+            report.status == LegStatus::Completed && report.lasted.is_some_and(near_limit);
         leg.advance(report.status, Some(&report.sid), cx);
         if side == Side::Them && leg.status == LegStatus::Answered && self.closing.is_none() {
-            self.streams[side].expect(cx);
+            self.streams[side].expect(notices_last(self.incoming, cx), cx);
         }
     }
 
@@ -356,6 +377,11 @@ impl Phone {
         leg.releasing_since = Some(cx.now + delay);
         cx.emit(Output::Phone(output));
     }
+}
+
+/// How long the other party is being told things before their leg forks and joins.
+fn notices_last(incoming: bool, cx: &Context) -> Duration {
+    NOTICE * (u32::from(incoming) + u32::from(cx.settings.announce_transcription))
 }
 
 /// What the user is told on the line, for endings that they would not otherwise understand.

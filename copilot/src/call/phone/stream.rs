@@ -23,8 +23,8 @@ pub(super) struct Stream {
     expected: bool,
     missing: Option<Outage>,
     restarts: u32,
-    /// A fork that Twilio may still count against the leg's four.
-    leftover: Option<Ticket>,
+    /// The serial of the fork that was last listened to.
+    current: Option<u64>,
 }
 
 impl Stream {
@@ -37,15 +37,15 @@ impl Stream {
             expected: false,
             missing: None,
             restarts: 0,
-            leftover: None,
+            current: None,
         }
     }
 
-    /// The leg is going into the conference, with the ticket that this returns.
-    pub fn expect(&mut self, cx: &mut Context) -> Ticket {
+    /// The leg will fork its audio after `delay`, with the ticket that this returns.
+    pub fn expect(&mut self, delay: Duration, cx: &mut Context) -> Ticket {
         if !std::mem::replace(&mut self.expected, true) && !self.open {
             self.missing = Some(Outage { since: cx.now, cause: Deafness::AudioLost });
-            cx.set(Timer::Stream(self.side), CONNECT_LIMIT);
+            cx.set(Timer::Stream(self.side), delay + CONNECT_LIMIT);
         }
         self.ticket(0)
     }
@@ -59,22 +59,21 @@ impl Stream {
         cx.set(Timer::Stream(self.side), Duration::ZERO);
     }
 
-    pub fn admit(&mut self, serial: u64, cx: &mut Context) -> bool {
+    pub fn admit(&mut self, serial: u64, sid: &str, cx: &mut Context) -> bool {
         if !self.expected || !(self.unspent..=self.issued).contains(&serial) {
             return false;
         }
         self.unspent = serial + 1;
-        self.open = true;
-        self.missing = None;
-        self.restarts = 0;
-        self.leftover = Some(self.ticket(serial));
-        cx.cancel(Timer::Stream(self.side));
+        if let Some(replaced) = self.current.replace(serial) {
+            self.stop(replaced, sid, cx);
+        }
+        self.regain(serial, cx);
         true
     }
 
     /// Returns whether it was the leg's current socket.
-    pub fn close(&mut self, serial: u64, cx: &mut Context) -> bool {
-        if !self.open || serial + 1 != self.unspent {
+    pub fn lose(&mut self, serial: u64, cx: &mut Context) -> bool {
+        if !self.open || self.current != Some(serial) {
             return false;
         }
         self.open = false;
@@ -83,11 +82,21 @@ impl Stream {
         true
     }
 
+    pub fn regain(&mut self, serial: u64, cx: &mut Context) {
+        if self.current == Some(serial) {
+            (self.open, self.missing, self.restarts) = (true, None, 0);
+            cx.cancel(Timer::Stream(self.side));
+        }
+    }
+
+    /// The current fork is left running until another opens, since it may only have stalled.
     pub fn restart(&mut self, sid: &str, cx: &mut Context) {
+        if self.issued >= self.unspent {
+            self.stop(self.issued, sid, cx);
+        }
         self.issued = millis(cx.now).max(self.issued + 1).max(self.unspent);
         let ticket = self.ticket(self.issued);
-        let replaces = self.leftover.replace(ticket);
-        cx.emit(Output::Phone(PhoneOutput::StartStream { sid: sid.to_owned(), ticket, replaces }));
+        cx.emit(Output::Phone(PhoneOutput::StartStream { sid: sid.to_owned(), ticket }));
         let backoff = CONNECT_LIMIT * 2u32.pow(self.restarts.saturating_sub(1).min(4));
         cx.set(Timer::Stream(self.side), backoff.min(SLOWEST_RETRY));
         self.restarts += 1;
@@ -96,6 +105,11 @@ impl Stream {
     /// Audio counts as lost only once it has had its time to arrive.
     pub fn outage(&self) -> Option<Outage> {
         self.missing.filter(|_| self.restarts > 0)
+    }
+
+    fn stop(&self, serial: u64, sid: &str, cx: &mut Context) {
+        let (sid, ticket) = (sid.to_owned(), self.ticket(serial));
+        cx.emit(Output::Phone(PhoneOutput::StopStream { sid, ticket }));
     }
 
     fn ticket(&self, serial: u64) -> Ticket {

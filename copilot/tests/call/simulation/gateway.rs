@@ -97,7 +97,9 @@ impl World {
             PhoneOutput::DismissUser { .. } => self.end_leg(Side::You),
             PhoneOutput::DismissCaller { .. } => self.end_leg(Side::Them),
             PhoneOutput::StartStream { ticket, .. } => self.after(500, Step::OpenStream(ticket)),
-            PhoneOutput::Dial { .. } | PhoneOutput::SendDigits { .. } => {}
+            PhoneOutput::Dial { .. }
+            | PhoneOutput::StopStream { .. }
+            | PhoneOutput::SendDigits { .. } => {}
         }
     }
 

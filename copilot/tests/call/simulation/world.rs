@@ -264,7 +264,7 @@ impl World {
     fn join(&mut self, ticket: Ticket) {
         self.legs[ticket.side].status = LegStatus::Joined;
         self.after(300, Step::OpenStream(ticket));
-        self.call_back(&Input::Phone(PhoneInput::Seated));
+        self.call_back(&Input::Phone(PhoneInput::Seated(ticket.side)));
         if self.is_connected() {
             self.after(2000, Step::Chat);
         } else if self.rng.random_bool(0.05) {
@@ -290,7 +290,7 @@ impl World {
 
     fn cut_stream(&mut self, side: Side) {
         if let Some(ticket) = self.legs[side].stream.take() {
-            self.after(4000, Step::Tell(Input::Phone(PhoneInput::StreamClosed(ticket))));
+            self.after(4000, Step::Tell(Input::Phone(PhoneInput::StreamLost(ticket))));
         }
     }
 
