@@ -12,6 +12,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use super::args::Request;
 use crate::api::CURRENT;
 use crate::config::Home;
 use crate::control::{Action, Query, Reply, Start};
@@ -19,8 +20,10 @@ use crate::gateway::Address;
 use crate::net;
 use crate::store::CallId;
 
-/// A gateway that takes longer to say hello is stuck, and `hangup` must not wait on it.
-const HELLO_TIMEOUT: Duration = Duration::from_millis(600);
+/// A gateway that takes longer to say hello is stuck, and not merely on a busy machine.
+const HELLO_TIMEOUT: Duration = Duration::from_secs(10);
+/// `hangup` has a second in all, and can go to Twilio directly.
+const HURRIED_HELLO_TIMEOUT: Duration = Duration::from_millis(400);
 /// Above the longest that the gateway waits for anything before it answers.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -33,10 +36,21 @@ pub struct Client {
 impl Client {
     /// `None` if no gateway is running, or it does not answer.
     pub async fn connect(home: &Home) -> Result<Option<Self>> {
+        Self::connect_within(home, HELLO_TIMEOUT).await
+    }
+
+    /// As [`Self::connect`], with no more patience than `request` can afford.
+    pub async fn connect_for(home: &Home, request: &Request) -> Result<Option<Self>> {
+        let hurried = matches!(request, Request::Act(Action::Hangup));
+        Self::connect_within(home, if hurried { HURRIED_HELLO_TIMEOUT } else { HELLO_TIMEOUT })
+            .await
+    }
+
+    async fn connect_within(home: &Home, patience: Duration) -> Result<Option<Self>> {
         let Some(address) = Address::of(home) else { return Ok(None) };
         let http = net::client_for(&address.url)?;
         let client = Self { address, http, token: home.token(Role::Owner)? };
-        Ok(client.health().await.map(|_| client))
+        Ok(client.hello(patience).await.map(|_| client))
     }
 
     /// The same gateway, asked with this role's token.
@@ -46,8 +60,12 @@ impl Client {
 
     /// Whether it can take a call, or `None` if it does not answer.
     pub async fn health(&self) -> Option<bool> {
+        self.hello(HELLO_TIMEOUT).await
+    }
+
+    async fn hello(&self, patience: Duration) -> Option<bool> {
         let request = self.http.get(net::under(&self.address.url, "healthz"));
-        Some(request.timeout(HELLO_TIMEOUT).send().await.ok()?.status().is_success())
+        Some(request.timeout(patience).send().await.ok()?.status().is_success())
     }
 
     pub async fn start(&self, request: &Start) -> Result<Reply> {

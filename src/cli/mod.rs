@@ -88,7 +88,7 @@ async fn start(args: StartArgs, home: &Home, out: &Output) -> Result<bool> {
 
 /// Asks the gateway or, where that can be done without one, the store or Twilio.
 pub async fn ask(home: &Home, id: Option<&CallId>, request: Request) -> Result<Reply> {
-    let client = Client::connect(home).await?;
+    let client = Client::connect_for(home, &request).await?;
     match (client, request) {
         (Some(client), Request::Read(query)) => client.read(id, &query).await,
         (Some(client), Request::Act(action)) => client.act(id, &action).await,

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use futures_util::StreamExt;
+use futures_util::future::try_join;
+use futures_util::{FutureExt, StreamExt};
 use ghost_copilot::call::{Command, Event, Record};
 use ghost_simulator::{Phone, Twilio, Via};
 use ghost_speech::Synthesiser;
@@ -49,13 +50,11 @@ pub async fn run(scenario: Scenario, home: &Home, out: &Output) -> Result<bool> 
 
     let session = server.gateway.start(&plan).await?;
     let show = session.journal.follow(0).for_each(async |record| out.event(&record));
-    let play = async {
-        tokio::try_join!(perform(scenario, audio, &twilio, &session), async { Ok(show.await) })
-    };
+    let play = try_join(perform(scenario, audio, &twilio, &session), show.map(Ok));
     tokio::select! {
-        played = play => drop(played?),
+        played = play => played?,
         _ = tokio::signal::ctrl_c() => return Ok(false),
-    }
+    };
     server.stop().await;
     Ok(true)
 }

@@ -9,6 +9,8 @@ mod serve;
 mod session;
 mod sms;
 mod start;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -44,7 +44,11 @@ pub async fn send(client: Client, home: &Home, message: &Message, surface: &str)
 }
 
 async fn route(home: &Home, message: &Message, intent: Intent, surface: &str) -> Result<Reply> {
-    let client = match (intent, Client::connect(home).await?) {
+    let running = match &intent {
+        Intent::Call(_, request) => Client::connect_for(home, request).await?,
+        _ => Client::connect(home).await?,
+    };
+    let client = match (intent, running) {
         (Intent::Shell(words), _) => return chat::shell(home, &words).await,
         (Intent::Start(start), _) => {
             // A refusal should not have to wait for a gateway, or for its models to download.

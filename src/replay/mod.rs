@@ -19,7 +19,7 @@ use crate::cli::{Output, ReplayArgs, read_facts};
 use crate::config::Config;
 use crate::control::{Reply, Verdict};
 use crate::model::ChatModel;
-use crate::voice::{self, Stack};
+use crate::voice::{self, Occasion, Stack};
 
 const EXAMPLE: &str = r#"{"goal": "…", "turns": [{"speaker": "them", "text": "…"}]}"#;
 
@@ -78,7 +78,7 @@ impl Replay<'_> {
     async fn stack(&self) -> Result<&Arc<dyn Stack>> {
         let load = async || {
             let stack = voice::stack(self.config)?;
-            if let Err(error) = stack.improve(true).await {
+            if let Err(error) = stack.improve(Occasion::Replay).await {
                 eprintln!("Each utterance will be heard only once. {error:#}");
             }
             Ok(stack)

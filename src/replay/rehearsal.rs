@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use ghost_copilot::call::{
-    Call, Command, HintMode, Input, Mode, NoticeKind, Opening, Output, Record, Settings, Side,
-    View, WhisperMode,
+    Call, Command, HintMode, Input, Mode, NO_GOAL, NoticeKind, Opening, Output, Record, Settings,
+    Side, View, WhisperMode,
 };
 use jiff::civil::Date;
 use serde_json::{Value, json};
@@ -15,8 +15,6 @@ use super::Replay;
 use crate::control::{Reply, wording};
 use crate::text::{clock, inert};
 
-/// For a recording that is replayed only for its words.
-const NO_GOAL: &str = "listen";
 /// Longer than any recording, since replay has no limit on listening.
 const UNLIMITED: Duration = Duration::from_secs(365 * 24 * 3600);
 

@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
 use super::worker::{Pace, Rank, Worker};
-use super::{Brief, Stack, Transcriber};
+use super::{Brief, Occasion, Stack, Transcriber};
 use crate::config::Config;
 use crate::metrics::{self, Dropped};
 
@@ -88,11 +88,11 @@ impl Stack for Local {
         Ok(())
     }
 
-    async fn improve(&self, show_progress: bool) -> Result<()> {
-        // Only a replay has someone watching this, and waiting for every hearing.
-        self.0.replaying.store(show_progress, Relaxed);
+    async fn improve(&self, occasion: Occasion) -> Result<()> {
+        let replaying = occasion == Occasion::Replay;
+        self.0.replaying.store(replaying, Relaxed);
         if self.0.hears_twice {
-            let load = || self.0.recogniser(Model::WhisperSmall, show_progress);
+            let load = || self.0.recogniser(Model::WhisperSmall, replaying);
             self.0.careful.get_or_try_init(load).await?;
         }
         Ok(())

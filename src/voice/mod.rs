@@ -43,7 +43,7 @@ pub trait Stack: Send + Sync {
     async fn ready(&self) -> Result<()>;
 
     /// Fetches and loads what makes it hear better. Calls need not wait for this.
-    async fn improve(&self, _show_progress: bool) -> Result<()> {
+    async fn improve(&self, _: Occasion) -> Result<()> {
         Ok(())
     }
 
@@ -62,6 +62,14 @@ pub trait Stack: Send + Sync {
     async fn check_key(&self) -> Result<(), String> {
         Ok(())
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Occasion {
+    /// Hints come first, so slower work stays in the background and may be shed.
+    LiveCalls,
+    /// Someone is watching, and waits for every hearing.
+    Replay,
 }
 
 /// What a transcriber is for: one side of one call.

@@ -164,7 +164,7 @@ impl Coach {
             }
             Some(Ok(_)) => "the model's line gave way to a reflex".to_owned(),
             Some(Err(rejection)) => format!("the model's line was dropped: {rejection}"),
-            None => "the model could not be reached".to_owned(),
+            None => "the model gave no answer".to_owned(),
         };
         cx.emit(Output::Silent { turn, reason });
     }
