@@ -55,6 +55,14 @@ pub enum Command {
     Data(crate::data::Command),
     #[command(flatten)]
     Hermes(crate::hermes::Command),
+    /// Print a script that completes ghost's commands in your shell
+    #[command(after_help = "Examples:
+  ghost completions bash > ~/.local/share/bash-completion/completions/ghost
+  ghost completions fish > ~/.config/fish/completions/ghost.fish")]
+    Completions {
+        #[arg(value_enum, ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 /// What can be said about one call: at a shell, at `start`'s prompt, or in a chat.

@@ -14,8 +14,9 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use ghost_copilot::call::Refusal;
+use serde_json::json;
 
 pub use self::args::ReplayArgs;
 use self::args::{CallCommand, Cli, Command, Consent, Request, StartArgs};
@@ -68,6 +69,11 @@ async fn run(command: Command, out: &Output) -> Result<bool> {
         Command::Setup(command) => crate::setup::run(command, &home, out).await,
         Command::Data(command) => crate::data::run(command, &home, out).await,
         Command::Hermes(command) => crate::hermes::run(command, &home, out).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "ghost", &mut script);
+            Ok(out.reply(&Reply::done(String::from_utf8(script)?.trim_end(), json!({}))))
+        }
     }
 }
 

@@ -138,7 +138,7 @@ async fn hang_up(gateway: &Gateway, call: &Found) -> Result<Reply> {
 }
 
 async fn sms(gateway: &Gateway, call: &Found, text: Option<&str>) -> Result<Reply> {
-    report::await_summary(call).await;
+    call.await_summary().await;
     let sending = gateway.send_follow_up(call, text).await?;
     let Sending { attempt, repeated, .. } = &sending;
     let went = matches!(attempt.status, Status::Queued | Status::Sent | Status::Delivered);

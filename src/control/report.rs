@@ -1,22 +1,18 @@
 //! Answers questions about a call, from its log.
 
-use std::time::Duration;
-
 use anyhow::{Context, Result};
-use ghost_copilot::call::{Event, Record, Side, Timing};
+use ghost_copilot::call::{Side, Timing};
 use serde_json::json;
 
 use super::{Query, Reply, wording};
-use crate::gateway::{Found, has_summary};
+use crate::gateway::Found;
 use crate::store::{CallId, NoSuchCall, Store};
 
 const DEFAULT_LOG_LENGTH: usize = 10;
-/// A little longer than a call waits for its last words.
-const SUMMARY_PATIENCE: Duration = Duration::from_secs(12);
 
 pub async fn read(store: &Store, call: &Found, query: &Query) -> Result<Reply> {
     if matches!(query, Query::Summary | Query::Transcript) {
-        await_summary(call).await;
+        call.await_summary().await;
     }
     let view = call.view()?;
     let reply = match query {
@@ -85,12 +81,4 @@ fn timings(timing: Timing) -> Option<String> {
         .collect();
     (!medians.is_empty())
         .then(|| format!("After their last word (median): {}", medians.join(" · ")))
-}
-
-/// A call that has just ended is still writing down its last words.
-pub(super) async fn await_summary(call: &Found) {
-    let has_ended = |log: &[Record]| log.iter().rev().any(|it| matches!(it.event, Event::Ended(_)));
-    if call.journal.read(has_ended) {
-        call.journal.wait_for(SUMMARY_PATIENCE, has_summary).await;
-    }
 }

@@ -4,16 +4,15 @@ use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use clap::{CommandFactory, ValueEnum};
+use clap::ValueEnum;
 use reqwest::Method;
-use serde_json::json;
 
 use super::export::{self, Format};
 use super::history::{self, Search};
 use super::{Forgetting, Retention, Scope};
 use crate::api::CURRENT;
 use crate::cli::Output;
-use crate::cli::args::{Cli, Which};
+use crate::cli::args::Which;
 use crate::cli::client::{Client, reply_to};
 use crate::config::{Home, Values};
 use crate::control::{Reply, no_call};
@@ -60,14 +59,6 @@ pub enum Command {
         #[arg(long, short)]
         yes: bool,
     },
-    /// Print a script that completes ghost's commands in your shell
-    #[command(after_help = "Examples:
-  ghost completions bash > ~/.local/share/bash-completion/completions/ghost
-  ghost completions fish > ~/.config/fish/completions/ghost.fish")]
-    Completions {
-        #[arg(value_enum, ignore_case = true)]
-        shell: clap_complete::Shell,
-    },
 }
 
 pub async fn run(command: Command, home: &Home, out: &Output) -> Result<bool> {
@@ -86,11 +77,6 @@ pub async fn run(command: Command, home: &Home, out: &Output) -> Result<bool> {
                 confirm()?;
             }
             forget(home, &Scope::named(id.as_deref())?).await?
-        }
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "ghost", &mut script);
-            Reply::done(String::from_utf8(script)?.trim_end(), json!({}))
         }
     };
     Ok(out.reply(&reply))

@@ -33,7 +33,7 @@ impl Scenario {
             Self::Table => &[
                 Them("Good evening, how can I help you?"),
                 You("Hello, I would like a table for four people on Friday at eight."),
-                Them("I am sorry, Friday is fully booked. We only have Saturday."),
+                Them("I am afraid we only have Saturday this week."),
                 You("Saturday does not work for us. Could you do Sunday at eight?"),
                 Them("Yes, we can do Sunday. The set menu is ninety five dollars."),
                 You("That is more than we planned. Is there a smaller menu?"),

@@ -3,6 +3,7 @@
 mod clips;
 mod driver;
 mod forget;
+mod found;
 mod http;
 mod journal;
 mod serve;
@@ -26,6 +27,7 @@ use tracing::Instrument;
 
 pub use self::clips::Clip;
 use self::driver::Driver;
+pub use self::found::Found;
 pub use self::journal::Journal;
 pub use self::serve::{Address, Server, take_home};
 pub use self::session::{Session, age, has_summary};
@@ -64,13 +66,6 @@ struct Entry {
     session: Arc<Session>,
     phone: Option<Arc<PhoneCall>>,
     finished: bool,
-}
-
-/// A call, live or stored.
-pub struct Found {
-    pub row: CallRow,
-    pub journal: Journal,
-    pub session: Option<Arc<Session>>,
 }
 
 impl Gateway {
@@ -228,17 +223,5 @@ impl Gateway {
         }
         self.drivers.close();
         self.drivers.wait().await;
-    }
-}
-
-impl Found {
-    pub async fn stored(store: &Store, id: Option<&CallId>) -> Result<Option<Self>> {
-        let Some(row) = store.find(id).await? else { return Ok(None) };
-        let journal = Journal::closed(store.log(&row.id).await?);
-        Ok(Some(Self { row, journal, session: None }))
-    }
-
-    pub fn view(&self) -> Result<View> {
-        self.journal.read(View::of).ok_or_else(|| crate::store::NoSuchCall::Unknown.into())
     }
 }

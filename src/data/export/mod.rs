@@ -4,19 +4,14 @@ mod calendar;
 mod markdown;
 mod subtitles;
 
-use std::time::Duration;
-
 use anyhow::Result;
 use ghost_copilot::call::View;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::control::Reply;
-use crate::gateway::{Found, has_summary};
+use crate::gateway::Found;
 use crate::store::CallRow;
-
-/// A call that has just ended is still writing down its last words.
-const SUMMARY_PATIENCE: Duration = Duration::from_secs(12);
 
 #[derive(Clone, Copy, Default, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -42,9 +37,7 @@ pub struct Request {
 }
 
 pub async fn export(call: &Found, format: Format) -> Result<Reply> {
-    if call.view()?.ending.is_some() {
-        call.journal.wait_for(SUMMARY_PATIENCE, has_summary).await;
-    }
+    call.await_summary().await;
     let (row, view) = (&call.row, call.view()?);
     let content = match format {
         Format::Md => markdown::write(row, &view),

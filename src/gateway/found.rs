@@ -1,0 +1,39 @@
+//! A call to be read, whether it is live or only stored.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use ghost_copilot::call::{Event, Record, View};
+
+use super::{Journal, Session, has_summary};
+use crate::store::{CallId, CallRow, NoSuchCall, Store};
+
+/// A little longer than a call waits for its last words.
+const SUMMARY_PATIENCE: Duration = Duration::from_secs(12);
+
+pub struct Found {
+    pub row: CallRow,
+    pub journal: Journal,
+    pub session: Option<Arc<Session>>,
+}
+
+impl Found {
+    pub async fn stored(store: &Store, id: Option<&CallId>) -> Result<Option<Self>> {
+        let Some(row) = store.find(id).await? else { return Ok(None) };
+        let journal = Journal::closed(store.log(&row.id).await?);
+        Ok(Some(Self { row, journal, session: None }))
+    }
+
+    pub fn view(&self) -> Result<View> {
+        self.journal.read(View::of).ok_or_else(|| NoSuchCall::Unknown.into())
+    }
+
+    /// A call that has just ended is still writing down its last words.
+    pub async fn await_summary(&self) {
+        let is_ending = |record: &Record| matches!(record.event, Event::Ended(_));
+        if self.journal.read(|log| log.iter().rev().any(is_ending)) {
+            self.journal.wait_for(SUMMARY_PATIENCE, has_summary).await;
+        }
+    }
+}
