@@ -35,3 +35,6 @@ use crate::reading::{Context, Reading};
 pub(crate) fn read(text: &Text, context: &Context) -> Reading {
     clauses::assemble(text, figures::find(text, context), context)
 }
+
+/// The key of the condition headed `[fee]` in `conditions.txt`.
+pub(crate) const FEE: &str = "fee";

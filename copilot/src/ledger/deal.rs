@@ -53,6 +53,8 @@ impl Ledger {
         let (reading, stage) = (heard.reading, self.deal.stage);
         let haggles = self.is_haggle(aims);
         let confirms = self.confirms(heard, is_new, aims);
+        // A booking can come down to its price too: "go on then, eighty".
+        let concedes = reading.states(Cue::Accept) && heard.price().is_some();
         let has_terms = !heard.offers.is_empty();
         let reads_back = reading.has(Cue::ReadBack) && (has_terms || reading.asks());
         self.deal.stage = match stage {
@@ -63,7 +65,9 @@ impl Ledger {
                 }
             }
             _ if contested && (confirms || self.deal.is_made()) => Stage::Disputed,
-            _ if confirms || haggles && self.takes_your_price(heard, is_new, aims) => {
+            _ if confirms
+                || (haggles || concedes) && self.takes_your_price(heard, is_new, aims) =>
+            {
                 return self.strike();
             }
             Stage::Disputed

@@ -222,6 +222,9 @@ impl Ledger {
             self.refused.retain(|refused| refused.agrees(value) != Some(true));
             self.put_on_table(value, turn);
         }
+        if heard.price().is_none() && aims.price.scale().is_none() {
+            self.drop_waived_fee(&heard.claims);
+        }
         for claim in &heard.claims {
             self.claims.retain(|(old, _)| old.agrees(claim).is_none());
             self.claims.push((claim.clone(), turn));
@@ -294,6 +297,20 @@ impl Ledger {
         self.advance_on_yours(reading, turn, &proposals, counters, aims);
         if reading.word_count > 0 {
             self.your_last = Some(Move::of(reading, turn, &proposals));
+        }
+    }
+
+    /// An amount that was named as a fee is no term once the fee is waived.
+    fn drop_waived_fee(&mut self, claims: &[Claim]) {
+        let is_fee =
+            |claim: &Claim, holds| claim.key == crate::english::FEE && claim.holds == holds;
+        let charged =
+            self.claims.iter().find(|(claim, _)| is_fee(claim, true)).map(|(_, turn)| *turn);
+        let is_that_fee =
+            self.table.get(&Kind::Amount).is_some_and(|entry| Some(entry.turn) == charged);
+        if is_that_fee && claims.iter().any(|claim| is_fee(claim, false)) {
+            self.table.remove(&Kind::Amount);
+            self.theirs.remove(&Kind::Amount);
         }
     }
 

@@ -69,12 +69,20 @@ impl Ledger {
         let is_pending = matches!(self.deal.stage, Stage::Accepted { answered: false, .. });
         let is_awaited = is_pending || last.is_some_and(|last| last.requests);
         let apologises = reading.has(Cue::Apology);
-        let is_good_news = reading.states(Cue::Confirmed)
-            || reading.proposed().any(|mention| {
+        let offers = |suits: bool, kind: Option<Kind>| {
+            reading.proposed().any(|mention| {
                 mention.is_put_forward
-                    && self.suits(&mention.value, aims) == Some(true)
-                    && !self.is_haggle(aims)
-            });
+                    && self.suits(&mention.value, aims) == Some(suits)
+                    && kind.as_ref().is_none_or(|kind| mention.value.kind() == *kind)
+            })
+        };
+        // The same two seats on a later bus are no good news.
+        let moves = |kind: Kind| offers(false, Some(kind.clone())) && !offers(true, Some(kind));
+        let is_good_news = reading.states(Cue::Confirmed)
+            || offers(true, None)
+                && !self.is_haggle(aims)
+                && !moves(Kind::Time)
+                && !moves(Kind::Day);
         // "You are booked. The tickets cannot be refunded", to a user who asked about that.
         let confirms_and_answers = reading.states(Cue::Confirmed)
             && !apologises

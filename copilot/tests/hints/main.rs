@@ -68,3 +68,8 @@ fn calls_of_every_kind() {
 fn calls_about_travel_and_bargains() {
     check(include_str!("calls/travel.txt"));
 }
+
+#[test]
+fn calls_to_counters() {
+    check(include_str!("calls/counters.txt"));
+}
