@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use futures_util::future::join_all;
 
 use crate::conversation::{Delay, Script, System, connect_all, percentile, random_wait};
@@ -44,17 +44,20 @@ pub async fn run(options: &Options, scripts: &[Script], with_capacity: bool) -> 
     let whispers = |numbers: std::ops::Range<usize>| -> Vec<_> {
         ghost.calls.iter().flat_map(|call| &call[numbers.clone()]).map(|it| it.whisper).collect()
     };
+    // A line that the peer missed is left out, since it would flatter every ratio.
+    let (transcripts, missed): (Vec<_>, Vec<_>) =
+        peer.reactions().into_iter().partition(|delay| delay.is_finite());
+    println!("  Pipecat missed {} lines", missed.len());
     let rows = [
         ("Ghost: hint", ghost.reactions()),
         ("Ghost: whisper", whispers(0..4)),
-        ("Pipecat: transcript", peer.reactions()),
+        ("Pipecat: transcript", transcripts),
     ];
     let at = |values: &[f64], percent| percentile(values.iter().copied(), percent);
     for (name, values) in &rows {
         println!("  {name}: p50 {:.3}, p95 {:.3}, of {values:.2?}", at(values, 50), at(values, 95));
     }
     let [(_, hint), (_, whisper), (_, transcript)] = &rows;
-    ensure!(at(transcript, 100).is_finite(), "The peer missed a line, so no ratio would be fair.");
     judge("hint p50, in seconds", at(hint, 50), ..0.7);
     judge("hint p50 / the peer's", at(hint, 50) / at(transcript, 50), ..=0.3);
     judge("hint p95 / the peer's", at(hint, 95) / at(transcript, 95), ..=0.4);

@@ -8,6 +8,9 @@ use ghost_speech::models::{Cache, Model};
 use ghost_speech::{Audio, Synthesiser};
 use sha2::{Digest, Sha256};
 
+/// The voices leave 40 ms after the last sound, which would make every reaction look quicker.
+const MARGIN_SAMPLES: usize = 320;
+
 pub struct Voices {
     voices: [Synthesiser; 2],
     folder: PathBuf,
@@ -26,13 +29,15 @@ impl Voices {
         Ok(Self { voices: [load(Model::SecondVoice).await?, load(Model::Voice).await?], folder })
     }
 
-    /// At 8 kHz, with no silence around it.
+    /// At 8 kHz, and ending on its last sound.
     pub fn say(&self, side: Side, text: &str) -> Result<Vec<i16>> {
         let name = hex::encode(&Sha256::digest(text)[..8]);
         let path = self.folder.join(format!("{}-{name}.wav", side.name()));
         if !path.exists() {
             std::fs::write(&path, self.voices[side].speak(text)?.to_wav())?;
         }
-        Ok(Audio::from_wav(&std::fs::read(path)?)?.samples)
+        let mut samples = Audio::from_wav(&std::fs::read(path)?)?.samples;
+        samples.truncate(samples.len().saturating_sub(MARGIN_SAMPLES));
+        Ok(samples)
     }
 }
