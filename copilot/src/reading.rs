@@ -25,8 +25,8 @@ macro_rules! cues {
 cues! {
     // Moves in a conversation.
     Refusal Failure Denial No Retry Regret Apology Harmless Offer Only Firm Yes Accept Commit Collecting
-    Decline Withdraw Defer Confirmed ReadBack Request Enquiry Alternative Question Ask Wait
-    Pleasantry Closing Farewell Correction Doubt Deal Pressure Promise
+    Decline Withdraw Quit Defer Confirmed ReadBack Request Enquiry Alternative Question Ask Wait
+    Pleasantry Closing Farewell Correction Update Doubt Deal Pressure Promise
     // What a figure is for.
     Past Aside Starting Ending Extra Discount Later PriceWord OnFile Elsewhere Reference TermLength
     About OrEarlier OrLater TrailingEarlier TrailingLater
@@ -59,6 +59,8 @@ pub(crate) struct Context {
     /// Whether a day or a time is being arranged.
     pub scheduling: bool,
     pub counting_people: bool,
+    /// There is a deal, so a small number is a time rather than short for thousands.
+    pub is_settled: bool,
     /// What the last turn asked for, else what it was about.
     pub topics: Vec<Kind>,
 }

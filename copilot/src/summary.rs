@@ -174,7 +174,7 @@ impl Advisor {
             _ if ledger.deal.is_made() => Outcome::Agreed,
             Stage::Disputed => Outcome::Partial,
             Stage::Refused | Stage::Withdrawn => Outcome::NotAgreed,
-            Stage::Open | Stage::Offered { .. }
+            Stage::Open | Stage::Offered { .. } | Stage::Corrected
                 if !has_gaps && (said_goodbye || self.turns.is_empty()) =>
             {
                 Outcome::NotAgreed

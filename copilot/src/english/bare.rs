@@ -58,10 +58,17 @@ impl Bare<'_> {
     fn is_no_term(&self) -> bool {
         let (text, at, end) = (self.text, self.at, self.number.end);
         let after = text.joined(end);
+        // "From 28 up to 47 inches."
+        let range_end = text.skip_any(end, &["to", "up to", "by", "x"]);
+        let range_end = range_end.and_then(|at| numbers::number(text, at));
+        if range_end.is_some_and(|it| text.is(it.end, Cue::Measure) && !self.context.scheduling) {
+            return true;
+        }
         let is_unit = after.ends_with('s')
             || text.is(end, Cue::Measure) && text.skip(end, "month to month").is_none()
             || text.is_name(end);
-        let may_trail = (self.is_offered() || self.context.is_about(&Kind::Amount))
+        let opens_turn = at == 0 && !self.context.scheduling;
+        let may_trail = (self.is_offered() || opens_turn || self.context.is_about(&Kind::Amount))
             && self.context.price.is_some()
             && !is_unit
             && self.number.value > 12.0;
@@ -85,7 +92,15 @@ impl Bare<'_> {
         let is_house = (end + 1..end + 3).any(|at| text.is(at, Cue::Street))
             && text.is_content_after(end)
             || after == "the" && text.is_name(end);
-        counts || is_house || is_bought || is_labelled || is_pronoun || after == "%"
+        // "I'm 240", or "the screen is 1080?".
+        let describes = self.before == "am"
+            || self.before == "is"
+                && text.words[at].questioned
+                && at >= 2
+                && text.is_content(at - 2);
+        let is_attribute =
+            describes && !self.is_offered() && !self.is_named_price() && !self.context.scheduling;
+        counts || is_attribute || is_house || is_bought || is_labelled || is_pronoun || after == "%"
     }
 
     fn has_period(&self) -> bool {
@@ -121,8 +136,17 @@ impl Bare<'_> {
             || matches!(self.follows, Some(Kind::Day | Kind::Time))
             || self.context.scheduling
                 && (self.before == "around"
+                    || self.before.is_empty()
+                        && self.leads_to_day()
+                        && !self.context.topics.iter().any(|kind| matches!(kind, Kind::Count(_)))
                     || self.before == "about" && !self.context.is_about(&Kind::Amount)
                     || self.text.at(self.number.end) == "ish")
+    }
+
+    /// "Eight on Thursday".
+    fn leads_to_day(&self) -> bool {
+        let day = self.text.skip(self.number.end, "on");
+        day.is_some_and(|at| calendar::day(self.text, at, None).is_some())
     }
 
     /// Whether it stands where a time would, in a call that is arranging one.
@@ -168,6 +192,7 @@ impl Bare<'_> {
             {
                 Unit::People
             }
+            _ if matches!(self.before, "holds" | "seats" | "sleeps" | "fits") => Unit::People,
             (Some(unit), _) if matches!(self.before, "is" | "to" | "be") => unit,
             (_, Some(Kind::Count(unit))) if self.follows.is_none() => unit.clone(),
             _ => return None,
@@ -209,6 +234,7 @@ impl Bare<'_> {
             || !self.context.scheduling && matches!(self.before, "for" | "to" | "at");
         if scale.cents < SHORTHAND_FROM_CENTS
             || !is_in_play
+            || self.context.is_settled
             || self.context.scheduling && self.is_timed() && self.before != "at"
         {
             return None;

@@ -146,6 +146,9 @@ fn purpose_by_price(text: &Text, aims: &Aims) -> Purpose {
     let is_own = (0..text.words.len()).any(|at| text.skip(at, "for my").is_some());
     match (aims.purpose, price.current) {
         (Purpose::Buy, _) if price.receiving => Purpose::Sell,
+        (Purpose::Book | Purpose::Dine, _) if price.receiving && text.has(Cue::ToRefund) => {
+            Purpose::Refund
+        }
         (Purpose::Other, _) if price.receiving && is_own => Purpose::Sell,
         (Purpose::Other, Some(now)) if !price.receiving && now.per == Some(Per::Month) => {
             Purpose::LowerBill
@@ -184,7 +187,10 @@ fn add_wish(text: &Text, mention: &Mention, all: &[Mention], aims: &mut Aims) {
     match mention.role {
         Role::Refused if wish.bound == Bound::Exactly => aims.ruled_out.push(wish),
         _ if is_moved || is_past => aims.existing.push(wish.value),
-        Role::Ending => aims.endings.push(wish),
+        // A lone "drop off 9am" is when things begin.
+        Role::Ending if wish.value.kind() == Kind::Day || aims.has(&Kind::Time) => {
+            aims.endings.push(wish)
+        }
         _ if matches!(text.before(words.start), "until" | "till")
             && aims.has(&wish.value.kind()) =>
         {

@@ -144,7 +144,7 @@ fn labelled<'a>(text: &Text<'a>, at: usize) -> Option<(&'a str, Range<usize>)> {
     let is_numbered =
         matches!(text.joined(end), "number" | "no" | "num" | "id" | "code" | "ref" | "reference");
     end += usize::from(is_numbered);
-    let start = end + usize::from(matches!(text.at(end), "is" | "on"));
+    let start = text.skip_any(end, &["is", "on", "ending in", "ending", "ends in"]).unwrap_or(end);
     // Any noun labels a long code, as in "flight BA2490", unless it leads up to a price or a date.
     let before_figures = [Cue::PriceWord, Cue::Ceiling, Cue::Floor, Cue::ToBuy, Cue::ToSell];
     let is_noun = text.is_content(at) && !text.joined(start).is_empty();

@@ -121,7 +121,10 @@ fn place(text: &Text, words: Range<usize>, money: Money, purpose: Purpose, price
             {
                 price.receiving = cue == Cue::Floor;
             }
-            price.limit = Some(money);
+            // In "max $20 a month, deductible under $500" the second is about something else.
+            let is_unrelated =
+                |first: Money| first.cents > 4 * money.cents || money.cents > 4 * first.cents;
+            price.limit = price.limit.filter(|&first| is_unrelated(first)).or(Some(money));
         }
         cue if (cue == Some(Cue::Rival) || cue.is_none() && is_named) && !is_theirs => {
             price.rival = Some(Rival { name: rival_name(text, phrase), price: money })

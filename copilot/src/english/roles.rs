@@ -69,6 +69,8 @@ impl Placed<'_> {
         let hits = self.text.hits_in(self.clause).filter(|hit| match hit.label {
             Cue::Aside | Cue::Ending | Cue::Starting => !is_amount,
             Cue::Past | Cue::Elsewhere | Cue::Accept => true,
+            // "You said Wednesday" objects, but not to Wednesday.
+            Cue::Decline => self.text.at(hit.end - 1) != "said",
             cue => AGAINST.contains(&cue) || FORWARD.contains(&cue),
         });
         // In "Friday is full Saturday is open", "is full" has its subject already.
@@ -103,7 +105,10 @@ impl Placed<'_> {
                     && is_amount
                     && before.is_none_or(|hit| hit.label != Cue::Firm)
         };
-        after.filter(is_predicate).or(before).or(after).map(|hit| hit.label)
+        let cue = after.filter(is_predicate).or(before).or(after).map(|hit| hit.label)?;
+        // "Nothing until nine" is an offer of nine.
+        let is_earliest = matches!(self.text.before(words.start), "until" | "till" | "til");
+        Some(if is_earliest && AGAINST.contains(&cue) { Cue::Only } else { cue })
     }
 
     /// "The Friday evening slot is taken", but not "$112 and smoking is not allowed".
@@ -119,7 +124,12 @@ impl Placed<'_> {
         let (text, start, kind) = (self.text, self.figure.words.start, self.figure.value.kind());
         let before = text.before(start);
         let negations = ["not on", "not at", "not for", "instead of", "rather than"];
-        let is_negated = matches!(before, "not" | "no" | "except")
+        // "No Wednesday", said without its comma, puts something right. "No Friday slots" denies.
+        let corrects = before == "no"
+            && !context.is_goal
+            && text.is(start - 1, Cue::No)
+            && !text.is(self.figure.words.end, Cue::Deal);
+        let is_negated = matches!(before, "not" | "no" | "except") && !corrects
             || start.checked_sub(2).and_then(|lead| text.skip_any(lead, &negations)).is_some();
         let is_moving = text.has(Cue::Moving);
         let ends_range =
@@ -160,7 +170,7 @@ impl Placed<'_> {
             .zip(context.price)
             .is_none_or(|(money, scale)| money.cents < scale.cents / 2);
         let is_base = matches!(text.joined(words.end), "plus" | "with" | "including" | "no");
-        if is_near(Cue::Later, 7, 2) {
+        if is_near(Cue::Later, 7, 1) {
             Role::Later
         } else if text.joined(words.end) == "off"
             || is_near(Cue::Discount, 2, 1) && is_small && !is_result

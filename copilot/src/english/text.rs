@@ -12,6 +12,10 @@ const MAX_WORDS: usize = 400;
 /// Bounds the work on text that has no spaces.
 const MAX_BYTES: usize = 16 * MAX_WORDS;
 
+const VERBS: &str = "accept be book bring buy call come consider do drop even get give go have just \
+                     keep let like love make meet need offer pass pay pick prefer put rather say \
+                     see sell send settle sign stay take tell think throw try want";
+
 static CUES: LazyLock<Phrases<Cue>> =
     LazyLock::new(|| Phrases::parse(include_str!("cues.txt"), Cue::named));
 
@@ -216,9 +220,10 @@ pub(super) fn stem(word: &str) -> &str {
 fn drop_overruled(hits: &mut Vec<Hit<Cue>>) {
     use Cue::*;
     let overrules = |strong: Cue, weak: Cue| match strong {
-        Harmless => {
-            matches!(weak, Confirmed | Refusal | Failure | Denial | No | Apology | Decline | Commit)
-        }
+        Harmless => matches!(
+            weak,
+            Confirmed | Refusal | Failure | Denial | No | Apology | Decline | Commit | Past
+        ),
         Firm => matches!(weak, Refusal | Denial | No | Decline | Past | Commit | Accept),
         Refusal | Failure => matches!(weak, Confirmed | Offer | Accept | Commit | Yes | Request),
         Decline | Withdraw => matches!(weak, Confirmed | Offer | Accept | Commit | Yes),
@@ -258,7 +263,7 @@ fn split(source: &str) -> Vec<Word> {
         let bytes = at..at + length;
         at += length;
         if is_sign || c.is_alphanumeric() {
-            for text in normalise(&source[bytes.clone()]) {
+            for text in normalise(&source[bytes.clone()], &source[at..]) {
                 let (number, within) = (numbers::is_number(&text), Cues::default());
                 let bytes = bytes.clone();
                 words.push(Word { text, bytes, pause, questioned: false, within, number });
@@ -317,11 +322,15 @@ fn word_length(text: &str) -> usize {
 }
 
 /// One written word as the plain words that it stands for; none for a hesitation.
-fn normalise(raw: &str) -> Vec<String> {
+fn normalise(raw: &str, rest: &str) -> Vec<String> {
+    // Without its apostrophe, "ill" or "id" is told from the plain word by what follows it.
+    let next = rest.strip_prefix(' ').and_then(|it| it.split([' ', ',', '.']).next());
+    let takes_verb = next.is_some_and(|next| VERBS.split(' ').any(|verb| verb == next));
     let word = raw.to_lowercase().replace(['’', '"', '`'], "'");
     let word = word.replace("a.m", "am").replace("p.m", "pm");
     let plain = match word.as_str() {
         "um" | "umm" | "uh" | "uhh" | "er" | "erm" | "ah" | "hmm" | "hm" | "mm" | "mhm" => "",
+        "ugh" | "eh" | "ooh" | "ha" | "haha" | "hahaha" | "lol" | "hmmm" | "ahh" => "",
         "can't" | "cant" | "cannot" => "can not",
         "won't" | "wont" => "will not",
         "ain't" | "aint" => "is not",
@@ -342,6 +351,17 @@ fn normalise(raw: &str) -> Vec<String> {
         "whats" => "what is",
         "theres" => "there is",
         "its" => "it is",
+        "shes" => "she is",
+        "hes" => "he is",
+        "whos" => "who is",
+        "hows" => "how is",
+        "youd" => "you would",
+        "itd" => "it would",
+        "thatd" => "that would",
+        "ill" if takes_verb => "i will",
+        "id" if takes_verb => "i would",
+        "aight" | "alrighty" => "alright",
+        "omw" => "on my way",
         "let's" | "lets" => "let us",
         "gonna" => "going to",
         "wanna" => "want to",

@@ -1,7 +1,7 @@
 //! Whether there is a deal.
 
 use super::{Entry, Heard, Ledger, Offer, Request, Table};
-use crate::goal::Aims;
+use crate::goal::{Aims, Purpose};
 use crate::reading::{Clause, Cue, Reading};
 use crate::value::{Kind, Money, Value, Wish};
 
@@ -28,6 +28,8 @@ pub(crate) enum Stage {
         formally: bool,
         answered: bool,
     },
+    /// The user put a read-back right, and they have yet to answer.
+    Corrected,
     Agreed,
     /// They call it done, on terms that the user has not taken.
     Disputed,
@@ -57,8 +59,14 @@ impl Ledger {
         let concedes = reading.states(Cue::Accept) && heard.price().is_some();
         let has_terms = !heard.offers.is_empty();
         let reads_back = reading.has(Cue::ReadBack) && (has_terms || reading.asks());
+        let is_welcome = |value: &Value| match value.money() {
+            Some(price) => aims.is_past_limit(price) == Some(false) && !is_new,
+            None => self.suits(value, aims) == Some(true),
+        };
         self.deal.stage = match stage {
-            _ if heard.refuses && (stage != Stage::Agreed || reading.has(Cue::Failure)) => {
+            _ if heard.refuses
+                && (stage != Stage::Agreed || reading.any(&[Cue::Failure, Cue::Retry])) =>
+            {
                 match has_terms {
                     true => Stage::Offered { formally: reads_back || reading.asks() },
                     false => Stage::Refused,
@@ -71,11 +79,12 @@ impl Ledger {
                 return self.strike();
             }
             Stage::Disputed
-                if has_terms
-                    && !reading.asks()
-                    && heard.offers.iter().all(|value| self.suits(value, aims) == Some(true)) =>
+                if has_terms && !reading.asks() && heard.offers.iter().all(is_welcome) =>
             {
                 return self.strike();
+            }
+            Stage::Corrected if !is_new && takes_correction(reading, has_terms) => {
+                Stage::Accepted { formally: true, answered: true }
             }
             Stage::Agreed if !(haggles && is_new && heard.price().is_some()) => {
                 return self.fill_in(heard);
@@ -91,6 +100,7 @@ impl Ledger {
                 // A suggestion that the user liked is no booking if all that follows is a question.
                 let moves_on = !reading.asks()
                     && !reading.has(Cue::Closing)
+                    && !(haggles && reading.has(Cue::Farewell))
                     && self.your_last.as_ref().is_some_and(|last| !last.asks);
                 let goes_along = formally
                     || moves_on
@@ -122,35 +132,69 @@ impl Ledger {
         let haggles = self.is_haggle(aims);
         let price = proposals.iter().find_map(Value::money);
         let counters = counters && (price.is_some() || !haggles);
-        let objects = objects(reading) || counters;
+        let is_priced = self
+            .theirs
+            .get(&Kind::Amount)
+            .is_some_and(|offer| self.your_last.as_ref().is_none_or(|last| last.turn < offer.turn));
+        // "Go ahead and cancel" turns down the offer that was meant to keep the user.
+        let quits = reading.states(Cue::Quit) && is_priced;
+        let rejects = objects(reading) || quits;
+        let objects = rejects || counters;
+        let turns_price_down = rejects
+            && is_priced
+            && proposals.is_empty()
+            && (haggles || quits || aims.purpose == Purpose::Cancel);
+        let is_too_dear = self.their_price().and_then(|it| aims.is_past_limit(it)) == Some(true);
         let is_choice = !haggles
             && !reading.asks()
             && !proposals.is_empty()
             && proposals.iter().all(|value| self.was_an_option(value));
         // "No thanks" after "anything else?" turns nothing down.
-        let is_leaving = self
+        let is_leaving = self.their_last.as_ref().is_some_and(|last| {
+            last.cues.has(Cue::Closing) || last.kinds.is_empty() && !last.cues.has(Cue::ReadBack)
+        });
+        let was_accepted = !self.deal.terms.is_empty();
+        let was_misread = self
             .their_last
             .as_ref()
-            .is_some_and(|last| last.cues.has(Cue::Closing) || last.kinds.is_empty());
+            .is_some_and(|last| !last.kinds.is_empty() || last.cues.has(Cue::ReadBack));
+        let corrects = was_misread
+            && !haggles
+            && !reading.asks()
+            && (counters || rejects && reading.any(&[Cue::Correction, Cue::MustHave]));
         let accepts = !objects && (is_choice || self.accepts(reading, turn, price, aims));
         self.deal.stage = match self.deal.stage {
             _ if reading.has(Cue::Withdraw) && !accepts && proposals.is_empty() => Stage::Withdrawn,
             Stage::Agreed if haggles && counters => Stage::Open,
+            Stage::Agreed if rejects && is_priced && is_too_dear && reading.has(Cue::Decline) => {
+                Stage::Open
+            }
             Stage::Disputed if accepts || !objects && reading.has(Cue::Pleasantry) => {
                 return self.strike();
             }
             stage @ (Stage::Agreed | Stage::Disputed) => stage,
             _ if accepts && haggles && self.their_price().is_some() => {
                 self.restore_their_price();
-                return self.strike();
+                if price.is_some() || reading.any(&[Cue::Commit, Cue::Accept, Cue::Collecting]) {
+                    return self.strike();
+                }
+                // A bare "okay" may mean only that the price was heard, so it can be taken back.
+                self.settle(turn);
+                Stage::Accepted { formally: false, answered: aims.is_market() }
             }
+            Stage::Offered { formally: true } | Stage::Accepted { .. } if corrects => {
+                Stage::Corrected
+            }
+            Stage::Offered { .. } if corrects && was_accepted => Stage::Corrected,
             Stage::Offered { formally } if accepts && !self.table.is_empty() => {
                 self.settle(turn);
                 // "See you then" leaves them nothing to answer.
                 let answered = reading.states(Cue::Confirmed) && !reading.has(Cue::Request);
                 Stage::Accepted { formally: formally || reading.has(Cue::Commit), answered }
             }
-            Stage::Offered { .. } | Stage::Accepted { answered: false, .. } if objects => {
+            Stage::Offered { .. } | Stage::Corrected | Stage::Accepted { answered: false, .. }
+                if objects =>
+            {
                 Stage::Open
             }
             Stage::Accepted { .. }
@@ -161,6 +205,9 @@ impl Ledger {
             Stage::Refused | Stage::Withdrawn if !proposals.is_empty() || accepts => Stage::Open,
             stage => stage,
         };
+        if turns_price_down && !self.deal.is_made() {
+            self.table.remove(&Kind::Amount);
+        }
     }
 
     /// Whether they call it done.
@@ -178,7 +225,9 @@ impl Ledger {
         let is_asking = reading.clauses.iter().any(reads_back)
             && !is_awaited
             && !gives_reference
-            && (reading.asks() || reading.has(Cue::Ask));
+            && (reading.asks() || reading.has(Cue::Ask))
+            // Nothing is booked while they have yet to learn when.
+            || self.table.is_empty() && reading.any(&[Cue::AskDay, Cue::AskWhen, Cue::DayNoun]) && reading.asks();
         let restates_old = aims.moves_something
             && self.theirs.is_empty()
             && !reading.mentions.is_empty()
@@ -211,7 +260,9 @@ impl Ledger {
             && !reading.has(Cue::Deal)
             && heard.offers.is_empty()
             && self.your_last.as_ref().is_some_and(|last| last.cues.has(Cue::Defer));
-        (reading.clauses.iter().any(says_so) || gives_reference && is_awaited)
+        // A booking gets its number once it is made; a complaint gets one whatever comes of it.
+        let is_new_booking = aims.is_booking() && !aims.moves_something && !self.table.is_empty();
+        (reading.clauses.iter().any(says_so) || gives_reference && (is_awaited || is_new_booking))
             && was_asked_for
             && !is_parting
             && !(is_asking || restates_old || is_price_open || stage == Stage::Withdrawn)
@@ -233,8 +284,12 @@ impl Ledger {
         // With no other question open, going along with things is going along with the price.
         let is_only_matter =
             aims.is_market() && self.your_last.as_ref().is_some_and(|last| !last.asks);
+        // A yes may be the answer to a question that came with the offer.
+        let asked_more = self.your_last.as_ref().is_some_and(|last| last.cues.has(Cue::Enquiry));
+        let nods =
+            is_fresh && aims.is_market() && !asked_more && !reading.asks() && only_assents(reading);
         let goes_along =
-            reading.states(Cue::Accept) || aims.is_market() && reading.has(Cue::Confirmed);
+            nods || reading.states(Cue::Accept) || aims.is_market() && reading.has(Cue::Confirmed);
         let assents = !is_new
             && (is_fresh && is_plain_yes(reading) || (is_fresh || is_only_matter) && goes_along);
         is_yours
@@ -261,6 +316,11 @@ impl Ledger {
                 reading.clauses.first().is_some_and(|clause| {
                     clause.cues.any(&[Cue::Yes, Cue::Accept]) || self.lets_stand(clause)
                 })
+            }
+            _ if aims.is_market() && !is_plain_yes(reading) => {
+                let was_asked =
+                    self.their_last.as_ref().is_some_and(|it| it.cues.has(Cue::Enquiry));
+                only_assents(reading) && !was_asked && !reading.asks()
             }
             _ => is_plain_yes(reading) && !is_beyond,
         };
@@ -352,12 +412,33 @@ impl Ledger {
     }
 }
 
+/// "Sorry, Wednesday it is" closes the matter. Reading it all back again does not.
+fn takes_correction(reading: &Reading, has_terms: bool) -> bool {
+    (has_terms || reading.any(&[Cue::Yes, Cue::Apology, Cue::Correction, Cue::Pleasantry]))
+        && !reading.asks()
+        && !reading.any(&[Cue::ReadBack, Cue::Wait, Cue::Ask, Cue::Offer])
+}
+
 /// A "yes" or a "fine" with little else.
 fn is_plain_yes(reading: &Reading) -> bool {
     reading.has(Cue::Yes)
         && reading.word_count <= MAX_WORDS_IN_A_PLAIN_YES
         && !reading.asks()
         && !reading.has(Cue::Wait)
+}
+
+/// "Oh, all right. Bring cash, I don't have change": a yes, however much follows.
+pub(super) fn only_assents(reading: &Reading) -> bool {
+    let is_assent = |clause: &Clause| {
+        clause.cues.any(&[Cue::Yes, Cue::Accept])
+            && clause.claims.len() <= 1
+            && clause.is_statement()
+    };
+    let doubts =
+        [Cue::Refusal, Cue::Decline, Cue::Withdraw, Cue::Defer, Cue::Wait, Cue::Firm, Cue::No];
+    reading.clauses.iter().take(2).any(is_assent)
+        && !reading.any(&doubts)
+        && reading.mentions.iter().all(|mention| mention.value.kind() != Kind::Amount)
 }
 
 /// Whether the turn pushes back. The last word counts: "it's steep, but I'll take it" does not.

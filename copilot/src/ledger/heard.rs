@@ -78,14 +78,13 @@ impl Ledger {
                     (verdict != Some(false), verdict.is_none(), nearest)
                 }
                 None => {
-                    let is_unsuitable =
-                        speaker == Speaker::Them && self.suits(&mention.value, aims) != Some(true);
+                    let rank = match self.suits(&mention.value, aims) {
+                        _ if speaker != Speaker::Them => 0,
+                        Some(suits) => usize::from(!suits),
+                        None => 2,
+                    };
                     let is_vague = !mention.value.is_precise();
-                    (
-                        !mention.is_put_forward && !reading.has(Cue::ReadBack),
-                        is_vague,
-                        usize::from(is_unsuitable),
-                    )
+                    (!mention.is_put_forward && !reading.has(Cue::ReadBack), is_vague, rank)
                 }
             });
             chosen.map(|(_, mention)| mention.value.clone())
@@ -178,18 +177,43 @@ impl Ledger {
         let wants_it = aims.is_market() && price.receiving == (speaker == Speaker::You);
         let is_background = is(price.current) && !wants_it
             || speaker == Speaker::You && is(price.rival.as_ref().map(|rival| rival.price));
+        let agreed = self.deal.terms.get(&Kind::Amount).and_then(|entry| entry.value.money());
+        let revises = reading.any(&[Cue::ReadBack, Cue::Confirmed, Cue::Correction, Cue::Discount]);
+        let was_asked =
+            self.your_last.as_ref().is_some_and(|last| last.expects == Some(Kind::Amount));
+        let is_side_price = agreed.filter(|_| self.deal.is_made()).is_some_and(|agreed| {
+            let is_revision = (is_meant || revises) && 2 * money.cents > agreed.cents
+                || was_asked && 5 * money.cents > 4 * agreed.cents;
+            match aims.is_market() {
+                true => 2 * money.cents < agreed.cents,
+                false => money.cents < agreed.cents && !price.receiving && !is_revision,
+            }
+        });
         match mention.role {
+            // Once the room is booked, what breakfast costs is no new price for it.
+            _ if is_side_price => false,
+            // "All right, we'll call it paid at 450."
+            Role::Aside
+                if speaker == Speaker::Them
+                    && is(self.your_price())
+                    && reading.any(&[Cue::Yes, Cue::Accept, Cue::Commit]) =>
+            {
+                true
+            }
             // Beside a sum to be paid in, any other figure is a balance.
             Role::Proposed if aims.has(&Kind::Amount) && speaker == Speaker::Them => {
-                cues.any(&[Cue::ReadBack, Cue::Confirmed, Cue::ToPay])
+                reading.has(Cue::ReadBack)
+                    || cues.any(&[Cue::Confirmed, Cue::ToPay])
+                    || any_allows(&aims.wishes, &mention.value) == Some(true)
                     || reading.clauses[mention.clause].question
             }
             Role::Proposed => is_meant || !is_background,
             // The one sum that a booking desk names is the price, however it is put.
-            Role::Aside | Role::Refused if aims.is_booking() && speaker == Speaker::Them => {
+            Role::Aside | Role::Refused
+                if (aims.is_booking() || was_asked && !aims.is_market())
+                    && speaker == Speaker::Them =>
+            {
                 let sums = reading.mentions.iter().filter(|other| other.value.money().is_some());
-                let was_asked =
-                    self.your_last.as_ref().is_some_and(|last| last.expects == Some(Kind::Amount));
                 let matters = was_asked || aims.is_past_limit(money) == Some(true);
                 matters && sums.count() == 1 && !is(self.your_price())
             }

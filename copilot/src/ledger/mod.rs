@@ -107,6 +107,13 @@ impl Ledger {
             _ => (&self.their_last, &self.your_last),
         };
         let mut topics = other.as_ref().map(Move::topics).unwrap_or_default();
+        // "Six, not four" is about whichever term they got wrong.
+        let is_wrong = |value: &&Value| self.suits(value, aims) == Some(false);
+        let read_back = other.iter().filter(|it| speaker == Speaker::You && it.expects.is_none());
+        let wrong: Vec<_> = read_back.flat_map(|it| &it.options).filter(is_wrong).collect();
+        if let [count @ Value::Count(..)] = wrong[..] {
+            topics = vec![count.kind()];
+        }
         if topics.is_empty() {
             topics.extend(own.iter().flat_map(Move::topics).filter(|kind| *kind == Kind::Amount));
         }
@@ -119,6 +126,7 @@ impl Ledger {
                 || time.is_some()
                 || latest(&Kind::Day).is_some() && !aims.is_market(),
             counting_people: aims.purpose == Purpose::Dine || aims.has(&Kind::Count(Unit::People)),
+            is_settled: self.deal.is_made(),
             topics,
         }
     }
@@ -375,7 +383,14 @@ impl Move {
         }
         let is_priced = self.kinds.contains(&Kind::Amount) || self.cues.has(Cue::PriceWord);
         let topics = [(Kind::Amount, is_priced), (Kind::Time, self.kinds.contains(&Kind::Time))];
-        topics.into_iter().filter_map(|(kind, is_topic)| is_topic.then_some(kind)).collect()
+        match &self.kinds[..] {
+            [count @ Kind::Count(_)] if self.cues.any(&[Cue::No, Cue::MustHave, Cue::MustNot]) => {
+                vec![count.clone()]
+            }
+            _ => {
+                topics.into_iter().filter_map(|(kind, is_topic)| is_topic.then_some(kind)).collect()
+            }
+        }
     }
 }
 

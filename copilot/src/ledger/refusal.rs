@@ -1,7 +1,7 @@
 //! Whether they are saying no to the user, and to what. Most negatives are only information.
 
-use super::{Heard, Ledger, Move, Stage};
-use crate::goal::Aims;
+use super::{Heard, Ledger, Move, Stage, deal};
+use crate::goal::{Aims, Purpose};
 use crate::reading::{Claim, Clause, Cue, Mention, Reading, Role};
 use crate::value::{Kind, Unit, Value};
 
@@ -63,10 +63,29 @@ impl Ledger {
             let noes = [Cue::Refusal, Cue::Denial, Cue::No, Cue::Decline, Cue::Withdraw];
             return is_priced
                 && !reading.states(Cue::Commit)
+                && !deal::only_assents(reading)
                 && clauses.any(|(_, clause)| clause.cues.any(&noes));
         }
 
         let is_pending = matches!(self.deal.stage, Stage::Accepted { answered: false, .. });
+        let is_side_question = |last: &Move| {
+            let is_about_deal =
+                last.cues.has(Cue::Deal) && last.subjects.iter().all(|subject| !subject.known);
+            let is_wanted = |subject: &Claim| aims.keywords.contains(&subject.key);
+            last.turn + 1 == turn
+                && last.asks
+                && !(last.requests || last.subjects.is_empty() || is_about_deal)
+                && !last.cues.any(&[Cue::Alternative, Cue::Yes, Cue::Accept, Cue::Commit])
+                && !last.subjects.iter().any(is_wanted)
+        };
+        // Whatever the words, a no to "and parking?" is about parking.
+        if aims.is_booking()
+            && !is_pending
+            && last.is_some_and(is_side_question)
+            && !reading.any(&[Cue::Apology, Cue::Failure])
+        {
+            return false;
+        }
         let is_awaited = is_pending || last.is_some_and(|last| last.requests);
         let apologises = reading.has(Cue::Apology);
         let offers = |suits: bool, kind: Option<Kind>| {
@@ -105,6 +124,7 @@ impl Ledger {
                 is_denial || clause.claims.iter().any(|claim| !claim.holds && !claim.known);
             // "Unfortunately the doctor is at a conference" has no negative in it.
             let is_excuse = apologises
+                && !matches!(aims.purpose, Purpose::Refund | Purpose::Track)
                 && clause.claims.len() >= 2
                 && !reading.any(&[Cue::Wait, Cue::Ask, Cue::ReadBack])
                 || reading.has(Cue::Regret) && !clause.claims.is_empty();
@@ -117,11 +137,17 @@ impl Ledger {
                     is_about_deal || is_awaited || self.deal.stage != Stage::Agreed
                 }
                 () if is_awaited => {
-                    is_denial
-                        && !(is_pending && last.is_some_and(|last| last.asks && !last.requests))
+                    // "We don't have parking", once the table is taken, is only information.
+                    let is_volunteered = (is_pending || self.deal.is_made())
+                        && !(clause.claims.is_empty() || is_about_deal || apologises)
+                        && last.is_none_or(|last| !last.cues.has(Cue::Question));
+                    let is_answer = is_pending && last.is_some_and(|it| it.asks && !it.requests);
+                    is_denial && !(is_volunteered || is_answer)
                         || is_excuse
                             && reading.proposed().all(|mention| !mention.value.is_precise())
-                        || is_negative && (cues.has(Cue::Deal) || awaits_only_booking)
+                        || is_negative
+                            && !is_volunteered
+                            && (cues.has(Cue::Deal) || awaits_only_booking)
                 }
                 () => apologises && is_negative && is_about_deal,
             }

@@ -43,7 +43,8 @@ impl Scene<'_> {
         let is_new_option = self.ledger.claims.iter().any(broke_condition)
             || heard.reading.has(Cue::Alternative)
             || heard.claims.iter().any(|claim| claim.known);
-        let is_same_thing = earlier.settled && !earlier.reopened
+        let is_same_thing = (earlier.settled || heard.reading.has(Cue::Update))
+            && !earlier.reopened
             || self.ledger.is_haggle(self.aims) && !is_new_option;
         let is_sum =
             now.per != was.per && (now.per == Some(Per::Total) || now.cents / 2 >= was.cents);
@@ -64,6 +65,9 @@ impl Scene<'_> {
                     .is_some_and(|offer| ledger.was_an_option(&offer.value))
             || heard.refuses
             || ledger.deal.stage == Stage::Refused
+            || matches!(now, Value::Count(..))
+                && is_asked_for.is_none()
+                && any_allows(&aims.wishes, now) == Some(true)
             || self.is_information(now, heard)
         {
             return None;

@@ -61,8 +61,11 @@ impl Scene<'_> {
         };
         let is_counted = |kind: &Kind| {
             let Kind::Count(Unit::Thing(noun)) = kind else { return false };
+            let is_only_count = cues.has(Cue::AskParty)
+                && !self.aims.has(&Kind::Count(Unit::People))
+                && !cues.has(Cue::People);
             cues.has(Cue::AskCount)
-                && clause.claims.iter().any(|claim| noun.starts_with(&claim.key))
+                && (is_only_count || clause.claims.iter().any(|claim| noun.starts_with(&claim.key)))
         };
         let usual = [
             (Kind::Day, asks(Cue::AskDay, Cue::DayNoun)),
