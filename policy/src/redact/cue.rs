@@ -20,13 +20,14 @@ const CUES: &str = r"(?ix) \b(?:
         )\ (?:numbers?|code|id(?:\ number)?|reference)
       | (?:confirmation|reference|total|balance|address)\ is
       | (?:call|reach|ring|text)\ (?:me|us|them)(?:\ back)?\ (?:at|on)
-      | expir\w+ | valid\ (?:until|thru|through) | zip | post\ ?code | date\ of\ birth
-      | card\ end(?:s|ing)
+      | zip | post\ ?code | date\ of\ birth | card\ end(?:s|ing)
     )
+  | (?<expiry> expir\w+ | exp | valid\ (?:until|thru|through) )
   | (?<code>
         (?:security|verification|card|one.time|(?:three|four|3|4).digit)\ code
       | security\ (?:number|digits) | c\.?\ ?v\.?\ ?[vc]2? | csc | pin | pass\ ?code
       | (?:digits|numbers?|code)\ (?:on|from|at)\ the\ back (?:\ of\ (?:the|your|my)\ card)?
+      | signature\ (?:strip|panel)
     )
   | (?<card>
         (?:master)?card\ (?:numbers?|details|digits|info\w*) | long\ (?:card\ )?number
@@ -54,6 +55,8 @@ pub(super) enum Topic {
     Secret(Secret),
     /// A figure that the summary may need, such as a confirmation number.
     Harmless,
+    /// Harmless too, but in talk of a card the security code comes next.
+    Expiry,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +69,8 @@ pub(super) enum Secret {
 pub(super) fn find(text: &str) -> Vec<Cue> {
     static PATTERN: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(CUES).expect("the pattern is a tested constant"));
-    const GROUPS: [(&str, Topic); 4] = [
+    const GROUPS: [(&str, Topic); 5] = [
+        ("expiry", Topic::Expiry),
         ("harmless", Topic::Harmless),
         ("code", Topic::Secret(Secret::Code)),
         ("card", Topic::Secret(Secret::Card)),

@@ -17,6 +17,9 @@ const PATIENCE_TURNS: u8 = 6;
 /// Once the answer is complete, it may still be read back within this many turns.
 const READ_BACK_TURNS: u8 = 2;
 
+/// Room for the expiry date and the name, each asked for and given, before the security code.
+const CARD_TURNS: u8 = 9;
+
 /// Redacts one utterance by itself. Number words and cues are English only.
 pub fn redact(text: &str) -> String {
     Redactor::default().redact(text)
@@ -35,6 +38,8 @@ pub struct Redactor {
     /// The last question was for something like an account number, and is not yet answered.
     harmless_asked: bool,
     turns_left: u8,
+    /// For this many more turns a card is being read, so that a short figure is its code.
+    card_turns_left: u8,
 }
 
 #[derive(Clone, Debug)]
@@ -49,6 +54,7 @@ impl Redactor {
         let figures = figure::find(text);
         let cues = cue::find(text);
         self.follow_topic(&cues, &figures);
+        self.card_turns_left = self.card_turns_left.saturating_sub(1);
 
         let mut redacted = String::with_capacity(text.len());
         let mut copied = 0;
@@ -81,7 +87,7 @@ impl Redactor {
             }
         }
         if !asked.is_empty() {
-            *self = Self { asked, harmless_asked: false, turns_left: PATIENCE_TURNS };
+            (self.asked, self.harmless_asked, self.turns_left) = (asked, false, PATIENCE_TURNS);
             return;
         }
         // A harmless cue with no figure after it is a new question, such as "and the expiry?".
@@ -89,9 +95,9 @@ impl Redactor {
             .last()
             .is_some_and(|cue| figures.last().is_none_or(|figure| figure.span.start < cue.end));
         if moved_on {
-            *self = Self { asked, harmless_asked: true, turns_left: PATIENCE_TURNS };
+            (self.asked, self.harmless_asked, self.turns_left) = (asked, true, PATIENCE_TURNS);
         } else if self.turns_left == 0 {
-            *self = Self::default();
+            (self.asked, self.harmless_asked) = (asked, false);
         } else {
             self.turns_left -= 1;
         }
@@ -101,9 +107,15 @@ impl Redactor {
         if shape::starts_with_card(figure) {
             return Some(Secret::Card);
         }
+        let ends_card = self.card_turns_left > 0
+            && figure.context != Context::InPassing
+            && shape::ends_in_code(figure);
         let expected = match cue.map(|cue| cue.topic) {
-            Some(Topic::Harmless) => return None,
             Some(Topic::Secret(secret)) => Some(secret),
+            None | Some(Topic::Expiry) if ends_card && !self.awaits(Secret::Card) => {
+                return Some(Secret::Code);
+            }
+            Some(Topic::Harmless | Topic::Expiry) => return None,
             None if self.harmless_asked => return None,
             None => self.expected(),
         };
@@ -120,7 +132,16 @@ impl Redactor {
         open.or(self.asked.last()).map(|request| request.secret)
     }
 
+    fn awaits(&self, secret: Secret) -> bool {
+        self.asked.iter().any(|request| request.secret == secret && !request.is_answered())
+    }
+
     fn note_answer(&mut self, secret: Secret, digits: usize) {
+        match secret {
+            Secret::Card => self.card_turns_left = CARD_TURNS,
+            Secret::Code => self.card_turns_left = self.card_turns_left.min(READ_BACK_TURNS),
+            Secret::Id => {}
+        }
         let Some(request) = self.asked.iter_mut().find(|request| request.secret == secret) else {
             return;
         };

@@ -8,6 +8,19 @@ pub(super) fn starts_with_card(figure: &Figure) -> bool {
     is_card_at(figure, 0)
 }
 
+/// Three digits, alone or run on from an expiry date. Four alone may be that date or a year.
+pub(super) fn ends_in_code(figure: &Figure) -> bool {
+    let month = figure.digits.get(..2).and_then(|month| month.parse::<u8>().ok());
+    let opens_with_month = month.is_some_and(|month| (1..=12).contains(&month));
+    figure.form == Form::Digits
+        && match figure.digits.len() {
+            3 => true,
+            4 => !opens_with_month && !figure.digits.starts_with("20"),
+            7 | 8 => opens_with_month,
+            _ => false,
+        }
+}
+
 /// What the figure most likely is when nothing says that it is harmless.
 pub(super) fn suggests(figure: &Figure) -> Option<Secret> {
     let digits = figure.digits.as_str();

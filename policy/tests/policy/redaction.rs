@@ -86,6 +86,28 @@ fn a_security_code_follows_its_cue() {
 }
 
 #[test]
+fn a_short_figure_after_a_card_is_its_code_however_it_was_asked_for() {
+    for question in ["And the last three digits?", "And the code?", "And the little number?"] {
+        check(&[
+            "{card:4111 1111 1111 1111}",
+            "Expiry?",
+            "09/28",
+            "And the name on it?",
+            "R Okafor",
+            question,
+            "{code:seven three seven}",
+            "Lovely. That's 450 in total, for room 212.",
+        ]);
+    }
+    check_each(&[
+        "It's {card:4111 1111 1111 1111}, expiry 09/28, {code:737}",
+        "{card:4111 1111 1111 1111} expires {code:oh nine twenty eight, seven three seven}",
+        "From the signature strip it's {code:737}",
+        "My pass expires in room 212",
+    ]);
+}
+
+#[test]
 fn national_ids_are_known_by_shape_or_by_cue() {
     check_each(&[
         "It's {id:078-05-1120}.",
