@@ -6,13 +6,14 @@
 The input is at https://github.com/cmusphinx/cmudict; its licence is in LICENSE-CMUDICT.
 The output has one `word phonemes` line for each word, in byte order.
 """
+
 import re
 import sys
 
 
 def table(pairs: str) -> dict[str, str]:
     words = pairs.split()
-    return dict(zip(words[::2], words[1::2]))
+    return dict(zip(words[::2], words[1::2], strict=True))
 
 
 SOUNDS = table("""
@@ -57,7 +58,7 @@ def has_short_o(word: str, name: str, before: str, after: str, then: str) -> boo
 def british(word: str, phones: list[str]) -> str:
     sounds = []
     padded = ["", *phones, "", ""]
-    for before, phone, after, then in zip(padded, padded[1:], padded[2:], padded[3:]):
+    for before, phone, after, then in zip(padded, padded[1:], padded[2:], padded[3:], strict=False):
         name, stress = phone.rstrip("012"), phone[-1]
         if name == "R" and not is_vowel(after):
             continue
