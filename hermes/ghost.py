@@ -22,8 +22,13 @@ Json = dict[str, Any]
 HTTP_TIMEOUT_S = 60
 # The first call on a machine waits for the speech models to download.
 PROGRAM_TIMEOUT_S = 900
-GHOST_VARIABLE = re.compile(r"(GHOST|HERMES_GHOST|TWILIO|DEEPGRAM)_")
-HERMES_VARIABLE = re.compile(r"^OPENAI_|^PORT$|KEY|TOKEN|SECRET|PASSWORD")
+# Ghost's own settings, then what any program needs to find its files, the time and the network.
+PASSED_ON = re.compile(
+    r"(GHOST|HERMES_GHOST|TWILIO|DEEPGRAM)_.*|PUBLIC_BASE_URL|HERMES_HOME|HF_ENDPOINT"
+    r"|PATH|HOME|USER|TMPDIR|XDG_.*|LANG|LC_.*|TZ|TZDIR|TERM|NO_COLOR|SSL_CERT_(FILE|DIR)"
+    r"|(HTTPS?|ALL|NO)_PROXY|SYSTEMROOT|PATHEXT|USERPROFILE|(LOCAL)?APPDATA|TE?MP",
+    re.IGNORECASE,
+)
 NOT_INSTALLED = (
     "Ghost's gateway is not running, and `ghost` is not on Hermes' PATH. Run `ghost serve`, or "
     "set GHOST_BIN in Hermes' .env to where `ghost` is."
@@ -127,14 +132,12 @@ class Ghost:
         return reply_in(answer) or (wrong_token if status == http.HTTPStatus.NOT_FOUND else down)
 
     def _environment(self) -> dict[str, str]:
-        """Hermes' own, without its credentials."""
+        """A list of what may pass, because a credential of Hermes' can have any name."""
         lends_openai = os.environ.get("GHOST_VOICE_STACK", "").strip().lower() == "openai"
         return {
             name: value
             for name, value in os.environ.items()
-            if GHOST_VARIABLE.match(name)
-            or (lends_openai and name.startswith("OPENAI_"))
-            or not HERMES_VARIABLE.search(name)
+            if PASSED_ON.fullmatch(name) or (lends_openai and name.startswith("OPENAI_"))
         } | {"GHOST_HOME": str(self.home)}
 
 

@@ -129,7 +129,8 @@ async fn events(
 
 async fn describe(State(gateway): Shared) -> Reply {
     let active: Vec<_> = gateway.active().iter().map(|call| call.row.id.clone()).collect();
-    Reply::done("", json!({ "version": env!("CARGO_PKG_VERSION"), "active": active }))
+    let idle = active.is_empty() && gateway.errands.is_empty();
+    Reply::done("", json!({ "version": env!("CARGO_PKG_VERSION"), "active": active, "idle": idle }))
 }
 
 async fn stop(State(gateway): Shared, Extension(asker): Extension<Asker>) -> Result<Reply, Reply> {

@@ -84,7 +84,7 @@ impl Client {
 
     pub async fn is_idle(&self) -> Result<bool> {
         let reply = reply_to(self.request(Method::GET, "gateway")).await?;
-        Ok(reply.fields.get("active").and_then(Value::as_array).is_some_and(Vec::is_empty))
+        Ok(reply.fields.get("idle") == Some(&Value::Bool(true)))
     }
 
     pub async fn stop(&self) -> Result<Reply> {

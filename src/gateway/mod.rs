@@ -55,6 +55,8 @@ pub struct Gateway {
     pub stopping: CancellationToken,
     /// Each call as it is begun or taken up.
     pub launched: broadcast::Sender<Arc<Session>>,
+    /// Work that follows a call, such as a hand-off. It must end soon after `stopping`.
+    pub errands: TaskTracker,
     ready: OnceCell<()>,
     calls: Mutex<BTreeMap<CallId, Entry>>,
     /// Held from counting calls against the limits until the new one is counted too.
@@ -83,6 +85,7 @@ impl Gateway {
             rest: config.twilio_account.as_ref().map(Rest::new).transpose()?,
             stopping: CancellationToken::new(),
             launched: broadcast::Sender::new(LAUNCH_BACKLOG),
+            errands: TaskTracker::new(),
             ready: OnceCell::new(),
             calls: Mutex::default(),
             admission: tokio::sync::Mutex::default(),
@@ -223,5 +226,7 @@ impl Gateway {
         }
         self.drivers.close();
         self.drivers.wait().await;
+        self.errands.close();
+        self.errands.wait().await;
     }
 }

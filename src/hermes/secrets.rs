@@ -52,7 +52,12 @@ impl Secrets {
                 text.replace_range(run, label);
             }
         }
-        text
+        // A card number in the goal may have no label. A lone word is a field, such as a reference.
+        let redact = |line: &str| match line.contains(' ') {
+            true => ghost_policy::redact(line),
+            false => line.to_owned(),
+        };
+        text.split('\n').map(redact).collect::<Vec<_>>().join("\n")
     }
 
     pub fn withhold_within(&self, json: &mut Value) {

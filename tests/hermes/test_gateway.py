@@ -98,7 +98,7 @@ class Guard(unittest.TestCase):
                 )
 
     def test_ghost_is_given_none_of_hermes_credentials(self):
-        variables = {"OPENAI_API_KEY": "a", "OPENROUTER_API_KEY": "b", "GHOST_OPENAI_API_KEY": "c"}
+        variables = {"OPENAI_API_KEY": "a", "DATABASE_URL": "b", "GHOST_OPENAI_API_KEY": "c"}
         with mock.patch.dict(os.environ, variables), mock.patch("subprocess.run") as run:
             run.return_value.stdout = b'{"ok":true}'
             plugin.deliver({"kind": "chat", "text": "status"})

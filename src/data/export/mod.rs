@@ -38,7 +38,9 @@ pub struct Request {
 
 pub async fn export(call: &Found, format: Format) -> Result<Reply> {
     call.await_summary().await;
-    let (row, view) = (&call.row, call.view()?);
+    let (row, mut view) = (&call.row, call.view()?);
+    // A call that is still in memory has its goal as it was typed.
+    view.opening.goal = ghost_policy::redact(&view.opening.goal);
     let content = match format {
         Format::Md => markdown::write(row, &view),
         Format::Json => as_json(row, &view),

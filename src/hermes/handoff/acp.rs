@@ -14,6 +14,7 @@ use super::{Brief, MAX_REPLY_BYTES, NotDelivered};
 
 /// Hermes needs seconds to start, and many more on a busy machine.
 const START_LIMIT: Duration = Duration::from_secs(120);
+const OUR_VARIABLES: [&str; 3] = ["DEEPGRAM_", "GHOST_", "TWILIO_"];
 const METHOD_NOT_FOUND: i32 = -32601;
 
 struct Agent<'a> {
@@ -64,7 +65,7 @@ impl<'a> Agent<'a> {
         let mut command = Command::new("hermes");
         command.arg("acp").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         // Hermes has a shell, and no need of Ghost's credentials.
-        let is_ours = |name: &str| name.starts_with("TWILIO_") || name.starts_with("GHOST_");
+        let is_ours = |name: &str| OUR_VARIABLES.iter().any(|prefix| name.starts_with(prefix));
         for (name, _) in std::env::vars_os() {
             if name.to_str().is_some_and(|name| is_ours(name) && name != "GHOST_HOME") {
                 command.env_remove(name);

@@ -1,16 +1,23 @@
 //! Hermes' API server: a run, followed through its events.
 
-use anyhow::{Context, Result, bail, ensure};
+use std::future::ready;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use axum::body::Bytes;
 use eventsource_stream::Eventsource;
 use futures_util::StreamExt;
-use reqwest::{Method, RequestBuilder};
+use reqwest::{Method, RequestBuilder, Response};
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 
 use super::run::{CANCEL_PATIENCE, CANCELLED, Category, Run};
-use super::{Brief, Endpoint, REQUEST_TIMEOUT};
+use super::{Brief, Endpoint, MAX_REPLY_BYTES, REQUEST_TIMEOUT};
 
 const LOST: &str = "Hermes has the call, but Ghost lost sight of its run. See Hermes' log.";
+const POLL: Duration = Duration::from_secs(2);
 
 pub async fn converse(to: &Endpoint, brief: &Brief, run: &Run) -> Result<String> {
     let start = request(to, Method::POST, "runs").json(&json!({ "input": brief.prompt() }));
@@ -31,10 +38,35 @@ pub async fn converse(to: &Endpoint, brief: &Brief, run: &Run) -> Result<String>
 }
 
 async fn follow(to: &Endpoint, id: &str, run: &Run) -> Result<String> {
+    if let Some(outcome) = listen(to, id, run).await {
+        return outcome;
+    }
+    // Events cannot be had again, so Hermes will take any further request as refused.
+    loop {
+        let asked = request(to, Method::GET, &format!("runs/{id}")).timeout(REQUEST_TIMEOUT);
+        let response =
+            asked.send().await.and_then(Response::error_for_status).ok().context(LOST)?;
+        let body = crate::net::read_body(response, MAX_REPLY_BYTES).await.ok().context(LOST)?;
+        let state: Value = serde_json::from_slice(&body).ok().context(LOST)?;
+        if let Some(outcome) = outcome(state["status"].as_str().context(LOST)?, &state) {
+            return outcome;
+        }
+        tokio::time::sleep(POLL).await;
+    }
+}
+
+/// `None` if the events stop before the run does.
+async fn listen(to: &Endpoint, id: &str, run: &Run) -> Option<Result<String>> {
     let response = request(to, Method::GET, &format!("runs/{id}/events")).send().await;
-    let response = response.and_then(reqwest::Response::error_for_status).ok().context(LOST)?;
-    let mut events = response.bytes_stream().eventsource();
+    let chunks = response.and_then(Response::error_for_status).ok()?.bytes_stream();
+    let unfinished = AtomicUsize::new(0);
+    let fits = |chunk: &reqwest::Result<Bytes>| {
+        let length = chunk.as_ref().map_or(0, Bytes::len);
+        ready(unfinished.fetch_add(length, Relaxed) < MAX_REPLY_BYTES)
+    };
+    let mut events = chunks.take_while(fits).eventsource();
     while let Some(Ok(event)) = events.next().await {
+        unfinished.store(0, Relaxed);
         let event: Value = serde_json::from_str(&event.data).unwrap_or_default();
         let text = |name: &str| event[name].as_str().unwrap_or_default();
         match text("event") {
@@ -48,13 +80,25 @@ async fn follow(to: &Endpoint, id: &str, run: &Run) -> Result<String> {
                 // An answer that is lost is a no, which Hermes soon concludes by itself.
                 let _ = answer.timeout(REQUEST_TIMEOUT).send().await;
             }
-            "run.completed" => return Ok(text("output").to_owned()),
-            "run.failed" => bail!("Hermes could not finish: {}", text("error")),
-            "run.cancelled" => bail!(CANCELLED),
-            _ => {}
+            name => {
+                if let Some(outcome) = name.strip_prefix("run.").and_then(|it| outcome(it, &event))
+                {
+                    return Some(outcome);
+                }
+            }
         }
     }
-    bail!(LOST)
+    None
+}
+
+fn outcome(status: &str, run: &Value) -> Option<Result<String>> {
+    let text = |name: &str| run[name].as_str().unwrap_or_default();
+    match status {
+        "completed" => Some(Ok(text("output").to_owned())),
+        "failed" => Some(Err(anyhow!("Hermes could not finish: {}", text("error")))),
+        "cancelled" => Some(Err(anyhow!(CANCELLED))),
+        _ => None,
+    }
 }
 
 /// `handoff_url` may be given with or without its `/v1` or `/v1/runs`.

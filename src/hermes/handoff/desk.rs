@@ -95,6 +95,13 @@ impl Desk {
 
     async fn begin(&self, gateway: &Gateway, call: &Found, again: bool) -> Result<Run> {
         let run = begin(&gateway.config.values, &gateway.store, call, again).await?;
+        // Left behind, Hermes would work on with nobody to answer or stop it.
+        let (watched, stopping) = (run.clone(), gateway.stopping.clone());
+        gateway.errands.spawn(async move {
+            stopping.run_until_cancelled(watched.succeeds()).await;
+            watched.cancel();
+            watched.succeeds().await;
+        });
         let mut runs = self.0.lock();
         if runs.len() >= OUTCOMES_KEPT {
             runs.retain(|_, run| !run.is_over());

@@ -76,6 +76,10 @@ impl Run {
         self.state.borrow().outcome.is_some()
     }
 
+    pub fn cancel(&self) {
+        self.cancel.cancel();
+    }
+
     pub async fn succeeds(&self) -> bool {
         let _ = self.state.subscribe().wait_for(|state| state.outcome.is_some()).await;
         self.state.borrow().outcome.as_ref().is_some_and(Reply::is_ok)
@@ -87,7 +91,7 @@ impl Run {
         self.state.send_modify(|state| {
             let question = state.question.as_mut().filter(|it| it.shown && it.allowed.is_none());
             match (answer, question) {
-                (Some(Answer::Cancel), _) => self.cancel.cancel(),
+                (Some(Answer::Cancel), _) => self.cancel(),
                 (Some(answer), Some(question)) => question.allowed = Some(answer == Answer::Allow),
                 _ => {}
             }

@@ -2,13 +2,16 @@
 
 use std::convert::Infallible;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use axum::body::Body;
 use axum::extract::{Path, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::sse::{Event, Sse};
+use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use futures_util::{Stream, StreamExt, stream};
+use futures_util::{StreamExt, stream};
 use hmac::{Hmac, KeyInit, Mac};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -41,6 +44,8 @@ pub struct Doors {
     /// The last part of each accepted request's path, and its body.
     requests: Mutex<Vec<(String, Value)>>,
     decided: Notify,
+    /// Makes a run's events one line that never ends.
+    pub babbles: AtomicBool,
 }
 
 impl Doors {
@@ -50,6 +55,7 @@ impl Doors {
         let router = Router::new()
             .route("/webhooks/ghost", post(webhook))
             .route("/v1/runs", post(start))
+            .route("/v1/runs/run_1", get(state))
             .route("/v1/runs/run_1/events", get(events))
             .route("/v1/runs/run_1/{verb}", post(steer));
         let address = super::serve(router.with_state(Arc::clone(&doors))).await;
@@ -103,7 +109,15 @@ async fn steer(
     status
 }
 
-async fn events(State(doors): Shared) -> Sse<impl Stream<Item = Result<Event, Infallible>>> {
+async fn state() -> Json<Value> {
+    Json(json!({ "run_id": "run_1", "status": "completed", "output": "Done, unseen." }))
+}
+
+async fn events(State(doors): Shared) -> Response {
+    if doors.babbles.load(Ordering::Relaxed) {
+        let line = stream::repeat_with(|| Ok::<_, Infallible>("data".repeat(256 * 1024)));
+        return Body::from_stream(line.take(8).chain(stream::pending())).into_response();
+    }
     let opening = [
         json!({ "event": "tool.started", "tool": "terminal", "preview": COMMAND }),
         json!({ "event": "approval.request", "command": COMMAND, "description": "risky" }),
@@ -112,9 +126,8 @@ async fn events(State(doors): Shared) -> Sse<impl Stream<Item = Result<Event, In
         doors.decided.notified().await;
         json!({ "event": "run.completed", "output": "All done.\u{1b}[2J" })
     });
-    Sse::new(
-        stream::iter(opening).chain(ending).map(|it| Ok(Event::default().data(it.to_string()))),
-    )
+    let event = |it: Value| Ok::<_, Infallible>(Event::default().data(it.to_string()));
+    Sse::new(stream::iter(opening).chain(ending).map(event)).into_response()
 }
 
 fn has_key(headers: &HeaderMap) -> bool {

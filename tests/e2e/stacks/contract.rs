@@ -44,7 +44,7 @@ async fn a_call_loses_no_words_to_passing_faults(provider: Provider) {
         let record = call.fake.record();
         [&record.recited[..], &record.synthesised].concat().remove(0)
     };
-    assert!(cue.contains("Saturday"), "{cue}");
+    assert_eq!(cue, "Ask for Friday");
     let (heard, spoken) = (whisper.samples().unwrap().len(), hum(&cue).samples.len());
     assert!(heard.abs_diff(spoken) < 400, "{heard} samples for {spoken}");
     assert!(call.fake.record().vocabulary.iter().any(|name| name.contains("Okafor")));
