@@ -98,9 +98,9 @@ impl Ledger {
             }
             Stage::Accepted { formally, answered } if !(is_new || reads_back && reading.asks()) => {
                 // A suggestion that the user liked is no booking if all that follows is a question.
+                let winds_up = reading.has(Cue::Closing) || haggles && reading.has(Cue::Farewell);
                 let moves_on = !reading.asks()
-                    && !reading.has(Cue::Closing)
-                    && !(haggles && reading.has(Cue::Farewell))
+                    && !winds_up
                     && self.your_last.as_ref().is_some_and(|last| !last.asks);
                 let goes_along = formally
                     || moves_on
