@@ -46,7 +46,7 @@ async fn follow(to: &Endpoint, id: &str, run: &Run) -> Result<String> {
         let asked = request(to, Method::GET, &format!("runs/{id}")).timeout(REQUEST_TIMEOUT);
         let response =
             asked.send().await.and_then(Response::error_for_status).ok().context(LOST)?;
-        let body = crate::net::read_body(response, MAX_REPLY_BYTES).await.ok().context(LOST)?;
+        let body = crate::net::read_body(response, MAX_REPLY_BYTES).await.context(LOST)?;
         let state: Value = serde_json::from_slice(&body).ok().context(LOST)?;
         if let Some(outcome) = outcome(state["status"].as_str().context(LOST)?, &state) {
             return outcome;
