@@ -88,6 +88,12 @@ impl Bare<'_> {
             && (text.is_name(at)
                 || after == "of"
                 || !matches!(self.before, "at" | "for" | "" | "to" | "just" | "only"));
+        // "Is it the 41 or the 45?"
+        let is_variant = self.before == "the"
+            && !(self.context.scheduling
+                || self.context.is_about(&Kind::Amount)
+                || self.is_offered()
+                || self.is_named_price());
         let is_bought = self.before == "for" && text.before(at - 1) == "pay";
         let is_house = (end + 1..end + 3).any(|at| text.is(at, Cue::Street))
             && text.is_content_after(end)
@@ -100,7 +106,14 @@ impl Bare<'_> {
                 && text.is_content(at - 2);
         let is_attribute =
             describes && !self.is_offered() && !self.is_named_price() && !self.context.scheduling;
-        counts || is_attribute || is_house || is_bought || is_labelled || is_pronoun || after == "%"
+        counts
+            || is_variant
+            || is_attribute
+            || is_house
+            || is_bought
+            || is_labelled
+            || is_pronoun
+            || after == "%"
     }
 
     fn has_period(&self) -> bool {
@@ -169,8 +182,9 @@ impl Bare<'_> {
 
     fn as_time(&self) -> Found {
         let (clock, end) = clock::possible_time(self.text, self.at, self.context)?;
+        let is_bid = || self.is_offered() && !self.is_timed() && self.as_price().is_some();
         let is_believable =
-            !self.has_period() && (!self.is_run_together() || self.context.scheduling);
+            !self.has_period() && (!self.is_run_together() || self.context.scheduling && !is_bid());
         is_believable.then_some((Value::Time(clock), end))
     }
 

@@ -168,7 +168,8 @@ fn on_date(text: &Text, at: usize, today: Option<Date>) -> Option<(Day, usize)> 
     }
     // "The first" is a date unless it counts something: "the first floor", "the second one".
     let next = text.joined(end);
-    let counts = !next.is_empty() && (!text.is(end, Cue::Glue) || next == "one" || next == "of");
+    let goes_on = text.is(end, Cue::Glue) || super::numbers::is_number(next) && number > 3;
+    let counts = !next.is_empty() && (!goes_on || next == "one" || next == "of");
     let is_word = !text.at(start).starts_with(|c: char| c.is_ascii_digit());
     let is_introduced = start > at || !is_word && matches!(text.before(at), "on" | "for" | "from");
     let is_doubtful =

@@ -129,7 +129,7 @@ fn opens_clause(text: &Text, at: usize) -> bool {
 fn opens_question(text: &Text, at: usize) -> bool {
     let is_within_one = (at.saturating_sub(3)..at).any(|earlier| text.is(earlier, Cue::Question));
     let is_subordinate =
-        matches!(text.at(at - 1), "if" | "when" | "what" | "as" | "know" | "me" | "but");
+        matches!(text.at(at - 1), "if" | "when" | "what" | "who" | "as" | "know" | "me" | "but");
     !is_within_one
         && !is_subordinate
         && text.hits_in(&(at..at + 1)).any(|hit| hit.label == Cue::Question)

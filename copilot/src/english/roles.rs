@@ -108,7 +108,13 @@ impl Placed<'_> {
         let cue = after.filter(is_predicate).or(before).or(after).map(|hit| hit.label)?;
         // "Nothing until nine" is an offer of nine.
         let is_earliest = matches!(self.text.before(words.start), "until" | "till" | "til");
-        Some(if is_earliest && AGAINST.contains(&cue) { Cue::Only } else { cue })
+        // "Full through the 16th" refuses the days before it too.
+        let is_last_refused = self.text.before(words.start) == "through";
+        Some(match AGAINST.contains(&cue) {
+            true if is_earliest => Cue::Only,
+            true if is_last_refused => Cue::Aside,
+            _ => cue,
+        })
     }
 
     /// "The Friday evening slot is taken", but not "$112 and smoking is not allowed".

@@ -372,6 +372,8 @@ fn normalise(raw: &str, rest: &str) -> Vec<String> {
         "bout" => "about",
         "ok" | "okey" | "kay" => "okay",
         "u" if raw == "u" => "you",
+        "ur" => "your",
+        "urs" => "yours",
         _ => return split_suffix(word),
     };
     plain.split_whitespace().map(str::to_owned).collect()
