@@ -116,6 +116,12 @@ impl HintKind {
     pub fn is_warning(self) -> bool {
         matches!(self, Self::Refusal | Self::Conflict | Self::Price | Self::Changed)
     }
+
+    /// Someone with only a phone at their ear needs a menu's key, or a doubt about a figure, as
+    /// much as a warning.
+    pub(crate) fn is_whispered(self) -> bool {
+        self.is_warning() || matches!(self, Self::Menu | Self::ReadBack)
+    }
 }
 
 impl Silence {

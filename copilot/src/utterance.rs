@@ -20,7 +20,9 @@ pub fn sounds_complete(text: &str) -> bool {
         [Cue::Farewell, Cue::Pleasantry, Cue::Closing, Cue::Wait, Cue::Accept, Cue::Yes, Cue::No];
     let is_open_ended =
         word.within.has(Cue::Unfinished) && !word.questioned && !word.within.any(&closes);
-    let is_cut = trails_off || hesitates || text.is_dangling() || text.ends_in_number();
+    // "$80" was said as "eighty dollars", so no more digits can follow.
+    let is_sum = matches!(text.before(text.words.len() - 1), "$" | "£" | "€");
+    let is_cut = trails_off || hesitates || text.is_dangling() || text.ends_in_number() && !is_sum;
     !(is_cut || is_open_ended || ends_on_opener(&text))
 }
 

@@ -14,6 +14,8 @@ pub(super) const MAX_FRAGMENTS: usize = 3;
 /// The longest pause within a sentence, and a slow pace of speech to tell when a turn ended.
 const MAX_PAUSE_S: f64 = 4.0;
 const SECONDS_PER_WORD: f64 = 0.5;
+/// A brisk pace, to tell that a turn was over before another began.
+const BRISK_SECONDS_PER_WORD: f64 = 0.3;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Fragment {
@@ -93,10 +95,20 @@ impl Advisor {
         }
         let reading = self.read(text, speaker.unwrap_or(Speaker::Them));
         match speaker {
+            Some(Speaker::You) if self.is_overtaken(&reading, index) => {
+                Verdict::Silent(Silence::OwnSpeech)
+            }
             Some(Speaker::You) => self.on_yours(&reading, index),
             Some(_) => self.on_theirs(&reading, index),
             None => self.on_unknown(&reading, index),
         }
+    }
+
+    /// Under load the user's words can arrive after terms that were said later. They are no reply.
+    fn is_overtaken(&self, reading: &Reading, index: usize) -> bool {
+        let ended = self.turns[index].t + reading.word_count as f64 * BRISK_SECONDS_PER_WORD;
+        let theirs = self.state.ledger.their_last.as_ref();
+        theirs.is_some_and(|last| !last.kinds.is_empty() && self.turns[last.turn].t > ended)
     }
 
     fn in_menu(&mut self, text: &Text, index: usize) -> Verdict {

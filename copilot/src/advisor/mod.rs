@@ -93,8 +93,11 @@ impl Advisor {
             }
             _ => since(state.last_stand) || since(state.last_offer),
         };
-        let is_overtaken = since(state.last_hint.as_ref().and_then(|hint| hint.turn));
-        !dealt_with && !is_overtaken && self.turns.len().saturating_sub(turn) <= MAX_TURNS_STANDING
+        let last_hinted = state.last_hint.as_ref().and_then(|hint| hint.turn);
+        // A second hearing, or the rest of the sentence, has shown that there was nothing in it.
+        let is_retracted = advice.kind.is_warning() && last_hinted < Some(turn);
+        !(dealt_with || since(last_hinted) || is_retracted)
+            && self.turns.len().saturating_sub(turn) <= MAX_TURNS_STANDING
     }
 
     /// Adds facts, wants or limits during the call. On an error nothing is added.

@@ -2,7 +2,7 @@
 
 use super::hearing::MAX_FRAGMENTS;
 use super::{Advisor, MAX_TURNS_STANDING};
-use crate::advice::{Advice, Speaker};
+use crate::advice::{Advice, Speaker, Verdict};
 use crate::english::Text;
 use crate::reading::Role;
 use crate::reflex::Point;
@@ -11,7 +11,8 @@ use crate::value::{Kind, Value};
 impl Advisor {
     /// Replaces a turn with a better hearing of it.
     ///
-    /// Returns advice to have it repeated only if the two disagree on a figure that matters.
+    /// Returns advice to have it repeated if the two disagree on a figure that matters, else any
+    /// warning that the turn now deserves, whether or not its first hearing drew one.
     pub fn correct(&mut self, index: usize, text: String) -> Option<Advice> {
         let turn = self.turns.get_mut(index).filter(|turn| turn.text != text)?;
         let (speaker, first) = (turn.speaker, std::mem::replace(&mut turn.text, text));
@@ -23,15 +24,21 @@ impl Advisor {
         self.state =
             self.checkpoints.get(kept).filter(|_| restart > 0).cloned().unwrap_or_default();
         self.checkpoints.truncate(kept);
-        let mut doubt = None;
+        let (mut doubt, mut warning) = (None, None);
         for at in restart..self.turns.len() {
             if at == index && speaker != Speaker::You {
                 doubt = self.disagreement(&first, index);
             }
-            self.step(at);
+            match self.step(at) {
+                Verdict::Hint(advice) if at == index && advice.kind.is_warning() => {
+                    warning = Some(advice);
+                }
+                _ => {}
+            }
         }
         let is_recent = self.turns.len() - index <= MAX_TURNS_STANDING;
-        doubt.filter(|_| is_recent).map(|point| self.word(&point, None, Some(index)))
+        let doubt = doubt.filter(|_| is_recent).map(|point| self.word(&point, None, Some(index)));
+        doubt.or(warning.filter(|advice| self.still_stands(advice)))
     }
 
     /// A figure that matters, on which `earlier` differs from the present text of the turn.

@@ -14,6 +14,12 @@ use crate::{Advice, Advisor, HintKind, Speaker, Terms, Turn, Verdict, Want};
 const MAX_HINT_CHARS: usize = 100;
 /// Words that reach Ghost this long after they were spoken are for the record only.
 const TOO_LATE: Duration = Duration::from_secs(6);
+/// The same for a second hearing, which is always some seconds behind.
+const TOO_LATE_AGAIN: Duration = Duration::from_secs(15);
+const FALLING_BEHIND: &str =
+    "Speech recognition is running behind, so a hint came too late to give.";
+/// A request for a secret is answered within this many turns of the one that made it.
+const ANSWERING_TURNS: usize = 3;
 /// How many turns back a second hearing can still correct.
 const CORRECTABLE_TURNS: usize = 64;
 
@@ -32,6 +38,7 @@ pub(super) struct Coach {
 struct Correctable {
     utterance: u64,
     index: usize,
+    ended: Duration,
     /// As it stood before the turn: what was asked decides whether digits are a secret.
     redactor: Redactor,
 }
@@ -94,7 +101,7 @@ impl Coach {
         if self.correctable.len() == CORRECTABLE_TURNS {
             self.correctable.pop_front();
         }
-        self.correctable.push_back(Correctable { utterance: id, index, redactor });
+        self.correctable.push_back(Correctable { utterance: id, index, ended, redactor });
 
         let verdict = self.advisor.hear(turn.clone());
         let asks_for_hint = turn.speaker == Speaker::You
@@ -105,7 +112,12 @@ impl Coach {
         let in_time = !cx.is_closed() && cx.now.saturating_sub(ended) <= TOO_LATE;
         match verdict {
             _ if asks_for_hint && in_time => self.answer_phrase(cx),
-            Verdict::Hint(advice) if !in_time => explain(&advice, "the hint came too late", cx),
+            Verdict::Hint(advice) if !in_time => {
+                explain(&advice, "the hint came too late", cx);
+                if !cx.is_closed() {
+                    cx.relay(NoticeKind::Overloaded, FALLING_BEHIND.to_owned());
+                }
+            }
             Verdict::Hint(advice) => self.offer(advice, party, cx),
             Verdict::Silent(silence) => {
                 cx.emit(Output::Silent { turn: index, reason: silence.to_string() });
@@ -121,13 +133,20 @@ impl Coach {
         let Some(earlier) = self.correctable.iter().find(|each| each.utterance == utterance) else {
             return;
         };
-        let (index, text) = (earlier.index, earlier.redactor.clone().redact(text));
+        let (index, mut redactor) = (earlier.index, earlier.redactor.clone());
+        let in_time = !cx.is_closed() && cx.now.saturating_sub(earlier.ended) <= TOO_LATE_AGAIN;
+        let text = redactor.redact(text);
         if self.advisor.turns().get(index).is_none_or(|turn| turn.text == text) {
             return;
         }
+        if self.advisor.turns().len() - index <= ANSWERING_TURNS {
+            self.redactor.expect_as_well(redactor);
+        }
         let advice = self.advisor.correct(index, text.clone());
         cx.publish(Event::Corrected { index, text });
-        if let Some(advice) = advice.filter(|_| !cx.is_closed()) {
+        let was_warned = self.hints.iter().any(|hint| hint.warning && hint.turn == Some(index));
+        let is_news = |advice: &Advice| !(advice.kind.is_warning() && was_warned);
+        if let Some(advice) = advice.filter(|advice| in_time && is_news(advice)) {
             self.offer(advice, party, cx);
         }
         self.publish_progress(cx);
@@ -223,9 +242,7 @@ impl Coach {
     }
 
     fn volunteer(&mut self, advice: Advice, cx: &mut Context) {
-        // Someone with only a phone at their ear needs a menu's key as much as a warning.
-        let spoken = advice.kind.is_warning() || advice.kind == HintKind::Menu;
-        if spoken && cx.whispers_unasked() {
+        if advice.kind.is_whispered() && cx.whispers_unasked() {
             cx.cues
                 .push(Cue { text: advice.cue.clone(), urgency: Urgency::Advice(advice.clone()) });
         }

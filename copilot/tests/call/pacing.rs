@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
-use ghost_copilot::Speaker;
-use ghost_copilot::call::{Audience, Command, HintMode, Input, NoticeKind, Refusal, Settings};
+use ghost_copilot::call::{
+    Audience, Command, HintMode, Input, NoticeKind, Refusal, Settings, Side,
+};
+use ghost_copilot::{Outcome, Speaker};
 
 use crate::stage::Stage;
 
@@ -96,6 +98,66 @@ fn a_second_hearing_corrects_the_record_and_keeps_a_card_number_out_of_it() {
     stage.tell(Input::HeardAgain { utterance: stage.last_utterance(), text });
     assert_eq!(stage.view().turns[1].text, "[card number]");
     assert!(!serde_json::to_string(&stage.log).unwrap().contains("4111"));
+}
+
+fn hear_again(stage: &mut Stage, text: &str) {
+    stage.tell(Input::HeardAgain { utterance: stage.last_utterance(), text: text.to_owned() });
+}
+
+#[test]
+fn a_request_for_a_card_counts_when_only_the_second_hearing_has_it() {
+    let mut stage = Stage::new(GOAL);
+    hear_again(stage.they(2, "what is the car"), "what is the card number");
+    assert_eq!(stage.you(2, "four one one one").view().turns[1].text, "[card number]");
+}
+
+#[test]
+fn a_warning_that_only_the_second_hearing_finds_is_given_and_whispered_once() {
+    let mut stage = Stage::new("a table on Friday");
+    hear_again(stage.they(2, "we only have some day").wait(2), "we only have Sunday");
+    hear_again(stage.wait(5), "We only have Sunday.");
+    assert_eq!(stage.wait(5).hint_times(), [4]);
+    assert_eq!(stage.heard_by(Audience::You), ["Ask for Friday"]);
+}
+
+#[test]
+fn a_doubt_about_a_figure_is_whispered() {
+    let mut stage = Stage::new("repair, max $80");
+    hear_again(stage.they(2, "it will be $15").wait(2), "it will be $150");
+    assert_eq!(stage.wait(5).view().hints[0].text, "that was $15 or $150 → ask them to repeat it");
+    assert_eq!(stage.heard_by(Audience::You).len(), 1);
+}
+
+#[test]
+fn a_waiting_whisper_is_dropped_when_the_second_hearing_takes_it_back() {
+    let mut stage = Stage::new("a table on Friday");
+    stage.tell(Input::Talking { side: Side::You, talking: true });
+    hear_again(stage.they(2, "we only have Sunday").wait(1), "we only have some tea");
+    stage.tell(Input::Talking { side: Side::You, talking: false }).wait(5);
+    assert_eq!(stage.hint_times(), [2]);
+    assert_eq!(stage.heard_by(Audience::You), [""; 0]);
+}
+
+#[test]
+fn words_that_arrive_after_a_later_offer_do_not_accept_it() {
+    let mut stage = Stage::new("buy the bike, max $80");
+    let (began, ended) = (stage.now, stage.now + Duration::from_secs(2));
+    stage.wait(3).they(2, "it is $95");
+    let text = "okay I'll take it".to_owned();
+    stage.tell(Input::Heard { utterance: 99, speaker: Speaker::You, text, began, ended });
+    assert_ne!(stage.hang_up().outcome, Outcome::Agreed);
+}
+
+#[test]
+fn the_user_is_told_once_that_hints_come_too_late() {
+    let mut stage = Stage::new(GOAL);
+    for dollars in [95, 99] {
+        let (began, ended, text) = (stage.now, stage.now, price(dollars));
+        let late = Input::Heard { utterance: 99, speaker: Speaker::Them, text, began, ended };
+        stage.wait(7).tell(late);
+    }
+    assert_eq!(stage.hint_times(), [0; 0]);
+    assert_eq!(stage.notice_times(NoticeKind::Overloaded), [7]);
 }
 
 #[test]

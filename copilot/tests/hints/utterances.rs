@@ -34,6 +34,7 @@ fn only_a_finished_sentence_sounds_complete() {
     for text in [
         "We only have Saturday.",
         "that's eighty dollars a month",
+        "The best I can do is $80.",
         "What name is it for?",
         "Yes, Friday is fine.",
         "Hello, how can I help?",

@@ -77,6 +77,14 @@ impl Redactor {
         redacted + &text[copied..]
     }
 
+    /// Takes on the open requests of one that heard a recent turn differently.
+    pub fn expect_as_well(&mut self, other: Self) {
+        if self.asked.is_empty() && other.asked.iter().any(|request| !request.is_answered()) {
+            (self.asked, self.harmless_asked) = (other.asked, false);
+            self.turns_left = other.turns_left;
+        }
+    }
+
     fn follow_topic(&mut self, cues: &[Cue], figures: &[Figure]) {
         let mut asked: Vec<Request> = Vec::new();
         for cue in cues {
