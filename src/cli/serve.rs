@@ -15,7 +15,6 @@ use crate::config::Config;
 use crate::control::Reply;
 use crate::gateway::{Gateway, Server};
 use crate::setup::{Tunnel, stop_signal};
-use crate::voice::Occasion;
 
 #[derive(clap::Args)]
 pub struct ServeArgs {
@@ -44,9 +43,7 @@ pub async fn run(args: &ServeArgs, config: Config, out: &Output) -> Result<bool>
     let serve = async {
         gateway.ready().await?;
         out.reply(&greeting(&gateway, &format!("http://{}", server.address)));
-        if let Err(error) = gateway.stack.improve(Occasion::LiveCalls).await {
-            tracing::warn!("Ghost will hear each utterance only once. {error:#}");
-        }
+        gateway.improve_hearing().await;
         std::future::pending().await
     };
     let tunnel_lost = async {

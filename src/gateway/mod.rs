@@ -5,6 +5,7 @@ mod driver;
 mod forget;
 mod found;
 mod http;
+mod improve;
 mod journal;
 mod serve;
 mod session;

@@ -88,11 +88,18 @@ impl Stack for Local {
         Ok(())
     }
 
+    async fn fetch_improvements(&self) -> Result<()> {
+        if self.0.hears_twice && self.0.cache.path(Model::WhisperSmall).is_none() {
+            self.0.cache.fetch(Model::WhisperSmall, |_, _| ()).await?;
+        }
+        Ok(())
+    }
+
     async fn improve(&self, occasion: Occasion) -> Result<()> {
         let replaying = occasion == Occasion::Replay;
         self.0.replaying.store(replaying, Relaxed);
         if self.0.hears_twice {
-            let load = || self.0.recogniser(Model::WhisperSmall, replaying);
+            let load = || self.0.recogniser(Model::WhisperSmall);
             self.0.careful.get_or_try_init(load).await?;
         }
         Ok(())
@@ -153,7 +160,7 @@ impl Transcriber for LocalTranscriber {
     ) -> Option<BoxFuture<'static, Option<String>>> {
         let is_behind = self.models.is_behind(self.models.careful.get()?, CAREFUL_BACKLOG);
         let (samples, context) = (Arc::clone(&utterance.samples), Arc::clone(&self.careful));
-        let mut prompt = self.prompt();
+        let (mut prompt, is_foreign) = (self.prompt(), self.told_of_language.load(Relaxed));
         let hear = move |model: &Recogniser, stop: &AtomicBool| {
             if !is_behind {
                 prompt.context = context.lock().clone();
@@ -162,7 +169,8 @@ impl Transcriber for LocalTranscriber {
             if heard.language.is_none() {
                 context.lock().remember(&samples, &heard.text);
             }
-            Some(heard.text)
+            // A strong accent must not turn a line that was heard as English into a translation.
+            (heard.language.is_none() || is_foreign).then_some(heard.text)
         };
         // Their figures are what a mishearing costs most.
         let matters = self.brief.side == Side::Them && first.contains(char::is_numeric);
@@ -199,7 +207,7 @@ impl Models {
     }
 
     async fn quick(&self) -> Result<&Worker<Recogniser>> {
-        self.quick.get_or_try_init(|| self.recogniser(Model::WhisperBase, true)).await
+        self.quick.get_or_try_init(|| self.recogniser(Model::WhisperBase)).await
     }
 
     async fn voice(&self) -> Result<&Worker<Synthesiser>> {
@@ -216,12 +224,8 @@ impl Models {
         self.voice.get_or_try_init(load).await
     }
 
-    async fn recogniser(&self, model: Model, show_progress: bool) -> Result<Worker<Recogniser>> {
-        let folder = if show_progress {
-            fetch_with_progress(&self.cache, model).await?
-        } else {
-            self.cache.fetch(model, |_, _| ()).await?
-        };
+    async fn recogniser(&self, model: Model) -> Result<Worker<Recogniser>> {
+        let folder = fetch_with_progress(&self.cache, model).await?;
         let is_awaited = model == Model::WhisperBase || self.replaying.load(Relaxed);
         let pace = if is_awaited { Pace::Instant } else { Pace::Background };
         Worker::start(model.name(), pace, move || Ok(Recogniser::load(&folder)?)).await

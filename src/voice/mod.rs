@@ -42,6 +42,11 @@ pub trait Stack: Send + Sync {
     /// Fetches and loads what it needs, once. Calls can be taken when this has returned.
     async fn ready(&self) -> Result<()>;
 
+    /// Quietly downloads what [`Self::improve`] needs. If it is dropped, the next one resumes.
+    async fn fetch_improvements(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Fetches and loads what makes it hear better. Calls need not wait for this.
     async fn improve(&self, _: Occasion) -> Result<()> {
         Ok(())

@@ -160,10 +160,12 @@ impl Scribe {
             let _ = timeout(QUESTION_PATIENCE, written).await;
         }
         let utterance = UTTERANCES.fetch_add(1, Ordering::Relaxed);
-        let again = (session.attention(self.side) == Attention::Full)
+        let (side, speaker) = (self.side, self.speakers.of(&piece.utterance));
+        session.tell(Input::Heard { utterance, speaker, text: text.clone(), began, ended }).await;
+        // Asked only now, because these very words may have ended a hold.
+        let attention = session.ask(move |call, _| call.attention(side)).await;
+        let again = (attention == Some(Attention::Full))
             .then(|| self.transcriber.hear_again(&piece.utterance, &text));
-        let speaker = self.speakers.of(&piece.utterance);
-        session.tell(Input::Heard { utterance, speaker, text, began, ended }).await;
         if let Some(again) = again.flatten() {
             session.listeners.spawn(correct(Arc::clone(session), utterance, again));
         }
