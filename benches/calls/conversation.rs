@@ -13,7 +13,7 @@ use tokio::sync::watch;
 use tokio::time::sleep;
 
 use crate::process::Process;
-use crate::voices::Voices;
+use crate::voices::{Voices, faint_tail};
 
 /// The user leaves room for a whisper, since Ghost will not talk over them.
 const REPLY_AFTER: Duration = Duration::from_millis(1200);
@@ -138,7 +138,7 @@ impl Line {
         for (number, exchange) in exchanges.iter().enumerate() {
             let gap = random_wait(1000 * (seed + 1) + number, Duration::from_millis(800));
             sleep(Duration::from_millis(400) + gap).await;
-            last_words.push(self.them.speak(&exchange.theirs).await);
+            last_words.push(self.them.speak(&exchange.theirs).await - faint_tail(&exchange.theirs));
             sleep(REPLY_AFTER).await;
             if number + 1 < exchanges.len() {
                 self.you.speak(&exchange.yours).await;
@@ -152,13 +152,11 @@ impl Line {
         let last_words = self.talk(exchanges, seed).await;
         let mut delays = Vec::new();
         for (exchange, last_word) in exchanges.iter().zip(last_words) {
-            // The audio's last moments are too faint to wait for, but no more than those.
-            let earliest = last_word - Duration::from_millis(100);
             let find = |events: &Events| {
                 let is_it = |(at, event): &&(Instant, Value)| {
                     let text = event["text"].as_str().unwrap_or_default().to_lowercase();
                     let is_right = event["type"] == "hint" && text.contains(exchange.marker);
-                    *at > earliest && (is_right || event["type"] == "transcript")
+                    *at > last_word && (is_right || event["type"] == "transcript")
                 };
                 events.iter().find(is_it).map(|(at, _)| *at)
             };
@@ -168,7 +166,7 @@ impl Line {
 
             let reaction = find(&self.events.borrow());
             let whispers = self.you.heard_via(Via::ParticipantAnnouncement);
-            let whisper = whispers.iter().map(|heard| heard.at).find(|at| *at > earliest);
+            let whisper = whispers.iter().map(|heard| heard.at).find(|at| *at > last_word);
             let delay = |at: Option<Instant>| {
                 let in_time = at.filter(|at| *at < deadline);
                 in_time.map_or(f64::INFINITY, |at| (at - last_word).as_secs_f64())

@@ -76,6 +76,10 @@ pub async fn run(options: &Options, scripts: &[Script], with_capacity: bool) -> 
 
 async fn measure(system: &dyn System, scripts: &[Script], steps: &[usize]) -> Result<Measured> {
     let mut measured = Measured { calls: Vec::new(), capacity: 1 };
+    // Neither system is timed on its first line, when it may still be warming up.
+    let warm_up = &scripts[0];
+    system.connect(warm_up.goal).await?.measure(&warm_up.exchanges[..1], 0).await;
+    system.process().settle().await?;
     for (seed, script) in scripts.iter().enumerate() {
         let line = system.connect(script.goal).await?;
         measured.calls.push(line.measure(&script.exchanges, seed).await);
