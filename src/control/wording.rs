@@ -112,7 +112,8 @@ pub(super) fn links(mode: Mode, Links { you, them }: &Links) -> String {
     out.extend(them.iter().map(|them| format!("Them: {them}")));
     if crate::net::is_loopback(you) {
         out.push(
-            "Links open on this computer only, until PUBLIC_BASE_URL is a public address."
+            "Links open on this computer only. For other devices, run `ghost serve --tunnel` \
+             first, or set PUBLIC_BASE_URL."
                 .to_owned(),
         );
     }

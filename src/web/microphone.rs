@@ -65,9 +65,11 @@ impl Microphone {
     }
 
     /// The page mutes itself too. This holds even if it does not, so that a whisper from a
-    /// loudspeaker is never relayed.
+    /// loudspeaker is never relayed. A room relays nothing, and would lose both people's words.
     pub fn hold_silent(&self, whisper: Duration) {
-        *self.silent_until.lock() = Instant::now() + whisper + WHISPER_SLACK;
+        if self.session.mode != Mode::Room {
+            *self.silent_until.lock() = Instant::now() + whisper + WHISPER_SLACK;
+        }
     }
 
     /// The page has played a clip. Only the page that it was meant for can confirm it.

@@ -21,7 +21,7 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
-use ghost_copilot::call::Command;
+use ghost_copilot::call::{Command, Mode};
 use ghost_policy::Role;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -103,7 +103,12 @@ async fn join(State(pages): Shared, body: Body<Credentials>) -> Result<Response,
     let Json(shown) = body?;
     let mut visitor = pages.identify(&shown).await?;
     if let Some(session) = &visitor.call.session {
+        let is_newcomer = !visitor.seated;
         visitor.seated = pages.seats.take(&visitor.link, &shown, session);
+        if is_newcomer && visitor.seated && session.mode == Mode::Room {
+            // The earpiece was on the other device. A call that has ended refuses, harmlessly.
+            let _ = session.command(Command::Earpiece(false)).await;
+        }
     }
     let visitor = visitor.if_seated()?;
     let pass = [(header::SET_COOKIE, guard::pass_cookie(&pages, &visitor.link))];

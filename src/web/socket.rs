@@ -10,7 +10,7 @@ use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::response::Response;
 use futures_util::stream::{self, SplitStream};
 use futures_util::{Stream, StreamExt};
-use ghost_copilot::call::{self, Audience, Event, Input, Mode, NoticeKind, Side};
+use ghost_copilot::call::{self, Audience, Deafness, Event, Input, Mode, NoticeKind, Side};
 use serde::Deserialize;
 use tokio::sync::broadcast::{self, error::RecvError};
 use tokio::time::{Interval, MissedTickBehavior, timeout};
@@ -177,6 +177,7 @@ impl Page {
         let (mut voice, mut clips, mut beats) = (pin!(self.voice()), pin!(self.clips()), beats());
         let mut records = pin!(self.call.journal.follow(0));
         let mut state = self.call.view().map_or(call::State::Ended, |view| view.state);
+        let mut is_alone = false;
         while state != call::State::Ended {
             let message = tokio::select! {
                 biased;
@@ -187,12 +188,17 @@ impl Page {
                 },
                 _ = beats.tick() => {
                     outlet.ping().await?;
-                    ToThem::State(state)
+                    ToThem::State(if is_alone { call::State::Waiting } else { state })
                 }
                 record = records.next() => match record.map(|record| record.event) {
                     Some(Event::State { state: next }) if next > state => {
                         state = next;
                         ToThem::State(state)
+                    }
+                    Some(Event::Hearing { you, cause, .. }) if state >= call::State::Live => {
+                        // Only a page that has dropped out: a pause is the user's own business.
+                        is_alone = !you && cause == Some(Deafness::AudioLost);
+                        continue;
                     }
                     Some(Event::Ended(_)) | None => break,
                     Some(_) => continue,

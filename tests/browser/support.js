@@ -111,7 +111,7 @@ export async function person(test, { says = silence(1), loops = false, flags = [
 export async function photograph(page, name) {
   if (!process.env.SCREENSHOTS) return;
   mkdirSync(join(TARGET, "screenshots"), { recursive: true });
-  for (const [size, viewport] of Object.entries({ desktop: { width: 1180, height: 720 }, phone: PHONE })) {
+  for (const [size, viewport] of Object.entries({ desktop: { width: 1180, height: 720 }, short: { ...PHONE, height: 664 }, phone: PHONE })) {
     await page.setViewportSize(viewport);
     for (const colorScheme of ["dark", "light"]) {
       await page.emulateMedia({ colorScheme });

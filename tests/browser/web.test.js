@@ -7,6 +7,7 @@ import { eventually, Gateway, person, photograph } from "./support.js";
 
 const GOAL = "book a table Friday 8pm for 4, budget $80";
 const MARKUP = '<img src="x" id="injected"><b>bold</b>';
+const PHONE_WITH_BARS = { width: 390, height: 664 };
 const AUDIBLE = 0.02;
 
 async function connect(gateway, goal, you, them) {
@@ -26,7 +27,6 @@ async function hintAbout(you, words) {
   const hint = you.page.locator("#hint", { hasText: words });
   await hint.waitFor({ timeout: 5000 }).catch(() => you.button("Hint").click());
   await hint.waitFor();
-  return hint;
 }
 
 test("a web call", async (t) => {
@@ -47,6 +47,9 @@ test("a web call", async (t) => {
     await you.page.locator("#checklist .met").first().waitFor();
     assert.ok((await you.loudest()) > AUDIBLE && (await them.loudest()) > AUDIBLE);
     await photograph(you.page, "live");
+    await you.page.setViewportSize(PHONE_WITH_BARS);
+    const [captions, footer] = await Promise.all(["#captions", "footer"].map((it) => you.page.locator(it).boundingBox()));
+    assert.ok(captions.y + captions.height <= footer.y, "the newest caption is behind the buttons");
     await photograph(them.page, "them");
 
     const again = await you.page.context().newPage();
@@ -76,10 +79,11 @@ test("a web call", async (t) => {
     const refusal = [...silence(3), ...spoken("I am sorry, we only have Saturday.")];
     const [you, them] = await Promise.all([person(t, { says: chatter, loops: true }), person(t, { says: refusal })]);
     await connect(gateway, `${GOAL} ${MARKUP}`, you, them);
-    const hint = await hintAbout(you, "Saturday");
-    assert.equal(await hint.getAttribute("aria-live"), "polite");
+    await hintAbout(you, "Saturday");
+    const announced = () => you.page.locator("#announcer").textContent();
+    assert.match(await announced(), /Saturday/);
     await you.button("Pause listening").click();
-    await you.sees("Cannot hear them");
+    await you.sees("They still hear you");
 
     await you.button("Speak").click();
     const whisper = await eventually("the whisper", () => you.page.evaluate("clips[0]"));
@@ -110,7 +114,7 @@ test("a web call", async (t) => {
     await you.page.reload();
     await you.sees(/Said to both/);
     await hearsYou();
-    assert.equal(await hint.getAttribute("aria-live"), "off");
+    assert.equal(await announced(), "");
     assert.equal(await you.page.locator("#notice").textContent(), "");
     assert.equal(await you.button("Pause listening").getAttribute("aria-pressed"), "true");
 
@@ -126,6 +130,8 @@ test("a web call", async (t) => {
     const { hint_count } = await gateway.run("status");
     await you.button("Hint").click();
     await eventually("another hint", async () => (await gateway.run("status")).hint_count > hint_count);
+    // Hanging up holds even when the gateway does not hear of it at once.
+    await you.page.route("**/call/act", (route) => route.abort(), { times: 1 });
     await you.button("Hang up").click();
     await Promise.all([them.sees("The call has ended"), you.sees("You ended the call.")]);
     assert.deepEqual([...you.seen.errors, ...them.seen.errors], []);

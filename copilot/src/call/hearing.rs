@@ -75,8 +75,13 @@ impl Hearing {
         } else {
             ""
         };
-        let text =
-            format!("Ghost cannot hear {whom}: {}. Your call goes on.{advice}", describe(cause));
+        let outlook = match (cx.mode, cause) {
+            (Mode::Web, Deafness::AudioLost) => {
+                "The call ends in a minute unless that page is back. `ghost link` makes new links."
+            }
+            _ => "Your call goes on.",
+        };
+        let text = format!("Ghost cannot hear {whom}: {}. {outlook}{advice}", describe(cause));
         cx.notify(NoticeKind::CannotHear, text);
     }
 

@@ -8,7 +8,9 @@ export class Sound {
   onFrame = () => {};
   /** Called when it stops or starts working; see `problem`. */
   onChange = () => {};
-  #whispers = 0;
+  /** @type {Set<AudioBufferSourceNode>} */
+  #whispers = new Set();
+  #room;
   #context;
   #line;
   #track;
@@ -36,7 +38,7 @@ export class Sound {
         navigator.mediaDevices.getUserMedia({ audio }),
         context.audioWorklet.addModule("call/worklet.js"),
       ]);
-      return new Sound(context, stream);
+      return new Sound(context, stream, room);
     } catch (error) {
       void context.close();
       throw new Error(explain(error), { cause: error });
@@ -46,8 +48,10 @@ export class Sound {
   /**
    * @param {AudioContext} context
    * @param {MediaStream} stream
+   * @param {boolean} room
    */
-  constructor(context, stream) {
+  constructor(context, stream, room) {
+    this.#room = room;
     this.#context = context;
     [this.#track] = stream.getAudioTracks();
     this.#line = new AudioWorkletNode(context, "line", {
@@ -55,7 +59,7 @@ export class Sound {
       channelCountMode: "explicit",
       outputChannelCount: [1],
     });
-    this.#line.port.onmessage = ({ data }) => this.onFrame(this.#whispers ? data.fill(0) : data);
+    this.#line.port.onmessage = ({ data }) => this.onFrame(this.#whispers.size && !this.#room ? data.fill(0) : data);
     context.createMediaStreamSource(stream).connect(this.#line).connect(context.destination);
     context.onstatechange = this.#track.onended = () => this.onChange();
     void context.resume();
@@ -73,7 +77,7 @@ export class Sound {
   }
 
   /**
-   * Resolves once Ghost has been heard to the end. The microphone is silent during a whisper.
+   * Resolves once Ghost has been heard to the end. On a web call a whisper silences the microphone.
    * @param {ArrayBuffer} wav
    * @param {boolean} whisper
    */
@@ -82,7 +86,7 @@ export class Sound {
     if (this.#context.state !== "running") throw new Error("There is no sound");
     const source = new AudioBufferSourceNode(this.#context, { buffer });
     source.connect(this.#context.destination);
-    this.#whispers += Number(whisper);
+    if (whisper) this.#whispers.add(source);
     await new Promise((resolve) => {
       source.onended = resolve;
       source.start();
@@ -90,8 +94,12 @@ export class Sound {
     if (whisper) {
       const latency = 1000 * (this.#context.outputLatency || 0);
       await new Promise((resolve) => setTimeout(resolve, WHISPER_TAIL_MS + latency));
-      this.#whispers -= 1;
+      this.#whispers.delete(source);
     }
+  }
+
+  hush() {
+    for (const source of this.#whispers) source.stop();
   }
 
   close() {

@@ -41,6 +41,7 @@ export class Connection {
   /** @type {WebSocket | undefined} */
   #socket;
   #cursor = 0;
+  #isLeaving = false;
   #seat;
 
   /** For the link in the address, else the one that this tab joined with before a reload. */
@@ -76,6 +77,22 @@ export class Connection {
   }
 
   /**
+   * The microphone stops at once, and the gateway is told as soon as it can be.
+   * @returns {Promise<Reply>}
+   */
+  async hangUp() {
+    this.#isLeaving = true;
+    for (;;) {
+      try {
+        return await this.#post("act", { action: { verb: "hangup" } }, COMMAND_LIMIT_MS);
+      } catch (error) {
+        if (error instanceof Refused) return { ok: false, error: "This page is no longer on the call." };
+        await new Promise((resolve) => setTimeout(resolve, MAX_RETRY_MS));
+      }
+    }
+  }
+
+  /**
    * Whether this tab is showing an event for the first time, reloads included.
    * @param {number} seq
    */
@@ -88,7 +105,7 @@ export class Connection {
 
   /** @param {Int16Array} frame */
   speak(frame) {
-    const socket = this.#socket;
+    const socket = this.#isLeaving ? undefined : this.#socket;
     if (socket?.readyState === WebSocket.OPEN && socket.bufferedAmount < MAX_UNSENT_BYTES) socket.send(frame);
   }
 

@@ -29,7 +29,10 @@ export class Controls {
     byId("speak").onclick = () => this.#send("speak");
     byId("hush").onclick = () => this.#send("hush", { on: !this.#switches.hushed }, true);
     byId("pause").onclick = () => this.#send("pause", { on: !this.#switches.paused }, true);
-    byId("hangup").onclick = () => this.#send("hangup");
+    byId("hangup").onclick = async () => {
+      this.#toast("Hanging up…");
+      this.#toast((await connection.hangUp()).error ?? "");
+    };
     byId("extend").onclick = () => this.#send("extend", {}, true);
     this.#bindSwitch("intervene", "allow");
     this.#bindSwitch("earpiece", "on");

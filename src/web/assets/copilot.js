@@ -28,12 +28,15 @@ const WORDS = {
   call: "Call",
   ghost: "Ghost",
 };
+const PAUSED = "Paused. They still hear you";
 const MARKS = { open: ["", "Open:"], met: ["✓", "Met:"], conflict: ["!", "In conflict:"] };
 
 export class Copilot {
   #state = "waiting";
   #party = "person";
+  /** @type {{ you: boolean, them: boolean, cause?: string }} */
   #hearing = { you: true, them: true };
+  #noticeKind = "";
   /** On the gateway's clock, which is `#skew` seconds ahead of the page's. */
   #connectedAt = NaN;
   #skew = 0;
@@ -93,6 +96,7 @@ export class Copilot {
         break;
       case "hearing":
         this.#hearing = event;
+        if (!event.cause && this.#noticeKind === "cannot_hear") this.#clearNotice();
         break;
       case "switches":
         this.#controls.show(event);
@@ -140,7 +144,7 @@ export class Copilot {
   #showHint({ text, t, at, warning }, isNews) {
     const [card, line] = [byId("hint-card"), byId("hint")];
     const arrow = Math.max(0, text.indexOf("→"));
-    line.setAttribute("aria-live", isNews ? "polite" : "off");
+    if (isNews) setText("announcer", text);
     line.replaceChildren(make("strong", text.slice(arrow)));
     if (arrow) line.prepend(make("span", text.slice(0, arrow).trimEnd()), " ");
     setText("hint-time", clock(t));
@@ -153,14 +157,15 @@ export class Copilot {
   }
 
   /**
-   * @param {{ text: string, t: number }} notice
+   * @param {{ kind: string, text: string, t: number }} notice
    * @param {boolean} isNews
    */
-  #showNotice({ text, t }, isNews) {
+  #showNotice({ kind, text, t }, isNews) {
     const entry = caption("ghost", text, t);
     if (!isNews || this.#state === "ended") return;
     this.#clearNotice();
     this.#feature("notice", entry);
+    this.#noticeKind = kind;
     setText("notice", text);
     this.#noticeTimer = setTimeout(() => this.#clearNotice(), NOTICE_LIFE_MS);
   }
@@ -203,14 +208,15 @@ export class Copilot {
 
   #showLine() {
     const isLive = this.#state === "live";
+    const isPaused = this.#hearing.cause === "paused";
     const waitsAlone = this.#state === "waiting" && this.#invitation.mode === "room";
     setText("state", waitsAlone ? "Starting" : WORDS[isLive ? this.#party : this.#state]);
     byId("state").dataset.tone = isLive ? (this.#party === "person" ? "live" : "held") : "";
     for (const side of /** @type {const} */ (["you", "them"])) {
       const [ear, hears] = [byId(`ear-${side}`), this.#hearing[side]];
-      ear.hidden = !isLive;
+      ear.hidden = !isLive || (isPaused && side === "them");
       ear.classList.toggle("deaf", !hears);
-      ear.children[1].textContent = `${hears ? "Hears" : "Cannot hear"} ${side}`;
+      ear.children[1].textContent = isPaused ? PAUSED : `${hears ? "Hears" : "Cannot hear"} ${side}`;
     }
     this.#tick();
   }

@@ -101,6 +101,7 @@ function enter(invitation) {
     wakeLock.release();
   };
   const screen = invitation.side === "you" ? new Copilot(connection, invitation, finish) : guest(invitation, finish);
+  document.querySelector("h1")?.focus();
   const [ownMeter, otherMeter] = [meter("level-own"), meter("level-other")];
 
   const attachSound = () => {
@@ -118,16 +119,22 @@ function enter(invitation) {
   };
   const report = () => {
     const problem = !isOver && (soundFailure || sound?.problem);
+    byId("screen").dataset.status = status;
+    byId("screen").inert = status === "displaced";
     if (status === "displaced") showTrouble("This call is now open in another tab.");
     else if (status === "refused") showTrouble("This page's link no longer works. Ask for a new one.");
-    else if (status === "lost") showTrouble("The connection was lost. Reconnecting…");
+    else if (status === "lost" && !isOver) showTrouble("The connection was lost. Reconnecting…");
     else if (problem) showTrouble(problem, { label: "Restart sound", run: retrySound });
     else showTrouble();
   };
 
   attachSound();
   void connection.run({
-    message: (message) => screen.show(message),
+    message(message) {
+      const mayBeOverheard = invitation.mode === "room" && !message.earpiece;
+      if (message.type === "switches" && (message.hushed || mayBeOverheard)) sound?.hush();
+      screen.show(message);
+    },
     clip: ({ to }, wav) => sound?.playClip(wav, to === "you"),
     voice(frame) {
       otherMeter(new Int16Array(frame));
@@ -153,15 +160,14 @@ function guest({ announce }, finish) {
   setText("aside", announce ? TRANSCRIBED : "");
   const show = (/** @type {{ state: string }} */ { state }) => {
     const ended = isOver || state === "ended";
-    const going = state === "live" ? "Connected" : "Waiting for them to join…";
+    const going = state === "live" ? "Connected" : "Waiting for them…";
     setText("state", ended ? "The call has ended" : going);
     byId("hangup").hidden = ended;
     if (ended) finish();
   };
   byId("hangup").onclick = () => {
-    // The microphone stops at once, whether or not the gateway can be told.
     show({ state: "ended" });
-    void connection.act("hangup");
+    void connection.hangUp();
   };
   return { show };
 }

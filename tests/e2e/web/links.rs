@@ -94,6 +94,11 @@ async fn a_link_that_an_agent_has_seen_has_only_an_agents_powers() {
     assert_eq!(owners.act(&ghost, earpiece).await["ok"], true);
     assert_eq!(speak().await["ok"], true);
     assert!(page.until(|got| got.clips.len() == 1).await.voice.is_empty());
+
+    let mut other_device = Tab::open(&ghost.json(&["link"]).await["links"]["you"]);
+    let _page = other_device.enter(&ghost).await;
+    let refusal = other_device.act(&ghost, json!({ "verb": "speak" })).await;
+    assert!(refusal["error"].as_str().unwrap().contains("earpiece"), "{refusal}");
 }
 
 #[tokio::test]
