@@ -43,4 +43,6 @@ pub use facts::{Facts, FactsError};
 pub use goal::{Goal, GoalError};
 pub use model::{ModelPrompt, Rejection};
 pub use summary::{Closing, Evidence, Gap, Outcome, Summary, Terms};
-pub use utterance::{contains_phrase, guess_speaker, is_echo, looks_foreign, sounds_complete};
+pub use utterance::{
+    contains_phrase, guess_speaker, is_echo, looks_foreign, says_the_same, sounds_complete,
+};

@@ -42,6 +42,11 @@ pub fn is_echo(heard: &str, cue: &str) -> bool {
         && 4 * shared >= 3 * heard.len()
 }
 
+/// Whether two spellings are the same speech: "$95" and "ninety-five dollars".
+pub fn says_the_same(a: &str, b: &str) -> bool {
+    comparable_words(a) == comparable_words(b)
+}
+
 /// Whether `phrase` is in `heard`, whatever the case, punctuation and contractions.
 pub fn contains_phrase(heard: &str, phrase: &str) -> bool {
     let words = |text| Text::new(text).words.into_iter().map(|word| word.text).collect::<Vec<_>>();

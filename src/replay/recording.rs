@@ -22,6 +22,8 @@ const FRAMES_PER_SECOND: usize = 50;
 const STEREO_TRIAL: Duration = Duration::from_secs(300);
 /// Mean square of a frame with something in it: about -50 dBFS.
 const AUDIBLE: f64 = 100.0 * 100.0;
+/// A few utterances that fail in a row are a gap; more, and the provider is not working.
+const MAX_FAILURES: usize = 5;
 const ONE_MICROPHONE: &str = "Both channels hold the same sound, so it was heard as a room.";
 
 struct Channel {
@@ -29,6 +31,8 @@ struct Channel {
     speakers: Speakers,
     segmenter: Segmenter,
     transcriber: Box<dyn Transcriber>,
+    /// Since words were last heard.
+    failures: Vec<anyhow::Error>,
 }
 
 pub(super) async fn play(replay: &Replay<'_>, path: &Path) -> Result<Reply> {
@@ -49,6 +53,7 @@ pub(super) async fn play(replay: &Replay<'_>, path: &Path) -> Result<Reply> {
     let open = |(side, speakers)| Channel {
         side,
         speakers,
+        failures: Vec::new(),
         segmenter: Segmenter::new(recording.rate(), profile),
         transcriber: stack.transcriber(&Brief {
             side,
@@ -84,6 +89,10 @@ pub(super) async fn play(replay: &Replay<'_>, path: &Path) -> Result<Reply> {
     while let Ok(text) = remarks.try_recv() {
         call.tell(Input::Notice { kind: NoticeKind::VoiceStack, text }, position(&channels)).await;
     }
+    if let Some(error) = channels.iter_mut().find_map(|it| it.failures.pop()).filter(|_| heard == 0)
+    {
+        return Err(error);
+    }
     call.finish(path.display().to_string().into(), position(&channels)).await
 }
 
@@ -97,7 +106,19 @@ impl Channel {
                     call.tell(Input::Music { playing }, now).await;
                 }
                 Activity::Ended(piece) => {
-                    let Some(text) = self.transcriber.transcribe(&piece).await? else { continue };
+                    let text = self.transcriber.transcribe(&piece).await;
+                    let failed_since = text.is_err().then_some(piece.start);
+                    call.tell(Input::Recogniser { side: self.side, failed_since }, now).await;
+                    let text = match text {
+                        Ok(Some(text)) => text,
+                        Ok(None) => continue,
+                        Err(error) if self.failures.len() == MAX_FAILURES => return Err(error),
+                        Err(error) => {
+                            self.failures.push(error);
+                            continue;
+                        }
+                    };
+                    self.failures.clear();
                     let again = self.transcriber.hear_again(&piece, &text);
                     *heard += 1;
                     let (utterance, speaker) = (*heard, self.speakers.of(&piece));

@@ -112,6 +112,7 @@ impl Provider for Deepgram {
 impl Dialect for Session {
     const ROUTE: &'static str = "listen";
     const RATE: u32 = LINE_RATE;
+    const IGNORES_NOISE: bool = true;
 
     fn query(&self) -> Vec<(&'static str, String)> {
         self.query.clone()

@@ -171,7 +171,8 @@ impl Ear {
     fn send(&self, work: Work) {
         if self.scribe.try_send(work).is_err() {
             metrics::count_dropped(Dropped::Utterance, 1);
-            self.session.try_tell(Input::Recogniser { side: self.side, working: false });
+            let failed_since = Some(self.session.now());
+            self.session.try_tell(Input::Recogniser { side: self.side, failed_since });
         }
     }
 }

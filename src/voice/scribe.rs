@@ -126,7 +126,7 @@ impl Scribe {
         let text = std::pin::Pin::new(&mut begun.text).take_output().unwrap_or(Ok(None));
         let outcome = match text {
             Ok(text) => {
-                session.tell(Input::Recogniser { side, working: true }).await;
+                session.tell(Input::Recogniser { side, failed_since: None }).await;
                 if let Some(text) = text {
                     self.report(piece, text).await;
                 }
@@ -140,7 +140,7 @@ impl Scribe {
                 tracing::warn!("recognition: {error:#}");
                 metrics::count_error(Provider::Recognition);
                 metrics::count_dropped(Dropped::Utterance, 1);
-                session.tell(Input::Recogniser { side, working: false }).await;
+                session.tell(Input::Recogniser { side, failed_since: Some(piece.began) }).await;
                 Ok(())
             }
         };

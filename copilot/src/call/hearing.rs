@@ -28,9 +28,9 @@ pub(super) struct Hearing {
 }
 
 impl Hearing {
-    pub fn set_recogniser(&mut self, side: Side, working: bool, cx: &Context) {
-        let outage = Outage { since: cx.now, cause: Deafness::RecogniserDown };
-        self.recogniser[side] = (!working).then(|| self.recogniser[side].unwrap_or(outage));
+    pub fn set_recogniser(&mut self, side: Side, failed_since: Option<Duration>) {
+        let outage = failed_since.map(|since| Outage { since, cause: Deafness::RecogniserDown });
+        self.recogniser[side] = outage.map(|outage| self.recogniser[side].unwrap_or(outage));
     }
 
     /// `chosen` is deafness that the user asked for, or that a limit imposes.

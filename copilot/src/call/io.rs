@@ -38,7 +38,8 @@ pub enum Input {
     Machine,
     Recogniser {
         side: Side,
-        working: bool,
+        /// When the speech that it has just failed on began. `None` when it works.
+        failed_since: Option<Duration>,
     },
     /// The model's answer, or `None` if the request failed.
     ModelAnswered {

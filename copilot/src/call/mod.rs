@@ -153,8 +153,8 @@ impl Call {
                 self.line.handle_music(playing, &mut self.cx);
             }
             Input::Machine => self.line.handle_machine(&mut self.cx),
-            Input::Recogniser { side, working } => {
-                self.hearing.set_recogniser(side, working, &self.cx);
+            Input::Recogniser { side, failed_since } => {
+                self.hearing.set_recogniser(side, failed_since);
             }
             Input::ModelAnswered { turn, line } => {
                 self.coach.handle_model(turn, line.as_deref(), &mut self.cx);

@@ -111,12 +111,16 @@ fn the_user_is_told_once_two_minutes_before_the_calls_own_limit() {
 #[test]
 fn a_failing_recogniser_is_mentioned_once_and_leaves_a_gap() {
     let mut stage = Stage::new(BILL);
-    let recogniser = |side, working| Input::Recogniser { side, working };
+    let words_began = stage.now + Duration::from_secs(7);
+    let recogniser = |side, working: bool| Input::Recogniser {
+        side,
+        failed_since: (!working).then_some(words_began),
+    };
     stage.wait(10).tell(recogniser(Side::Them, false)).wait(10).tell(recogniser(Side::You, false));
     stage.wait(10).tell(recogniser(Side::Them, true)).tell(recogniser(Side::You, true)).wait(10);
     assert_eq!(stage.notice_times(NoticeKind::CannotHear), [12]);
     let gaps = stage.hang_up().gaps;
-    assert_eq!(gaps.iter().map(|gap| (gap.from_s, gap.to_s)).collect::<Vec<_>>(), [(10.0, 30.0)]);
+    assert_eq!(gaps.iter().map(|gap| (gap.from_s, gap.to_s)).collect::<Vec<_>>(), [(7.0, 30.0)]);
 }
 
 #[test]

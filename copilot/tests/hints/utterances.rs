@@ -1,6 +1,6 @@
 use ghost_copilot::line::{Sign, classify};
 use ghost_copilot::{
-    Speaker, contains_phrase, guess_speaker, is_echo, looks_foreign, sounds_complete,
+    Speaker, contains_phrase, guess_speaker, is_echo, looks_foreign, says_the_same, sounds_complete,
 };
 
 #[test]
@@ -92,4 +92,12 @@ fn foreign_names_are_not_a_foreign_language() {
     assert!(looks_foreign("désolé, nous sommes complets ce soir"));
     assert!(looks_foreign("金曜日は満席です"));
     assert!(!looks_foreign("Good evening, La Casa de las Flores"));
+}
+
+#[test]
+fn figures_are_the_same_however_they_are_spelt() {
+    assert!(says_the_same("Hold them to $95", "Hold them to ninety-five dollars."));
+    assert!(says_the_same("Ask for 8 pm", "ask for eight p.m."));
+    assert!(!says_the_same("Hold them to $95", "Hold them to ninety dollars."));
+    assert!(!says_the_same("Ask for Friday", "Sure! Ask for Friday."));
 }

@@ -4,6 +4,7 @@ mod recital;
 mod transcription;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 use async_trait::async_trait;
@@ -15,7 +16,7 @@ use serde_json::{Value, json};
 use self::transcription::Session;
 use super::compatible::speech;
 use super::remote::{Link, Listener, Provider, Vocabulary, Wire, required_key};
-use super::{Finding, Listing};
+use super::{Finding, Listing, check};
 use crate::config::Values;
 use crate::net::{Fault, Names, OPENAI_URL, Service};
 
@@ -27,6 +28,9 @@ const SPEECH_MODEL: &str = "gpt-4o-mini-tts";
 const VOICE: &str = "coral";
 /// The only rate of realtime PCM.
 const RATE: u32 = 24_000;
+/// Less than a whisper waits in all, so that the speech route still has time.
+const RECITAL_PATIENCE: Duration = Duration::from_millis(2500);
+const RECITAL_PER_CHARACTER: Duration = Duration::from_millis(20);
 const NAMES: Names = Names {
     who: "OpenAI",
     url: "OPENAI_BASE_URL",
@@ -61,6 +65,19 @@ impl OpenAi {
         })
     }
 
+    async fn recite(&self, model: &str, text: &str) -> Result<Audio, Fault> {
+        let patience = RECITAL_PATIENCE + RECITAL_PER_CHARACTER * text.len() as u32;
+        let recital = recital::recite(&self.service, model, &self.voice, text);
+        tokio::time::timeout(patience, recital).await.unwrap_or(Err(Fault::Slow))
+    }
+
+    /// The round trip would not show this failing, for as long as the speech route stands in.
+    async fn check_recital(&self) -> Option<Finding> {
+        let fault = self.recite(self.realtime_model.as_ref()?, check::PHRASE).await.err()?;
+        let text = format!("{}. Whispers fall back to another voice.", fault.explain(NAMES));
+        Some(Finding::warning("realtime voice", text))
+    }
+
     /// Calls work without the speech route, so its end is only ever a warning.
     fn check_speech_route(&self, listing: &Listing) -> Finding {
         const NAME: &str = "speech to the other party";
@@ -91,8 +108,11 @@ impl Provider for OpenAi {
         let Some(model) = self.realtime_model.as_ref().filter(|_| audience == Audience::You) else {
             return true_speech().await;
         };
-        match recital::recite(&self.service, model, &self.voice, text).await {
-            Err(fault) if fault.rest().is_none() => true_speech().await.map_err(|_| fault),
+        match self.recite(model, text).await {
+            // A restricted key may be refused one model and allowed the other.
+            Err(fault) if fault.rest().is_none() || fault == Fault::Key => {
+                true_speech().await.map_err(|_| fault)
+            }
             recited => recited,
         }
     }
@@ -125,6 +145,7 @@ impl Provider for OpenAi {
             lifetime("speech model", tts_model, "tts_model"),
         ];
         findings.extend(self.realtime_model.as_ref().map(|_| self.check_speech_route(&listing)));
+        findings.extend(self.check_recital().await);
         findings
     }
 }

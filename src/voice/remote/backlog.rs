@@ -24,7 +24,7 @@ pub type Answer = oneshot::Sender<Result<String, Fault>>;
 /// a lost one costs only the head start.
 pub enum Note {
     Speech { after: usize, samples: Vec<i16> },
-    Ended { after: usize, whole: Arc<[f32]>, answer: Answer },
+    Ended { after: usize, whole: Arc<[f32]>, is_brief: bool, answer: Answer },
     Discarded,
     StartAfresh(Fault),
 }
@@ -51,6 +51,7 @@ struct Turn {
     /// When its transcript is due, once it is committed.
     due: Option<Instant>,
     sendings: u8,
+    is_brief: bool,
 }
 
 impl Backlog {
@@ -61,13 +62,20 @@ impl Backlog {
                     self.open.samples.extend(samples);
                 }
             }
-            Note::Ended { after, whole, answer } => {
+            Note::Ended { after, whole, is_brief, answer } => {
                 self.follows_on(after);
                 let mut audio = std::mem::take(&mut self.open);
                 audio.samples.truncate(whole.len());
                 audio.samples.extend(to_pcm(&whole[audio.samples.len()..]));
                 self.turns += 1;
-                self.ended.push(Turn { id: self.turns, audio, answer, due: None, sendings: 0 });
+                self.ended.push(Turn {
+                    id: self.turns,
+                    audio,
+                    answer,
+                    due: None,
+                    sendings: 0,
+                    is_brief,
+                });
             }
             Note::Discarded => self.discard(),
             Note::StartAfresh(_) => {}
@@ -99,6 +107,14 @@ impl Backlog {
 
     pub fn is_growing(&self) -> bool {
         !self.open.samples.is_empty()
+    }
+
+    /// A cough must not hold up the sentence behind it.
+    pub fn give_up_on_noise(&mut self) {
+        let is_in_the_way = self.ended.len() > 1 || self.is_growing();
+        if is_in_the_way && self.ended.first().is_some_and(|turn| turn.is_brief) {
+            let _ = self.ended.remove(0).answer.send(Err(Fault::Slow));
+        }
     }
 
     /// The socket is gone, so everything is unsent again.

@@ -21,6 +21,8 @@ pub trait Dialect: Clone + Send + Sync + 'static {
     const ROUTE: &'static str;
     /// Of the samples that [`Self::append`] is given.
     const RATE: u32;
+    /// It may never answer a brief sound that held no words.
+    const IGNORES_NOISE: bool = false;
 
     fn query(&self) -> Vec<(&'static str, String)>;
 

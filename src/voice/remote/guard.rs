@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 use tracing::Instrument;
 
-use super::{Listener, Vocabulary};
+use super::{Listener, Vocabulary, is_brief};
 use crate::net::{Fault, Names};
 use crate::voice::{Brief, Transcriber};
 
@@ -19,8 +19,6 @@ const PATIENCE_WITH_SPARE: Duration = Duration::from_secs(5);
 const PATIENCE_ALONE: Duration = Duration::from_secs(9);
 /// This much speech in a row without a word is more than coughs and hold music.
 const DEAF_AFTER: Duration = Duration::from_secs(5);
-/// Deepgram may send nothing at all for a sound shorter than this.
-const NOISE: Duration = Duration::from_secs(1);
 /// How often a provider that is down is given another chance.
 const TRIAL_INTERVAL: Duration = Duration::from_secs(5);
 
@@ -143,10 +141,15 @@ impl Transcriber for Guard {
             Ok(text) => return Ok(text),
             Err(fault) => fault,
         };
-        let spare = self.spare.as_ref().ok_or_else(|| anyhow!(fault.explain(self.names)))?;
+        let is_ignored = fault == Fault::Slow && is_brief(utterance);
+        let Some(spare) = &self.spare else {
+            if matches!(fault, Fault::Key | Fault::Quota) {
+                (self.tell_user)(format!("{}.", fault.explain(self.names)));
+            }
+            return if is_ignored { Ok(None) } else { Err(anyhow!(fault.explain(self.names))) };
+        };
         // A provider may be right to make nothing of a noise, and only another hearing can tell.
-        let may_be_noise =
-            fault == Fault::Deaf || fault == Fault::Slow && length(utterance) < NOISE;
+        let may_be_noise = fault == Fault::Deaf || is_ignored;
         if !may_be_noise {
             self.fall_back(fault);
             return spare.transcribe(utterance).await;

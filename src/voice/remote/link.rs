@@ -12,12 +12,14 @@ use tokio::time::{Instant, sleep_until, timeout_at};
 use tracing::Instrument;
 
 use super::backlog::{Backlog, Note, length_of};
-use super::{Dialect, Listener, Wire, to_pcm};
+use super::{Dialect, Listener, Wire, is_brief, to_pcm};
 use crate::net::{Fault, Service};
 
 /// Audio is passed on a tenth of a second at a time, which is a fifth of the wake-ups of a frame
 /// at a time and delays nothing: a turn ends with more silence than that.
 const BATCH: usize = SPEECH_RATE as usize / 10;
+/// Speech that never peaks above this (-26 dBFS) waits for its end, when it has been levelled.
+const LOUD_ENOUGH: f32 = 0.05;
 /// More than the speech of the longest handshake.
 const MAX_NOTES: usize = 128;
 /// Deepgram closes a socket after ten idle seconds.
@@ -84,7 +86,12 @@ impl Link {
         let whole = Arc::clone(&utterance.samples);
         let heard_by = Instant::now() + length_of(whole.len().saturating_sub(after));
         // If this fails, so does waiting for the answer.
-        let _ = self.notes.try_send(Note::Ended { after, whole, answer: sender });
+        let _ = self.notes.try_send(Note::Ended {
+            after,
+            whole,
+            is_brief: is_brief(utterance),
+            answer: sender,
+        });
         Promise { utterance: utterance.id, heard_by, answer }
     }
 }
@@ -100,7 +107,10 @@ impl Listener for Link {
             return;
         };
         let fresh = speech.get(*passed_on..).unwrap_or_default();
+        let is_worth_streaming =
+            || *passed_on > 0 || fresh.iter().any(|it| it.abs() >= LOUD_ENOUGH);
         if fresh.len() >= BATCH
+            && is_worth_streaming()
             && let Ok(slot) = self.notes.try_reserve()
         {
             slot.send(Note::Speech { after: *passed_on, samples: to_pcm(fresh).collect() });
@@ -140,6 +150,9 @@ impl<D: Dialect> Task<D> {
             let Err(fault) = self.converse().await else { return };
             if self.trouble.lock().replace(fault) != Some(fault) {
                 tracing::info!("reconnecting: {}", fault.explain(self.service.names));
+            }
+            if fault == Fault::Slow && D::IGNORES_NOISE {
+                self.backlog.give_up_on_noise();
             }
             self.backlog.rewind(fault);
             if began.elapsed() >= STEADY {

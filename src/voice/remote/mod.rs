@@ -14,6 +14,7 @@ use async_trait::async_trait;
 use ghost_copilot::call::Audience;
 use ghost_speech::models::{Cache, Model};
 use ghost_speech::{Audio, Utterance};
+use reqwest::StatusCode;
 use secrecy::SecretString;
 use tokio::time::{sleep, timeout};
 
@@ -36,6 +37,8 @@ const SYNTHESIS_PATIENCE: Duration = Duration::from_secs(4);
 const SYNTHESIS_PER_CHARACTER: Duration = Duration::from_millis(30);
 /// A server that loads its model on first use needs this long, once.
 const CHECK_PATIENCE: Duration = Duration::from_secs(20);
+const NO_SYNTHESIS: &str = "The server has no such route or voice, so the local voice speaks. If it \
+                            should have, check tts_model and voice.";
 
 #[async_trait]
 pub trait Provider: Send + Sync + 'static {
@@ -127,16 +130,27 @@ impl<P: Provider> Stack for Remote<P> {
 
     async fn check(&self) -> Vec<Finding> {
         let round_trip = async {
-            let spoken = self.speak(check::PHRASE, Audience::You, CHECK_PATIENCE).await;
+            let spoken =
+                persist(CHECK_PATIENCE, || self.provider.synthesise(check::PHRASE, Audience::You));
+            // A server that only transcribes has no such route, and calls use another voice too.
+            let (spoken, remark) = match spoken.await {
+                Err(Fault::Refused(StatusCode::NOT_FOUND))
+                    if self.cache.path(Model::Voice).is_some() =>
+                {
+                    let spoken = self.local.synthesise(check::PHRASE, Audience::You).await;
+                    (spoken, Some(Finding::warning("synthesis", NO_SYNTHESIS.to_owned())))
+                }
+                spoken => (spoken.map_err(|fault| self.error(fault)), None),
+            };
             let transcribe = |utterance| async move {
                 let listener = self.provider.listener(&Vocabulary::default());
                 let heard = listener.hear(&utterance, CHECK_PATIENCE).await;
                 heard.map(Some).map_err(|fault| self.error(fault))
             };
-            check::round_trip(spoken, transcribe).await
+            std::iter::once(check::round_trip(spoken, transcribe).await).chain(remark)
         };
         let (first, rest) = tokio::join!(round_trip, self.provider.findings());
-        std::iter::once(first).chain(rest).collect()
+        first.chain(rest).collect()
     }
 
     async fn check_key(&self) -> Result<(), String> {
@@ -176,4 +190,9 @@ pub fn required_key(values: &Values, setting: &str, stack: &str) -> Result<Secre
 
 pub fn to_pcm(samples: &[f32]) -> impl Iterator<Item = i16> {
     samples.iter().map(|sample| (sample * 32768.0) as i16)
+}
+
+/// Deepgram may send nothing at all for a sound this short.
+fn is_brief(utterance: &Utterance) -> bool {
+    utterance.end.saturating_sub(utterance.start) < Duration::from_secs(1)
 }

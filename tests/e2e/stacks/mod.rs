@@ -122,6 +122,24 @@ async fn deepgram_turns_end_however_little_it_says_of_their_ending() {
 }
 
 #[tokio::test]
+async fn a_faint_voice_reaches_a_streaming_provider_levelled() {
+    let mut call = Call::on(Provider::Deepgram).await;
+    let line = call.next_line();
+    let faint: Vec<i16> = phrase(line).await.samples.iter().map(|sample| sample / 60).collect();
+    call.line.them.speak(&faint).await;
+    call.expect(line).await;
+    call.finish("").await;
+}
+
+#[tokio::test]
+async fn doctor_warns_of_a_realtime_voice_that_misreads() {
+    let (fake, mut ghost) = (Fake::start(Provider::OpenAi).await, Ghost::new());
+    fake.serve(&mut ghost);
+    fake.always(Trouble::Paraphrase);
+    assert_eq!(finding(&ghost, "realtime_voice").await["warning"], true);
+}
+
+#[tokio::test]
 async fn doctor_reads_each_openai_models_shutdown_date() {
     let (fake, mut ghost) = (Fake::start(Provider::OpenAi).await, Ghost::new());
     fake.serve(&mut ghost);
