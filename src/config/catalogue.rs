@@ -195,7 +195,13 @@ impl Setting {
                 .filter(|url| matches!(url.scheme(), "http" | "https") && url.has_host())
                 .filter(|url| url.query().is_none() && url.fragment().is_none())
                 .filter(|url| url.username().is_empty() && url.password().is_none())
-                .map(|url| url.as_str().trim_end_matches('/').to_owned())
+                // People paste the webhook for the address that it is under.
+                .map(|url| {
+                    url.as_str()
+                        .trim_end_matches('/')
+                        .trim_end_matches("/twilio/incoming")
+                        .to_owned()
+                })
                 .ok_or_else(|| {
                     "must be an address such as https://example.com, without a query or password"
                         .to_owned()

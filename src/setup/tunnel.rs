@@ -1,6 +1,7 @@
 //! `ghost serve --tunnel`: a Cloudflare quick tunnel that lasts as long as the gateway.
 
 use std::io;
+use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -12,8 +13,8 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 use url::Url;
 
-use crate::config::Config;
 use crate::config::catalogue::{SETTINGS, Setting};
+use crate::config::{Config, write_private};
 use crate::gateway::Address;
 
 /// It usually takes about five seconds.
@@ -54,7 +55,11 @@ impl Tunnel {
         if local.ip().is_unspecified() {
             local.set_ip(if local.is_ipv4() { "127.0.0.1" } else { "::1" }.parse()?);
         }
-        let mut tunnel = Self::spawn(&format!("http://{local}"))?;
+        // The rules in a user's own ~/.cloudflared/config.yml would win over `--url`.
+        let plain = config.home.path().join("cloudflared.yml");
+        config.home.create()?;
+        write_private(&plain, b"no-autoupdate: true\n")?;
+        let mut tunnel = Self::spawn(&format!("http://{local}"), &plain)?;
         let address =
             timeout(ADDRESS_LIMIT, tunnel.address()).await.ok().with_context(|| {
                 format!("`cloudflared` gave no address in time.{}", tunnel.last_words())
@@ -83,9 +88,10 @@ impl Tunnel {
         let _ = self.child.kill().await;
     }
 
-    fn spawn(local: &str) -> Result<Self> {
+    fn spawn(local: &str, settings: &Path) -> Result<Self> {
         let mut command = Command::new("cloudflared");
-        command.args(["tunnel", "--no-autoupdate", "--url", local]).kill_on_drop(true);
+        command.args(["tunnel", "--no-autoupdate", "--url", local, "--config"]).arg(settings);
+        command.kill_on_drop(true);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         for variable in SETTINGS.iter().filter(|it| it.is_secret()).flat_map(Setting::variables) {
             command.env_remove(variable);

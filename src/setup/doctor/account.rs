@@ -87,9 +87,15 @@ pub async fn inbound(config: &Config) -> Option<InboundWebhook> {
 }
 
 impl InboundWebhook {
+    pub fn serves_another(&self) -> bool {
+        matches!(self.number.inbound(&self.public), Inbound::Elsewhere)
+    }
+
     /// Points the number here if it points elsewhere and the user agrees.
     pub async fn settle(self, agrees: impl Fn(&str) -> bool) -> Check {
         const FIX: &str = "Once the public address works, `ghost doctor --fix` points it here.";
+        const TAKE_OVER: &str = "To take them with Ghost, run `ghost doctor` in a terminal and say \
+                                 yes, or clear the webhook in Twilio's console.";
         let (found, status) = match self.number.inbound(&self.public) {
             Inbound::Here => {
                 return Check::pass(INBOUND, "Calls to the number reach this gateway.");
@@ -110,12 +116,13 @@ impl InboundWebhook {
             }
         };
         if !agrees(&format!("{found} Point it here")) {
-            return Check::new(INBOUND, status, format!("{found} {FIX}"));
+            let fix = if self.serves_another() { TAKE_OVER } else { FIX };
+            return Check::new(INBOUND, status, format!("{found} {fix}"));
         }
         let pointed = self.rest.point(&self.number, &self.public).await;
         Check::of(
             INBOUND,
-            pointed.map(|()| "Calls to the number now reach this gateway.").map_err(Into::into),
+            pointed.map(|()| "The number's webhook now has this address.").map_err(Into::into),
         )
     }
 }

@@ -34,6 +34,9 @@ pub async fn offer_models(config: &Config, agrees: impl Fn(&str) -> bool) -> Res
     Ok(())
 }
 
+const NO_FALLBACK: &str = "If the provider fails, there is no local model to fall back on. \
+                           `GHOST_VOICE_STACK=local ghost doctor --fix` downloads one.";
+
 pub async fn voice(config: &Config, download: Result<()>) -> Vec<Check> {
     let missing = missing_models(config);
     let fix = match download {
@@ -43,7 +46,8 @@ pub async fn voice(config: &Config, download: Result<()>) -> Vec<Check> {
     let lacking = format!("Not downloaded yet: {}.", listed(&missing));
     let mut checks = match missing[..] {
         [] if is_local(config) => vec![Check::pass("models", "Downloaded.")],
-        [] => Vec::new(),
+        [] if voice::model_cache(config).path(Model::WhisperBase).is_some() => Vec::new(),
+        [] => vec![Check::warn("models", NO_FALLBACK)],
         [Model::WhisperSmall] => {
             vec![Check::warn(
                 "models",

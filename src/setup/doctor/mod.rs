@@ -33,7 +33,7 @@ pub struct Args {
     /// Then ring your own phone, and nobody else's, to test the real path
     #[arg(long)]
     call: bool,
-    /// Download missing models, and point the number's incoming calls at this gateway
+    /// Download missing models, and point the number's webhook here unless another service has it
     #[arg(long)]
     fix: bool,
     #[arg(from_global)]
@@ -41,10 +41,10 @@ pub struct Args {
 }
 
 pub async fn run(args: &Args, home: &Home, out: &Output) -> Result<bool> {
-    let agrees = |question: &str| {
-        let may_ask = terminal::is_attended() && !args.json;
-        args.fix || (may_ask && terminal::confirm(question, false).unwrap_or(false))
+    let confirms = |question: &str| {
+        terminal::is_attended() && !args.json && terminal::confirm(question, false).unwrap_or(false)
     };
+    let agrees = |question: &str| args.fix || confirms(question);
     let print = |check: &Check| {
         out.row(&check.reply(args.json));
     };
@@ -94,7 +94,11 @@ pub async fn run(args: &Args, home: &Home, out: &Output) -> Result<bool> {
     if let Some(inbound) = inbound {
         // A new tunnel's name can reach Twilio's resolver before this machine's.
         let is_reachable = tunnel_url.is_some() || !has_failed(&checks, "public_http");
-        let check = inbound.settle(|question| is_reachable && agrees(question)).await;
+        // Taking a number from another service is more than `--fix` was asked to do.
+        let is_in_use = inbound.serves_another();
+        let consents =
+            |question: &str| if is_in_use { confirms(question) } else { agrees(question) };
+        let check = inbound.settle(|question| is_reachable && consents(question)).await;
         print(&check);
         checks.push(check);
     }

@@ -57,6 +57,14 @@ impl Draft {
             self.values = values;
             self.changes.insert(name, text);
         }
+        if name == "voice_stack" && !is_same {
+            // One provider's models and voices mean nothing to another.
+            for old in ["stt_model", "tts_model", "voice"] {
+                if matches!(self.values.origin(old), Some(Origin::File { .. })) {
+                    self.set(old, "")?;
+                }
+            }
+        }
         Ok(())
     }
 

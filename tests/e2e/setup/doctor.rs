@@ -108,6 +108,17 @@ async fn each_fault_of_an_account_gets_its_fix() {
 }
 
 #[tokio::test]
+async fn fix_leaves_a_number_that_another_service_answers() {
+    let (mut rig, _) = rig_without_models().await;
+    rig.ghost.set("GHOST_MODELS_DIR", "");
+    rig.twilio.configure(|it| it.account.numbers[0].voice_url = "https://shop.example/ivr".into());
+    let report = Report::of(&rig.ghost, &["--fix"]).await;
+    report.expect("public_http", "ok", "");
+    report.expect("inbound_webhook", "warn", "say yes");
+    assert!(rig.twilio.requests_to(Endpoint::UpdateNumber).is_empty());
+}
+
+#[tokio::test]
 async fn a_server_that_only_looks_healthy_is_not_taken_for_the_gateway() {
     let (mut rig, _) = rig_without_models().await;
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
