@@ -43,6 +43,8 @@ pub(crate) struct Aims {
     pub price: Price,
     pub conditions: Vec<Condition>,
     pub facts: Vec<Fact>,
+    /// What the call is about, for when they ask which: "debit card".
+    pub things: Vec<Fact>,
     pub names: Vec<String>,
     /// The stems of the words that carry meaning.
     pub keywords: Vec<String>,

@@ -32,7 +32,7 @@ cues! {
     About OrEarlier OrLater TrailingEarlier TrailingLater
     // What can be asked for.
     AskTime AskDay AskWhen AskParty AskStay AskCount AskPrice AskBudget AskPlace AskOrigin
-    AskDestination AskVenue AskName History TimeNoun DayNoun Name Birth Account Booking Phone Email
+    AskDestination AskVenue AskWhich AskName History TimeNoun DayNoun Name Birth Account Booking Phone Email
     Address Postcode Vehicle Identifier OwnDetail Card Secret Withheld
     // The far end of the line.
     Menu Queue Voicemail PuttingOnHold Transfer Introduction Greeting Live Staff Customer Operator

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::advice::{Speaker, WantStatus, clip};
 use crate::advisor::Advisor;
 use crate::english::{report, show};
+use crate::goal::Purpose;
 use crate::ledger::{Entry, Stage, Table};
 use crate::reading::Cue;
 use crate::value::{Kind, Unit, Value};
@@ -170,12 +171,15 @@ impl Advisor {
             .into_iter()
             .flatten()
             .any(|last| last.cues.any(&[Cue::Farewell, Cue::Defer]));
+        // A call to ask a question has not failed for ending without a deal.
+        let aims = &self.goal.aims;
+        let sought_deal = aims.sets_terms() || aims.purpose != Purpose::Other;
         match ledger.deal.stage {
             _ if ledger.deal.is_made() => Outcome::Agreed,
             Stage::Disputed => Outcome::Partial,
             Stage::Refused | Stage::Withdrawn => Outcome::NotAgreed,
             Stage::Open | Stage::Offered { .. } | Stage::Corrected
-                if !has_gaps && (said_goodbye || self.turns.is_empty()) =>
+                if !has_gaps && (said_goodbye && sought_deal || self.turns.is_empty()) =>
             {
                 Outcome::NotAgreed
             }

@@ -6,7 +6,7 @@ use ghost_simulator::{Endpoint, Sound, Via};
 use serde_json::json;
 use tokio::io::AsyncWriteExt;
 
-use crate::support::{CALLEE, Ghost, Rig, USER, eventually};
+use crate::support::{CALLEE, Ghost, Rig, USER};
 
 const GOAL: &str = "book a table Friday 8pm, budget $80, name Parker";
 
@@ -158,9 +158,6 @@ async fn shared_a_real_recording_played_through_a_call_is_heard_and_hinted() {
         turns.map(|turn| turn["text"].as_str().unwrap().to_lowercase()).collect()
     };
     assert!(said_by("them").contains("bank") && said_by("you").contains("card"), "{turns}");
-    eventually("a hint about the card", async || {
-        let hints = rig.ghost.json(&["log"]).await["hints"].to_string();
-        hints.contains("debit").then_some(())
-    })
-    .await;
+    let hints = rig.ghost.json(&["log"]).await["hints"].to_string();
+    assert!(hints.contains("debit card"), "{hints} after {turns}");
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use jiff::civil::Date;
 
 use super::text::{Pause, Text};
-use super::{calendar, labels, limits, musts};
+use super::{calendar, labels, limits, musts, things};
 use crate::facts::{Fact, Privacy};
 use crate::goal::{Aims, Purpose};
 use crate::reading::{Context, Cue, Mention, Role};
@@ -45,6 +45,7 @@ pub(crate) fn read_goal(source: &str, today: Option<Date>, earlier: Option<&Aims
     aims.missing_amount = limits::missing_amount(&text, &mentions);
     aims.conditions = musts::conditions(&text, &|at| is_figure(&text, &mentions, at));
     add_names(&text, &mentions, &mut aims);
+    aims.things = things::find(&text, &mentions, aims.purpose);
     aims.keywords = text.stems(0..text.words.len());
     aims.wants_reference = text.has(Cue::Reference)
         || matches!(aims.purpose, Purpose::Refund | Purpose::Cancel | Purpose::LowerBill);

@@ -156,6 +156,12 @@ fn labelled<'a>(text: &Text<'a>, at: usize) -> Option<(&'a str, Range<usize>)> {
         Some(Cue::Address) => {
             numbers::is_number(text.at(start)).then(|| start..text.stretch(start, Pause::Comma).end)
         }
+        // "Reset my password, phone 555 0100" gives no password.
+        Some(Cue::Withheld)
+            if text.raw(end - 1..start + 1).contains([',', ';']) || text.is(start, Cue::Glue) =>
+        {
+            None
+        }
         Some(Cue::Withheld) => code(text, start, 3).or(Some(start..start + 1)),
         Some(_) => code(text, start, 4),
         None if is_noun && is_numbered => code(text, start, 3),

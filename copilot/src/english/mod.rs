@@ -18,6 +18,7 @@ mod musts;
 mod numbers;
 mod roles;
 mod text;
+mod things;
 
 pub(crate) mod report;
 pub(crate) mod show;

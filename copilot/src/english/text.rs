@@ -143,14 +143,20 @@ impl<'a> Text<'a> {
         let is_lower_case = !self.source.chars().skip(1).any(|c| c.is_uppercase() && c != 'I');
         let is_plain_word =
             |at: usize| at < self.words.len() && self.is_content(at) && !self.is(at, Cue::Deal);
-        let name = self.hits_of(Cue::Introduction).find_map(|hit| {
+        // In "this is Harper Valley Bank, my name is Dana" the person comes last.
+        let names = self.hits_of(Cue::Introduction).filter_map(|hit| {
             let at =
                 if self.at(hit.start) == "speaking" { hit.start.checked_sub(1)? } else { hit.end };
             let is_evident = self.at(hit.start) != "this"
                 || matches!(self.at(at + 1), "speaking" | "how" | "from" | "here" | "who" | "what");
-            (is_plain_word(at) && (self.is_capitalised(at) || is_lower_case && is_evident))
+            let is_firm =
+                (at + 1..at + 3).all(|at| !self.joined(at).is_empty() && self.is_name(at));
+            (is_plain_word(at)
+                && !is_firm
+                && (self.is_capitalised(at) || is_lower_case && is_evident))
                 .then_some(at)
-        })?;
+        });
+        let name = names.last()?;
         let length =
             if matches!(self.at(name), "dr" | "mr" | "mrs" | "ms" | "doctor") { 2 } else { 1 };
         let mut letters = self.raw(name..name + length).chars();

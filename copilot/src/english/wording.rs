@@ -224,7 +224,7 @@ fn asked(wishes: &[Wish], endings: &[Wish], facts: &[Fact], style: Style) -> Lin
         _ => "how many".to_owned(),
     };
     let label = |fact: &Fact| match fact.topic {
-        Some(Cue::AskVenue) => "which".to_owned(),
+        Some(Cue::AskVenue | Cue::AskWhich) => "which".to_owned(),
         Some(Cue::AskPlace | Cue::AskOrigin | Cue::AskDestination) => "where".to_owned(),
         _ if fact.label.is_empty() => "about this".to_owned(),
         _ => format!("your {}", fact.label),

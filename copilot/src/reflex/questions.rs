@@ -95,6 +95,11 @@ impl Scene<'_> {
             {
                 0
             }
+            Some(Cue::AskWhich) => match fact.relevance(clause) {
+                // The question must share a word with the thing, and not be about its day or place.
+                2.. if !cues.any(&[Cue::AskDay, Cue::AskTime, Cue::AskPlace]) => 1,
+                _ => 0,
+            },
             Some(Cue::Address) if cues.has(Cue::Email) => 0,
             Some(Cue::Account)
                 if cues.any(&[Cue::Name, Cue::Postcode, Cue::Address, Cue::Phone, Cue::Email])
@@ -109,6 +114,7 @@ impl Scene<'_> {
         let answers: Vec<_> = self
             .facts
             .iter()
+            .chain(&self.aims.things)
             .map(|fact| (fact, relevance(fact)))
             .filter(|(_, score)| *score > 0)
             .collect();
