@@ -96,7 +96,7 @@ pub(super) async fn round_trip<Heard: Future<Output = Result<Option<String>>>>(
 }
 
 /// Without case or punctuation, which speech does not have.
-fn words(text: &str) -> Vec<String> {
+pub(super) fn words(text: &str) -> Vec<String> {
     let text = text.to_lowercase().replace(['\'', '’'], "");
     let words = text.split(|c: char| !c.is_alphanumeric());
     words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
