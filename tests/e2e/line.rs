@@ -157,8 +157,8 @@ async fn declined_callers_get_a_notice_and_a_flood_spends_neither_money_nor_the_
 async fn shared_real_hold_music_and_prompts_are_a_hold_until_a_person_speaks() {
     let read =
         |path: std::path::PathBuf| Audio::from_wav(&std::fs::read(path).unwrap()).unwrap().samples;
-    let rig = Rig::with(&[("GHOST_MAX_ACTIVE_SESSIONS", "9")]).await;
-    for music in std::fs::read_dir(crate::support::shared("eval/audio/hold")).unwrap() {
+    let hold_with = async |music: std::io::Result<std::fs::DirEntry>| {
+        let rig = Rig::new().await;
         let line = rig.connect(GOAL).await;
         line.them.speak(&read(music.unwrap().path())).await;
         let status = rig.ghost.json(&["status"]).await;
@@ -169,7 +169,11 @@ async fn shared_real_hold_music_and_prompts_are_a_hold_until_a_person_speaks() {
         assert_eq!(rig.ghost.event("notice").await["kind"], "person");
         line.you.hang_up();
         rig.finish().await;
-    }
+    };
+    let music = std::fs::read_dir(crate::support::shared("eval/audio/hold")).unwrap();
+    futures_util::future::join_all(music.map(hold_with)).await;
+
+    let rig = Rig::new().await;
     let line = rig.connect(GOAL).await;
     line.them.speak(&read(crate::support::shared("eval/audio/ivr/agent-pass.wav"))).await;
     assert_eq!(rig.ghost.event("line").await["party"], "menu");
