@@ -20,29 +20,23 @@
 //! both ends, knows a language.
 
 pub mod call;
-pub mod line;
 pub mod sms;
 
-mod advice;
 mod advisor;
-mod english;
-mod facts;
-mod goal;
 mod ledger;
 mod model;
-mod phrases;
-mod reading;
 mod reflex;
 mod summary;
-mod utterance;
-mod value;
 
-pub use advice::{Advice, HintKind, Silence, Speaker, Turn, Verdict, Want, WantStatus};
+pub use ghost_language::line;
+use ghost_language::{advice, english, facts, goal, reading, utterance, value};
+
+pub use advice::{Advice, HintKind, Outcome, Silence, Speaker, Turn, Verdict, Want, WantStatus};
 pub use advisor::Advisor;
 pub use facts::{Facts, FactsError};
 pub use goal::{Goal, GoalError};
 pub use model::{ModelPrompt, Rejection};
-pub use summary::{Closing, Evidence, Gap, Outcome, Summary, Terms};
+pub use summary::{Closing, Evidence, Gap, Summary, Terms};
 pub use utterance::{
     contains_phrase, guess_speaker, is_echo, looks_foreign, says_the_same, sounds_complete,
 };

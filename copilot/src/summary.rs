@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::advice::{Speaker, WantStatus, clip};
+use crate::advice::{Outcome, Speaker, WantStatus, clip};
 use crate::advisor::Advisor;
 use crate::english::{report, show};
 use crate::goal::Purpose;
@@ -48,16 +48,6 @@ pub struct Summary {
     pub gaps: Vec<Gap>,
     pub duration_s: f64,
     pub end_reason: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Outcome {
-    Agreed,
-    /// They call it done, on terms that the user did not accept.
-    Partial,
-    NotAgreed,
-    Unclear,
 }
 
 /// The terms of the deal or, without one, of their last offer. Each was said on the call.

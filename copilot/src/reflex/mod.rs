@@ -1,12 +1,11 @@
 //! What is worth saying about a turn of theirs, by comparing it with the goal and the ledger.
 
 mod changes;
-mod point;
 mod questions;
 mod tactics;
 mod warnings;
 
-pub(crate) use point::{Lever, Point};
+pub(crate) use ghost_language::point::{Lever, Point};
 
 use crate::advice::HintKind;
 use crate::facts::Fact;

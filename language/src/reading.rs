@@ -10,7 +10,7 @@ macro_rules! cues {
     ($($name:ident)*) => {
         /// What a phrase does. Each is a section of a language's cue file, which describes it.
         #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-        pub(crate) enum Cue { $($name),* }
+        pub enum Cue { $($name),* }
 
         impl Cue {
             pub fn named(name: &str) -> Option<Self> {
@@ -44,11 +44,11 @@ cues! {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Cues(u128);
+pub struct Cues(u128);
 
 /// What the call so far says about how to read a bare number.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Context {
+pub struct Context {
     pub today: Option<Date>,
     /// A goal has no small talk, so every word of it counts.
     pub is_goal: bool,
@@ -66,7 +66,7 @@ pub(crate) struct Context {
 }
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Reading {
+pub struct Reading {
     pub clauses: Vec<Clause>,
     pub mentions: Vec<Mention>,
     /// The name that the speaker gave for themself.
@@ -77,7 +77,7 @@ pub(crate) struct Reading {
 }
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Clause {
+pub struct Clause {
     pub cues: Cues,
     pub sentence: usize,
     pub question: bool,
@@ -87,7 +87,7 @@ pub(crate) struct Clause {
 
 /// "No contract" claims that `contract` does not hold.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Claim {
+pub struct Claim {
     pub key: String,
     pub holds: bool,
     /// The key is a condition that the language knows, rather than any word.
@@ -97,7 +97,7 @@ pub(crate) struct Claim {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Mention {
+pub struct Mention {
     pub value: Value,
     pub role: Role,
     pub bound: Bound,
@@ -110,7 +110,7 @@ pub(crate) struct Mention {
 
 /// Why a value was said.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Role {
+pub enum Role {
     Proposed,
     Refused,
     /// Not a term: what something once cost, opening hours, a phone number.

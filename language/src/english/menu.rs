@@ -6,7 +6,7 @@ use crate::goal::Purpose;
 use crate::line::MenuOption;
 use crate::reading::Cue;
 
-pub(crate) fn menu_options(text: &Text) -> Vec<MenuOption> {
+pub fn menu_options(text: &Text) -> Vec<MenuOption> {
     let key = |at: usize| {
         let name = text.skip_any(at, &["press or say", "say or press", "press", "dial"])?;
         let key = match text.at(name) {

@@ -30,7 +30,7 @@ const PLAIN_WORDS: [&str; 12] = [
 const IDENTIFIER_DIGITS: usize = 5;
 const CARD_DIGITS: usize = 15;
 
-pub(crate) fn read_fact(label: Option<&str>, value: &str) -> Fact {
+pub fn read_fact(label: Option<&str>, value: &str) -> Fact {
     if let Some(label) = label {
         return fact(&label.replace('_', " "), value);
     }
@@ -52,7 +52,7 @@ pub(crate) fn read_fact(label: Option<&str>, value: &str) -> Fact {
 }
 
 /// The digits and letters of a value, as a read-back of it would be heard.
-pub(crate) fn spoken_digits(value: &str) -> String {
+pub fn spoken_digits(value: &str) -> String {
     value.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_uppercase()).collect()
 }
 
@@ -219,7 +219,7 @@ fn code(text: &Text, start: usize, shortest: usize) -> Option<Range<usize>> {
 }
 
 /// Whether `label: value` in a note sets a want or a limit, as "budget: $70" does.
-pub(crate) fn is_term_label(label: &str) -> bool {
+pub fn is_term_label(label: &str) -> bool {
     let text = Text::new(label);
     let cues = [Cue::Ceiling, Cue::Floor, Cue::Target, Cue::Rival, Cue::MustHave];
     cues.iter().any(|&cue| text.has(cue))

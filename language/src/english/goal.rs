@@ -14,7 +14,7 @@ use crate::reading::{Context, Cue, Mention, Role};
 use crate::value::{Bound, Kind, Per, Value, Wish};
 
 /// `earlier` is the goal that a mid-call note adds to.
-pub(crate) fn read_goal(source: &str, today: Option<Date>, earlier: Option<&Aims>) -> Aims {
+pub fn read_goal(source: &str, today: Option<Date>, earlier: Option<&Aims>) -> Aims {
     let (mut aims, rest) = take_facts(source);
     let text = Text::new(&rest);
     let known_purpose =

@@ -4,20 +4,15 @@ use super::show::{self, Style};
 use crate::advice::{Advice, MAX_CUE_WORDS, MAX_HINT_CHARS, clip};
 use crate::facts::{Fact, Privacy};
 use crate::goal::Rival;
+use crate::point::{Lever, Point};
 use crate::reading::{Claim, Cue, Role};
-use crate::reflex::{Lever, Point};
 use crate::value::{Bound, Kind, Money, Value, Wish};
 
 /// What happened, what to do, and the cue.
 type Line = (String, String, String);
 
 /// The first point, with the news of a second if there is room.
-pub(crate) fn advice(
-    first: &Point,
-    second: Option<&Point>,
-    style: Style,
-    turn: Option<usize>,
-) -> Advice {
+pub fn advice(first: &Point, second: Option<&Point>, style: Style, turn: Option<usize>) -> Advice {
     let (what, action, cue) = line(first, style);
     let both = second.map(|second| format!("{what}; {}", line(second, style).0));
     let fits = |text: &String| text.chars().count() <= MAX_HINT_CHARS;
@@ -28,7 +23,7 @@ pub(crate) fn advice(
 }
 
 /// Whether a known condition has turned against any customer, whatever their goal.
-pub(crate) fn is_bad_news(claim: &Claim) -> bool {
+pub fn is_bad_news(claim: &Claim) -> bool {
     match claim.key.as_str() {
         _ if !claim.known => false,
         "covered" | "refundable" | "in stock" => !claim.holds,

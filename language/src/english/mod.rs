@@ -20,22 +20,22 @@ mod roles;
 mod text;
 mod things;
 
-pub(crate) mod report;
-pub(crate) mod show;
-pub(crate) mod wording;
+pub mod report;
+pub mod show;
+pub mod wording;
 
-pub(crate) use figures::continues_number;
-pub(crate) use goal::read_goal;
-pub(crate) use labels::{is_term_label, read_fact, spoken_digits};
-pub(crate) use menu::menu_options;
-pub(crate) use numbers::{digits_of, is_figure};
-pub(crate) use text::{Pause, Text, is_proper_noun};
+pub use figures::continues_number;
+pub use goal::read_goal;
+pub use labels::{is_term_label, read_fact, spoken_digits};
+pub use menu::menu_options;
+pub use numbers::{digits_of, is_figure};
+pub use text::{Pause, Text, is_proper_noun};
 
 use crate::reading::{Context, Reading};
 
-pub(crate) fn read(text: &Text, context: &Context) -> Reading {
+pub fn read(text: &Text, context: &Context) -> Reading {
     clauses::assemble(text, figures::find(text, context), context)
 }
 
 /// The key of the condition headed `[fee]` in `conditions.txt`.
-pub(crate) const FEE: &str = "fee";
+pub const FEE: &str = "fee";

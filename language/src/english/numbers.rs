@@ -234,11 +234,11 @@ fn digits(word: &str, end: usize) -> Option<Number> {
 }
 
 /// "Four" as "4"; any other word as it is.
-pub(crate) fn digits_of(word: &str) -> String {
+pub fn digits_of(word: &str) -> String {
     word_value(word).map_or_else(|| word.to_owned(), |value| value.to_string())
 }
 
 /// Whether a word holds a figure. "One" is more often a pronoun.
-pub(crate) fn is_figure(word: &str) -> bool {
+pub fn is_figure(word: &str) -> bool {
     word.contains(char::is_numeric) || word != "one" && is_number(word)
 }

@@ -21,7 +21,7 @@ const MAX_GAP: usize = 3;
 const KEY_BYTES: usize = 3;
 
 /// What the matcher needs to know of a word.
-pub(crate) trait Matchable {
+pub trait Matchable {
     fn text(&self) -> &str;
     fn is_number(&self) -> bool;
     fn turns_the_sense(&self) -> bool;
@@ -30,13 +30,13 @@ pub(crate) trait Matchable {
 
 /// A pattern found at the words `start..end`.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Hit<L> {
+pub struct Hit<L> {
     pub label: L,
     pub start: usize,
     pub end: usize,
 }
 
-pub(crate) struct Phrases<L> {
+pub struct Phrases<L> {
     patterns: Vec<Pattern<L>>,
     by_first_word: HashMap<&'static [u8], Vec<usize>>,
 }

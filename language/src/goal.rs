@@ -17,8 +17,8 @@ const MAX_GOAL_CHARS: usize = 2000;
 #[derive(Clone)]
 pub struct Goal {
     text: String,
-    pub(crate) today: Option<Date>,
-    pub(crate) aims: Aims,
+    pub today: Option<Date>,
+    pub aims: Aims,
 }
 
 /// Why a goal cannot be used.
@@ -31,7 +31,7 @@ pub enum GoalError {
 }
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Aims {
+pub struct Aims {
     pub purpose: Purpose,
     /// Days, times and counts. Several of one kind are alternatives.
     pub wishes: Vec<Wish>,
@@ -62,7 +62,7 @@ pub(crate) struct Aims {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Purpose {
+pub enum Purpose {
     Book,
     Dine,
     Buy,
@@ -78,7 +78,7 @@ pub(crate) enum Purpose {
 }
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Price {
+pub struct Price {
     /// The user gets the money, so more is better and the limit is a floor.
     pub receiving: bool,
     pub limit: Option<Money>,
@@ -89,14 +89,14 @@ pub(crate) struct Price {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Rival {
+pub struct Rival {
     pub name: Option<String>,
     pub price: Money,
 }
 
 /// A must-have or a must-not.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Condition {
+pub struct Condition {
     /// In the user's words: "no contract".
     pub label: String,
     /// Any of these, said by the other party, settles it.

@@ -27,7 +27,7 @@ pub enum Sign {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct MenuOption {
+pub struct MenuOption {
     pub key: String,
     /// "For billing".
     pub label: String,
@@ -41,7 +41,7 @@ pub fn classify(text: &str) -> Option<Sign> {
     sign(&Text::new(text))
 }
 
-pub(crate) fn sign(text: &Text) -> Option<Sign> {
+pub fn sign(text: &Text) -> Option<Sign> {
     let leaves =
         |cue| text.hits_of(cue).any(|hit| text.words.len() - hit.end <= MAX_WORDS_AFTER_HOLD);
     let introduces = text.own_name().is_some();
@@ -71,7 +71,7 @@ pub(crate) fn sign(text: &Text) -> Option<Sign> {
 }
 
 /// The option that fits the goal best, else the one that leads to a person.
-pub(crate) fn best_option(options: Vec<MenuOption>, aims: &Aims) -> Option<MenuOption> {
+pub fn best_option(options: Vec<MenuOption>, aims: &Aims) -> Option<MenuOption> {
     let akin = match aims.purpose {
         Purpose::Refund => Purpose::LowerBill,
         Purpose::Dine => Purpose::Book,

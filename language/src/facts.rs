@@ -6,13 +6,13 @@ use crate::english;
 use crate::reading::{Clause, Cue};
 
 /// Far more than anyone looks up in one call, and few enough to search on every turn.
-pub(crate) const MAX_FACTS: usize = 200;
+pub const MAX_FACTS: usize = 200;
 /// A fact is read out from a hint, so a longer line is a pasted document.
 const MAX_LINE_CHARS: usize = 500;
 
 /// The user's facts, one a line.
 #[derive(Debug, Clone, Default)]
-pub struct Facts(pub(crate) Vec<Fact>);
+pub struct Facts(pub Vec<Fact>);
 
 /// Why facts or a note cannot be used. It never quotes a value.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -34,7 +34,7 @@ pub enum FactsError {
 }
 
 #[derive(Clone, PartialEq)]
-pub(crate) struct Fact {
+pub struct Fact {
     /// Empty for a plain sentence.
     pub label: String,
     pub value: String,
@@ -45,7 +45,7 @@ pub(crate) struct Fact {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Privacy {
+pub enum Privacy {
     Open,
     /// Shown to the user, never to a model.
     Sensitive,
@@ -117,7 +117,7 @@ impl fmt::Debug for Fact {
 }
 
 /// The lines that say something, with their numbers.
-pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
     (1..)
         .zip(lines.map(|line| line.strip_prefix("- ").unwrap_or(line)))

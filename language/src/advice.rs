@@ -5,9 +5,9 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 /// A hint has to be taken in at a glance by someone who is talking.
-pub(crate) const MAX_HINT_CHARS: usize = 100;
+pub const MAX_HINT_CHARS: usize = 100;
 /// The user cannot hear the other party during a whisper, so it lasts about two seconds.
-pub(crate) const MAX_CUE_WORDS: usize = 6;
+pub const MAX_CUE_WORDS: usize = 6;
 
 /// Who said something.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -119,7 +119,7 @@ impl HintKind {
 
     /// Someone with only a phone at their ear needs a menu's key, or a doubt about a figure, as
     /// much as a warning.
-    pub(crate) fn is_whispered(self) -> bool {
+    pub fn is_whispered(self) -> bool {
         self.is_warning() || matches!(self, Self::Menu | Self::ReadBack)
     }
 }
@@ -151,14 +151,14 @@ impl fmt::Display for Silence {
 
 impl Advice {
     /// The one way to make a hint, so that none is too long or holds a control character.
-    pub(crate) fn new(kind: HintKind, text: &str, cue: &str, turn: Option<usize>) -> Self {
+    pub fn new(kind: HintKind, text: &str, cue: &str, turn: Option<usize>) -> Self {
         let cue = cue.split_whitespace().take(MAX_CUE_WORDS).collect::<Vec<_>>().join(" ");
         Self { kind, text: clip(text, MAX_HINT_CHARS), cue: clip(&cue, MAX_HINT_CHARS), turn }
     }
 }
 
 /// One line of at most `limit` characters, cut between words so that no figure is halved.
-pub(crate) fn clip(text: &str, limit: usize) -> String {
+pub fn clip(text: &str, limit: usize) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     let line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
     if line.chars().count() <= limit {
@@ -166,4 +166,14 @@ pub(crate) fn clip(text: &str, limit: usize) -> String {
     }
     let head: String = line.chars().take(limit - 1).collect();
     format!("{}…", head.rsplit_once(' ').map_or(head.as_str(), |(whole, _)| whole))
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Agreed,
+    /// They call it done, on terms that the user did not accept.
+    Partial,
+    NotAgreed,
+    Unclear,
 }

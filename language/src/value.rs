@@ -3,7 +3,7 @@
 use jiff::civil::{Date, Weekday};
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Value {
+pub enum Value {
     Amount(Money),
     Day(Day),
     Time(Clock),
@@ -14,7 +14,7 @@ pub(crate) enum Value {
 
 /// The terms that the ledger follows. Values of one kind compete with each other.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Kind {
+pub enum Kind {
     Day,
     Time,
     Count(Unit),
@@ -23,7 +23,7 @@ pub(crate) enum Kind {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Unit {
+pub enum Unit {
     People,
     Nights,
     /// Anything else that is counted, by its noun in the singular.
@@ -31,14 +31,14 @@ pub(crate) enum Unit {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Money {
+pub struct Money {
     pub cents: i64,
     pub currency: Option<Currency>,
     pub per: Option<Per>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Currency {
+pub struct Currency {
     /// ISO 4217.
     pub code: &'static str,
     /// Written before the figure.
@@ -46,7 +46,7 @@ pub(crate) struct Currency {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Per {
+pub enum Per {
     Hour,
     Day,
     Night,
@@ -59,7 +59,7 @@ pub(crate) enum Per {
 
 /// A day, or a choice of days, as the constraints that the words put on it.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Day {
+pub struct Day {
     /// The likeliest date, when a single day is meant and today is known.
     pub date: Option<Date>,
     /// The first and last dates that could be meant.
@@ -75,18 +75,18 @@ pub(crate) struct Day {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Weekdays(u8);
+pub struct Weekdays(u8);
 
 /// A time of day or a window, in minutes since midnight, both ends included.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Clock {
+pub struct Clock {
     pub from: u16,
     pub to: u16,
 }
 
 /// How a wanted value may be departed from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Bound {
+pub enum Bound {
     Exactly,
     About,
     OrEarlier,
@@ -95,7 +95,7 @@ pub(crate) enum Bound {
 
 /// A value that the user wants.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Wish {
+pub struct Wish {
     pub value: Value,
     pub bound: Bound,
 }
@@ -267,10 +267,7 @@ impl Wish {
 }
 
 /// Whether any of `wishes` allows `heard`; `None` unless one does or all forbid it.
-pub(crate) fn any_allows<'a>(
-    wishes: impl IntoIterator<Item = &'a Wish>,
-    heard: &Value,
-) -> Option<bool> {
+pub fn any_allows<'a>(wishes: impl IntoIterator<Item = &'a Wish>, heard: &Value) -> Option<bool> {
     let kind = heard.kind();
     let verdicts = wishes.into_iter().filter(|wish| wish.value.kind() == kind);
     let either = |a, b| match (a, b) {

@@ -59,7 +59,7 @@ pub fn looks_foreign(text: &str) -> bool {
     is_foreign(&Text::new(text))
 }
 
-pub(crate) fn speaker_of(text: &Text) -> Option<Speaker> {
+pub fn speaker_of(text: &Text) -> Option<Speaker> {
     match text.hits_of(Cue::Staff).count().cmp(&text.hits_of(Cue::Customer).count()) {
         std::cmp::Ordering::Greater => Some(Speaker::Them),
         std::cmp::Ordering::Less => Some(Speaker::You),
@@ -67,7 +67,7 @@ pub(crate) fn speaker_of(text: &Text) -> Option<Speaker> {
     }
 }
 
-pub(crate) fn is_foreign(text: &Text) -> bool {
+pub fn is_foreign(text: &Text) -> bool {
     const LAST_LATIN_LETTER: char = '\u{024f}';
     let letters =
         || text.words.iter().flat_map(|word| word.text.chars()).filter(|c| c.is_alphabetic());

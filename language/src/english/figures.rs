@@ -146,7 +146,7 @@ fn things(text: &Text, at: usize) -> Option<(Value, usize)> {
 }
 
 /// Whether an utterance carries on from one that stopped on a number: "eighty", "five dollars".
-pub(crate) fn continues_number(source: &str) -> bool {
+pub fn continues_number(source: &str) -> bool {
     let text = Text::new(source);
     let word = text.at(0);
     let is_unit =

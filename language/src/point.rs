@@ -9,7 +9,7 @@ use crate::value::{Money, Value, Wish};
 
 /// A hint before it has words. Every value in it came from the goal, a fact or the call.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Point {
+pub enum Point {
     Changed {
         was: Value,
         now: Value,
@@ -81,7 +81,7 @@ pub(crate) enum Point {
 
 /// The next thing to try. None of them names the user's limit.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Lever {
+pub enum Lever {
     Rival(Rival),
     Offer(Vec<Wish>),
     NearestSlot,

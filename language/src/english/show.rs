@@ -5,7 +5,7 @@ use super::clock::PARTS_OF_DAY;
 use crate::value::{Bound, Clock, Day, Kind, Money, Per, Unit, Value, Wish};
 
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Style {
+pub struct Style {
     pub twenty_four_hour: bool,
     /// "Friday 25 Dec" for "Friday": right for a record, and clutter during the call.
     pub dated: bool,
@@ -17,7 +17,7 @@ impl Style {
     }
 }
 
-pub(crate) fn value(value: &Value, style: Style) -> String {
+pub fn value(value: &Value, style: Style) -> String {
     match value {
         Value::Amount(amount) => money(*amount),
         Value::Day(when) => day(when, style),
@@ -31,7 +31,7 @@ pub(crate) fn value(value: &Value, style: Style) -> String {
 }
 
 /// As few words as will do, for the ear.
-pub(crate) fn brief(full: &Value) -> String {
+pub fn brief(full: &Value) -> String {
     match full {
         Value::Amount(amount) => figure(*amount),
         Value::Day(Day { days_ahead: None, day_of_month: None, date: Some(date), .. }) => {
@@ -43,7 +43,7 @@ pub(crate) fn brief(full: &Value) -> String {
     }
 }
 
-pub(crate) fn wish(wish: &Wish, style: Style) -> String {
+pub fn wish(wish: &Wish, style: Style) -> String {
     let shown = value(&wish.value, style);
     match (wish.bound, wish.value.kind()) {
         (Bound::Exactly, _) => shown,
@@ -57,7 +57,7 @@ pub(crate) fn wish(wish: &Wish, style: Style) -> String {
 }
 
 /// "Friday or Sunday, 8 pm": alternatives of one kind, then the next kind.
-pub(crate) fn list(items: impl IntoIterator<Item = (Kind, String)>) -> String {
+pub fn list(items: impl IntoIterator<Item = (Kind, String)>) -> String {
     let mut items: Vec<_> = items.into_iter().collect();
     items.sort_by(|a, b| a.0.cmp(&b.0));
     items.dedup();
@@ -68,15 +68,15 @@ pub(crate) fn list(items: impl IntoIterator<Item = (Kind, String)>) -> String {
     groups.collect::<Vec<_>>().join(", ")
 }
 
-pub(crate) fn values<'a>(values: impl IntoIterator<Item = &'a Value>, style: Style) -> String {
+pub fn values<'a>(values: impl IntoIterator<Item = &'a Value>, style: Style) -> String {
     list(values.into_iter().map(|each| (each.kind(), value(each, style))))
 }
 
-pub(crate) fn wishes(wishes: &[Wish], style: Style) -> String {
+pub fn wishes(wishes: &[Wish], style: Style) -> String {
     list(wishes.iter().map(|each| (each.value.kind(), wish(each, style))))
 }
 
-pub(crate) fn money(money: Money) -> String {
+pub fn money(money: Money) -> String {
     let per = match money.per {
         None => "",
         Some(Per::Hour) => " an hour",
@@ -91,7 +91,7 @@ pub(crate) fn money(money: Money) -> String {
     figure(money) + per
 }
 
-pub(crate) fn figure(money: Money) -> String {
+pub fn figure(money: Money) -> String {
     let sign = money.currency.map_or("", |currency| currency.sign);
     match (money.cents / 100, money.cents % 100) {
         (units, 0) => format!("{sign}{units}"),
@@ -143,6 +143,6 @@ fn ordinal(number: i8) -> String {
     format!("{number}{ending}")
 }
 
-pub(crate) fn is_part_of_day(clock: Clock) -> bool {
+pub fn is_part_of_day(clock: Clock) -> bool {
     PARTS_OF_DAY.iter().any(|(_, part)| *part == clock)
 }

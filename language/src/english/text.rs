@@ -19,14 +19,14 @@ const VERBS: &str = "accept be book bring buy call come consider do drop even ge
 static CUES: LazyLock<Phrases<Cue>> =
     LazyLock::new(|| Phrases::parse(include_str!("cues.txt"), Cue::named));
 
-pub(crate) struct Text<'a> {
+pub struct Text<'a> {
     pub source: &'a str,
     pub words: Vec<Word>,
     pub hits: Vec<Hit<Cue>>,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Word {
+pub struct Word {
     pub text: String,
     pub bytes: Range<usize>,
     /// The punctuation before it.
@@ -39,7 +39,7 @@ pub(crate) struct Word {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Pause {
+pub enum Pause {
     None,
     Comma,
     Stop,
@@ -208,7 +208,7 @@ impl Matchable for Word {
 }
 
 /// Whether the word at `index` names someone or something, in a line that Ghost did not write.
-pub(crate) fn is_proper_noun(text: &Text, index: usize) -> bool {
+pub fn is_proper_noun(text: &Text, index: usize) -> bool {
     text.is_name(index) && text.is_content(index) && text.words[index].pause == Pause::None
 }
 
