@@ -198,7 +198,7 @@ impl Advisor {
             let name = match value {
                 Value::Amount(money) => {
                     terms.amount = Some(money.units());
-                    terms.currency = money.currency.map(|currency| currency.code.to_owned());
+                    terms.currency = money.currency.map(|currency| currency.code().to_owned());
                     "amount"
                 }
                 Value::Day(day) => {
@@ -219,7 +219,9 @@ impl Advisor {
                     terms.reference = Some(code.clone());
                     "reference"
                 }
-                Value::Time(_) | Value::Count(..) => continue,
+                Value::Time(_) | Value::Count(..) | Value::Percent(_) | Value::Unread(_) => {
+                    continue;
+                }
             };
             sources.push((name, *turn));
         }

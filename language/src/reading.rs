@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use jiff::civil::Date;
-
-use crate::value::{Bound, Kind, Money, Value, Wish};
+pub use crate::english::figures::Context;
+use crate::value::{Bound, Value, Wish};
 
 macro_rules! cues {
     ($($name:ident)*) => {
@@ -45,25 +44,6 @@ cues! {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Cues(u128);
-
-/// What the call so far says about how to read a bare number.
-#[derive(Debug, Clone, Default)]
-pub struct Context {
-    pub today: Option<Date>,
-    /// A goal has no small talk, so every word of it counts.
-    pub is_goal: bool,
-    /// A price like those under discussion.
-    pub price: Option<Money>,
-    /// A time like those under discussion, which settles whether "eight" is morning or evening.
-    pub time: Option<u16>,
-    /// Whether a day or a time is being arranged.
-    pub scheduling: bool,
-    pub counting_people: bool,
-    /// There is a deal, so a small number is a time rather than short for thousands.
-    pub is_settled: bool,
-    /// What the last turn asked for, else what it was about.
-    pub topics: Vec<Kind>,
-}
 
 #[derive(Debug, Clone, Default)]
 pub struct Reading {
@@ -140,12 +120,6 @@ impl Cues {
 
     pub fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
-    }
-}
-
-impl Context {
-    pub fn is_about(&self, kind: &Kind) -> bool {
-        self.topics.contains(kind)
     }
 }
 

@@ -1,8 +1,10 @@
 //! The terms of a deal, whatever words they came in.
 
 use jiff::civil::{Date, Weekday};
+use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Value {
     Amount(Money),
     Day(Day),
@@ -10,42 +12,69 @@ pub enum Value {
     Count(u32, Unit),
     /// Digits and capital letters that name something: a reference, an account, a phone.
     Code(String),
+    /// In hundredths of a percent.
+    Percent(u32),
+    /// Plainly a figure of this kind, which cannot be read for certain.
+    Unread(Kind),
 }
 
 /// The terms that the ledger follows. Values of one kind compete with each other.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Kind {
     Day,
     Time,
     Count(Unit),
     Amount,
+    Percent,
     Code,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Unit {
     People,
     Nights,
+    Days,
     /// Anything else that is counted, by its noun in the singular.
     Thing(String),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Money {
     pub cents: i64,
     pub currency: Option<Currency>,
     pub per: Option<Per>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Currency {
-    /// ISO 4217.
-    pub code: &'static str,
-    /// Written before the figure.
-    pub sign: &'static str,
+macro_rules! currencies {
+    ($($name:ident $code:literal $sign:literal)*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+        pub enum Currency { $(#[serde(rename = $code)] $name),* }
+
+        impl Currency {
+            /// ISO 4217.
+            pub fn code(self) -> &'static str {
+                match self { $(Self::$name => $code),* }
+            }
+
+            /// Written before the figure.
+            pub fn sign(self) -> &'static str {
+                match self { $(Self::$name => $sign),* }
+            }
+        }
+    };
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+currencies! {
+    Usd "USD" "$"     Gbp "GBP" "£"     Eur "EUR" "€"     Jpy "JPY" "¥"     Inr "INR" "₹"
+    Cad "CAD" "CAD "  Aud "AUD" "AUD "  Nzd "NZD" "NZD "  Sgd "SGD" "SGD "  Hkd "HKD" "HKD "
+    Chf "CHF" "CHF "  Mxn "MXN" "MXN "  Zar "ZAR" "ZAR "  Aed "AED" "AED "  Php "PHP" "PHP "
+    Ngn "NGN" "NGN "  Cny "CNY" "CNY "  Brl "BRL" "BRL "  Pln "PLN" "PLN "  Jmd "JMD" "JMD "
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Per {
     Hour,
     Day,
@@ -58,7 +87,8 @@ pub enum Per {
 }
 
 /// A day, or a choice of days, as the constraints that the words put on it.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Day {
     /// The likeliest date, when a single day is meant and today is known.
     pub date: Option<Date>,
@@ -71,21 +101,35 @@ pub struct Day {
     pub days_ahead: Option<(i32, i32)>,
     /// 0 for this week, 1 for the next.
     pub week: Option<i8>,
+    /// The first and last dates that the same words name when they look back.
+    pub previous: Option<(Date, Date)>,
     pub spoken: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Weekdays(u8);
 
 /// A time of day or a window, in minutes since midnight, both ends included.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Clock {
     pub from: u16,
     pub to: u16,
+    /// Only when one was named, and it may not be the user's.
+    pub zone: Option<Zone>,
 }
 
+/// A time zone by the name that was said: "Eastern", "GMT", "London time".
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Zone([u8; Zone::MAX_BYTES]);
+
+#[derive(Debug, thiserror::Error)]
+#[error("a time zone's name is at most {} bytes", Zone::MAX_BYTES)]
+pub struct ZoneTooLong;
+
 /// How a wanted value may be departed from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Bound {
     Exactly,
     About,
@@ -94,7 +138,7 @@ pub enum Bound {
 }
 
 /// A value that the user wants.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Wish {
     pub value: Value,
     pub bound: Bound,
@@ -108,6 +152,8 @@ impl Value {
             Self::Time(_) => Kind::Time,
             Self::Count(_, unit) => Kind::Count(unit.clone()),
             Self::Code(_) => Kind::Code,
+            Self::Percent(_) => Kind::Percent,
+            Self::Unread(kind) => kind.clone(),
         }
     }
 
@@ -116,7 +162,13 @@ impl Value {
         match (self, other) {
             (Self::Amount(a), Self::Amount(b)) => a.comparable(*b).then_some(a.cents == b.cents),
             (Self::Day(a), Self::Day(b)) => a.overlaps(b),
-            (Self::Time(a), Self::Time(b)) => Some(meet((a.from, a.to), (b.from, b.to))),
+            (Self::Time(a), Self::Time(b)) => (same_if_known(a.zone, b.zone) != Some(false))
+                .then(|| meet((a.from, a.to), (b.from, b.to))),
+            (Self::Unread(_), _) | (_, Self::Unread(_)) => None,
+            (
+                Self::Count(a, Unit::Days | Unit::Nights),
+                Self::Count(b, Unit::Days | Unit::Nights),
+            ) => Some(a == b),
             _ => (self.kind() == other.kind()).then(|| self == other),
         }
     }
@@ -131,6 +183,7 @@ impl Value {
         match self {
             Self::Time(clock) => clock.from == clock.to,
             Self::Day(day) => day.is_single(),
+            Self::Unread(_) => false,
             _ => true,
         }
     }
@@ -151,6 +204,14 @@ impl Value {
     }
 }
 
+impl Kind {
+    /// Whether values of the two kinds can be compared: a stay is counted in days or in nights.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let is_stay = |kind: &Self| matches!(kind, Self::Count(Unit::Days | Unit::Nights));
+        self == other || is_stay(self) && is_stay(other)
+    }
+}
+
 impl Money {
     pub fn comparable(self, other: Self) -> bool {
         let period =
@@ -165,6 +226,30 @@ impl Money {
 }
 
 impl Day {
+    /// The last day meant, as for a promise.
+    pub fn due(&self) -> Option<Date> {
+        self.date.or(self.span.map(|(_, last)| last))
+    }
+
+    /// The same words looking backwards, as in "we got your form on Friday".
+    pub fn in_the_past(&self, today: Date) -> Self {
+        let is_ahead = self.first().is_some_and(|first| first > today);
+        let Some((first, last)) = self.previous.filter(|_| is_ahead) else { return self.clone() };
+        let date = self.date.map(|_| last);
+        Self {
+            date,
+            span: Some((first, last)),
+            weekdays: date.map(|date| Weekdays::only(date.weekday())).or(self.weekdays),
+            day_of_month: self.day_of_month,
+            spoken: self.spoken.clone(),
+            ..Self::default()
+        }
+    }
+
+    fn first(&self) -> Option<Date> {
+        self.date.or(self.span.map(|(first, _)| first))
+    }
+
     pub fn is_single(&self) -> bool {
         self.date.is_some()
             || self.day_of_month.is_some()
@@ -193,8 +278,7 @@ impl Day {
 
     /// Which comes first, as far as both say. Bare weekdays are taken to share a week.
     fn order(&self, other: &Self) -> Option<std::cmp::Ordering> {
-        let first = |day: &Self| day.date.or(day.span.map(|span| span.0));
-        if let Some((a, b)) = first(self).zip(first(other)) {
+        if let Some((a, b)) = self.first().zip(other.first()) {
             return Some(a.cmp(&b));
         }
         if let Some((a, b)) = self.days_ahead.zip(other.days_ahead) {
@@ -227,11 +311,39 @@ impl Weekdays {
 
 impl Clock {
     pub fn at(minutes: u16) -> Self {
-        Self { from: minutes, to: minutes }
+        Self::between(minutes, minutes)
+    }
+
+    pub const fn between(from: u16, to: u16) -> Self {
+        Self { from, to, zone: None }
     }
 
     pub fn middle(self) -> u16 {
         self.from.midpoint(self.to)
+    }
+}
+
+impl Zone {
+    const MAX_BYTES: usize = 24;
+
+    pub fn name(&self) -> &str {
+        str::from_utf8(&self.0).unwrap_or_default().trim_end_matches('\0')
+    }
+}
+
+impl TryFrom<String> for Zone {
+    type Error = ZoneTooLong;
+
+    fn try_from(name: String) -> Result<Self, ZoneTooLong> {
+        let mut bytes = [0; Self::MAX_BYTES];
+        bytes.get_mut(..name.len()).ok_or(ZoneTooLong)?.copy_from_slice(name.as_bytes());
+        Ok(Self(bytes))
+    }
+}
+
+impl From<Zone> for String {
+    fn from(zone: Zone) -> Self {
+        zone.name().to_owned()
     }
 }
 
@@ -269,7 +381,7 @@ impl Wish {
 /// Whether any of `wishes` allows `heard`; `None` unless one does or all forbid it.
 pub fn any_allows<'a>(wishes: impl IntoIterator<Item = &'a Wish>, heard: &Value) -> Option<bool> {
     let kind = heard.kind();
-    let verdicts = wishes.into_iter().filter(|wish| wish.value.kind() == kind);
+    let verdicts = wishes.into_iter().filter(|wish| wish.value.kind().is_like(&kind));
     let either = |a, b| match (a, b) {
         (Some(true), _) | (_, Some(true)) => Some(true),
         (Some(false), Some(false)) => Some(false),

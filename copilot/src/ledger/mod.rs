@@ -118,6 +118,7 @@ impl Ledger {
             topics.extend(own.iter().flat_map(Move::topics).filter(|kind| *kind == Kind::Amount));
         }
         Context {
+            day: None,
             today: goal.today,
             is_goal: false,
             price: aims.price.scale().or(latest(&Kind::Amount).and_then(Value::money)),

@@ -182,7 +182,7 @@ impl Scene<'_> {
             }
             Kind::Day | Kind::Time => !self.is_information(value, heard),
             Kind::Amount => aims.has(&kind) && heard.is_formal(),
-            Kind::Code => false,
+            Kind::Code | Kind::Percent => false,
         };
         let is_old_news = ledger.theirs.get(&kind).is_some_and(|offer| {
             offer.value.agrees(value) == Some(true)

@@ -7,8 +7,7 @@ use super::text::{Pause, Text};
 use super::{claims, roles};
 use crate::reading::{Clause, Context, Cue, Cues, Reading};
 
-pub(super) fn assemble(text: &Text, mut figures: Vec<Figure>, context: &Context) -> Reading {
-    drop_corrected(text, &mut figures);
+pub(super) fn assemble(text: &Text, figures: Vec<Figure>, context: &Context) -> Reading {
     let conditions = claims::find_conditions(text);
     let mut sentence = 0;
     let mut reading = Reading {
@@ -29,30 +28,6 @@ pub(super) fn assemble(text: &Text, mut figures: Vec<Figure>, context: &Context)
         reading.mentions.extend(roles::mentions(text, index, words, &figures, context));
     }
     reading
-}
-
-/// "Tuesday, sorry, Wednesday" means Wednesday.
-fn drop_corrected(text: &Text, figures: &mut Vec<Figure>) {
-    let corrects = |old: &Figure, new: &Figure| {
-        let mut between = old.words.end..new.words.start;
-        old.value.kind() == new.value.kind()
-            && between.len() <= 5
-            && between.clone().any(|at| text.is(at, Cue::Correction))
-            && between.all(|at| {
-                text.is(at, Cue::Correction)
-                    || matches!(
-                        text.at(at),
-                        "at" | "on" | "for" | "it" | "is" | "that" | "oh" | "no"
-                    )
-            })
-    };
-    figures.dedup_by(|new, old| {
-        let corrected = corrects(old, new);
-        if corrected {
-            std::mem::swap(old, new);
-        }
-        corrected
-    });
 }
 
 fn split(text: &Text, figures: &[Figure]) -> Vec<Range<usize>> {

@@ -3,23 +3,18 @@
 //! Phrases are data (`cues.txt`, `conditions.txt`). The grammar of numbers and dates, and the
 //! wording, are code. Another language is a sibling of this module with the same few functions.
 
-mod bare;
-mod calendar;
 mod claims;
 mod clauses;
-mod clock;
-mod figures;
 mod goal;
 mod labels;
 mod limits;
 mod menu;
-mod money;
 mod musts;
-mod numbers;
 mod roles;
 mod text;
 mod things;
 
+pub mod figures;
 pub mod report;
 pub mod show;
 pub mod wording;
@@ -31,6 +26,7 @@ pub use menu::menu_options;
 pub use numbers::{digits_of, is_figure};
 pub use text::{Pause, Text, is_proper_noun};
 
+use self::figures::{calendar, clock, money, numbers};
 use crate::reading::{Context, Reading};
 
 pub fn read(text: &Text, context: &Context) -> Reading {

@@ -6,7 +6,7 @@ use super::figures::Figure;
 use super::text::{Pause, Text};
 use crate::phrases::Hit;
 use crate::reading::{Context, Cue, Mention, Role};
-use crate::value::{Bound, Kind, Value};
+use crate::value::{Kind, Value};
 
 const AGAINST: [Cue; 4] = [Cue::Refusal, Cue::Failure, Cue::Denial, Cue::Decline];
 const FORWARD: [Cue; 3] = [Cue::Offer, Cue::Only, Cue::Firm];
@@ -44,7 +44,7 @@ pub(super) fn mentions(
         Mention {
             value: figure.value.clone(),
             role: placed.role(governor, context),
-            bound: bound(text, words),
+            bound: figure.bound,
             is_put_forward: governor.is_some_and(|cue| FORWARD.contains(&cue)),
             clause: index,
             bytes: text.bytes(words.clone()),
@@ -208,31 +208,4 @@ fn is_manner_of_speaking(text: &Text, figure: &Figure, figures: &[Figure]) -> bo
     let is_social = follows(&[Cue::Greeting, Cue::Pleasantry]) && !follows(&[Cue::ReadBack])
         || follows(&[Cue::Closing]);
     is_social && !has(Kind::Time) || !is_arranged && (has(Kind::Amount) || follows(&[Cue::Firm]))
-}
-
-fn bound(text: &Text, words: &Range<usize>) -> Bound {
-    let ends_before = |cue| {
-        let leads = |hit: &&Hit<Cue>| {
-            hit.end <= words.start
-                && (hit.end..words.start).all(|at| matches!(text.at(at), "the" | "about"))
-        };
-        text.hits_of(cue).filter(leads).map(|hit| hit.end - hit.start).max()
-    };
-    // In "2 nights max $150" the "max" belongs to the price.
-    let leads_on = |end: usize| text.joined(end).chars().next().is_some_and(|c| !c.is_alphabetic());
-    let follows = |cue| {
-        !text.joined(words.end).is_empty()
-            && text.hits_of(cue).any(|hit| hit.start == words.end && !leads_on(hit.end))
-    };
-    // The longer phrase wins: "not before" over "before".
-    let (earlier, later) = (ends_before(Cue::OrEarlier), ends_before(Cue::OrLater));
-    if earlier > later || follows(Cue::TrailingEarlier) || text.at(words.start) == "within" {
-        Bound::OrEarlier
-    } else if later.is_some() || follows(Cue::TrailingLater) {
-        Bound::OrLater
-    } else if ends_before(Cue::About).is_some() || text.at(words.end) == "ish" {
-        Bound::About
-    } else {
-        Bound::Exactly
-    }
 }

@@ -27,6 +27,9 @@ pub fn value(value: &Value, style: Style) -> String {
         Value::Count(count, Unit::Nights) => counted(*count, "night"),
         Value::Count(count, Unit::Thing(noun)) => counted(*count, noun),
         Value::Code(code) => code.clone(),
+        Value::Count(count, Unit::Days) => counted(*count, "day"),
+        Value::Percent(hundredths) => format!("{}%", f64::from(*hundredths) / 100.0),
+        Value::Unread(_) => "unclear".to_owned(),
     }
 }
 
@@ -92,7 +95,7 @@ pub fn money(money: Money) -> String {
 }
 
 pub fn figure(money: Money) -> String {
-    let sign = money.currency.map_or("", |currency| currency.sign);
+    let sign = money.currency.map_or("", |currency| currency.sign());
     match (money.cents / 100, money.cents % 100) {
         (units, 0) => format!("{sign}{units}"),
         (units, cents) => format!("{sign}{units}.{cents:02}"),

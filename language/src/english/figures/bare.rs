@@ -1,11 +1,12 @@
 //! A number with no unit. "Two ten" is a time or a price by the words around it and by what the
 //! call is about; most such numbers are neither.
 
-use super::figures::{Figure, MAX_COUNT};
+use super::Context;
 use super::numbers::{self, Number};
-use super::text::{Pause, Text};
+use super::{Figure, MAX_COUNT};
 use super::{calendar, clock, money};
-use crate::reading::{Context, Cue};
+use crate::english::text::{Pause, Text};
+use crate::reading::Cue;
 use crate::value::{Kind, Money, Unit, Value};
 
 /// A bare number is a price only within this factor of the prices under discussion, or within
@@ -27,7 +28,7 @@ struct Bare<'a> {
     follows: Option<Kind>,
 }
 
-pub(super) fn read(text: &Text, at: usize, context: &Context, last: Option<&Figure>) -> Found {
+pub fn read(text: &Text, at: usize, context: &Context, last: Option<&Figure>) -> Found {
     let before = text.before(at);
     let is_next = |last: &&Figure| {
         last.words.end == at && text.words[at].pause != Pause::Stop

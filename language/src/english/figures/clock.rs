@@ -1,17 +1,18 @@
 //! Times of day: "7:30 pm", "half past seven", "between two and four", "the morning".
 
+use super::Context;
 use super::calendar;
 use super::numbers::{below_hundred, number};
-use super::text::{Pause, Text};
-use crate::reading::{Context, Cue};
+use crate::english::text::{Pause, Text};
+use crate::reading::Cue;
 use crate::value::Clock;
 
 const NOON: u16 = 12 * 60;
-pub(super) const PARTS_OF_DAY: [(&str, Clock); 4] = [
-    ("morning", Clock { from: 5 * 60, to: NOON - 1 }),
-    ("afternoon", Clock { from: NOON, to: 17 * 60 }),
-    ("evening", Clock { from: 17 * 60, to: 24 * 60 - 1 }),
-    ("lunchtime", Clock { from: 11 * 60 + 30, to: 14 * 60 + 30 }),
+pub const PARTS_OF_DAY: [(&str, Clock); 4] = [
+    ("morning", Clock::between(5 * 60, NOON - 1)),
+    ("afternoon", Clock::between(NOON, 17 * 60)),
+    ("evening", Clock::between(17 * 60, 24 * 60 - 1)),
+    ("lunchtime", Clock::between(11 * 60 + 30, 14 * 60 + 30)),
 ];
 
 /// A time as said, before morning or evening is settled.
@@ -26,7 +27,7 @@ struct Said {
 }
 
 /// A time that could be nothing else, and the index after it.
-pub(super) fn evident_time(text: &Text, at: usize, context: &Context) -> Option<(Clock, usize)> {
+pub fn evident_time(text: &Text, at: usize, context: &Context) -> Option<(Clock, usize)> {
     window(text, at, context).or_else(|| {
         let said = said(text, at).filter(|said| said.evident)?;
         Some((Clock::at(settle(said, anchor(text, at, context))), said.end))
@@ -34,11 +35,11 @@ pub(super) fn evident_time(text: &Text, at: usize, context: &Context) -> Option<
 }
 
 /// A bare number read as a time, if it can be one.
-pub(super) fn possible_time(text: &Text, at: usize, context: &Context) -> Option<(Clock, usize)> {
+pub fn possible_time(text: &Text, at: usize, context: &Context) -> Option<(Clock, usize)> {
     said(text, at).map(|said| (Clock::at(settle(said, anchor(text, at, context))), said.end))
 }
 
-pub(super) fn part_of_day(text: &Text, at: usize) -> Option<Clock> {
+pub fn part_of_day(text: &Text, at: usize) -> Option<Clock> {
     let names_a_day =
         at > 0 && (text.at(at - 1) == "tomorrow" || calendar::weekday(text, at - 1).is_some());
     let word = match text.at(at) {
@@ -70,7 +71,7 @@ fn window(text: &Text, at: usize, context: &Context) -> Option<(Clock, usize)> {
     } else if first > last && !to.settled && last < NOON {
         last += NOON;
     }
-    (first < last).then_some((Clock { from: first, to: last }, to.end))
+    (first < last).then_some((Clock::between(first, last), to.end))
 }
 
 fn said(text: &Text, at: usize) -> Option<Said> {

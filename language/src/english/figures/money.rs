@@ -1,27 +1,28 @@
 //! Amounts with their currency and period: "eighty five bucks a month".
 
+use super::Context;
 use super::numbers::{self, Number};
-use super::text::{Pause, Text};
-use crate::reading::{Context, Cue};
+use crate::english::text::{Pause, Text};
+use crate::reading::Cue;
 use crate::value::{Currency, Money, Per, Value};
 
 const CURRENCIES: [(Currency, &[&str]); 12] = [
-    (Currency { code: "USD", sign: "$" }, &["$", "dollar", "dollars", "buck", "bucks", "usd"]),
-    (Currency { code: "GBP", sign: "£" }, &["£", "pound", "pounds", "quid", "gbp"]),
-    (Currency { code: "EUR", sign: "€" }, &["€", "euro", "euros", "eur"]),
-    (Currency { code: "JPY", sign: "¥" }, &["¥", "yen", "jpy"]),
-    (Currency { code: "INR", sign: "₹" }, &["₹", "rupee", "rupees", "inr", "rs"]),
-    (Currency { code: "CAD", sign: "CAD " }, &["cad"]),
-    (Currency { code: "AUD", sign: "AUD " }, &["aud"]),
-    (Currency { code: "NZD", sign: "NZD " }, &["nzd"]),
-    (Currency { code: "CHF", sign: "CHF " }, &["franc", "francs", "chf"]),
-    (Currency { code: "MXN", sign: "MXN " }, &["peso", "pesos", "mxn"]),
-    (Currency { code: "ZAR", sign: "ZAR " }, &["rand", "zar"]),
-    (Currency { code: "AED", sign: "AED " }, &["dirham", "dirhams", "aed"]),
+    (Currency::Usd, &["$", "dollar", "dollars", "buck", "bucks", "usd"]),
+    (Currency::Gbp, &["£", "pound", "pounds", "quid", "gbp"]),
+    (Currency::Eur, &["€", "euro", "euros", "eur"]),
+    (Currency::Jpy, &["¥", "yen", "jpy"]),
+    (Currency::Inr, &["₹", "rupee", "rupees", "inr", "rs"]),
+    (Currency::Cad, &["cad"]),
+    (Currency::Aud, &["aud"]),
+    (Currency::Nzd, &["nzd"]),
+    (Currency::Chf, &["franc", "francs", "chf"]),
+    (Currency::Mxn, &["peso", "pesos", "mxn"]),
+    (Currency::Zar, &["rand", "zar"]),
+    (Currency::Aed, &["dirham", "dirhams", "aed"]),
 ];
 
 /// An amount with a currency before or after it.
-pub(super) fn marked_amount(text: &Text, at: usize, context: &Context) -> Option<(Value, usize)> {
+pub fn marked_amount(text: &Text, at: usize, context: &Context) -> Option<(Value, usize)> {
     let before = currency(text.at(at), context).filter(|_| text.at(at).chars().count() <= 3);
     let mut number = numbers::number(text, at + usize::from(before.is_some()))?;
     if before.is_some()
@@ -56,15 +57,15 @@ pub(super) fn marked_amount(text: &Text, at: usize, context: &Context) -> Option
     Some(amount(text, at, Money { cents, currency, per: None }, end))
 }
 
-pub(super) fn currency(word: &str, context: &Context) -> Option<Currency> {
+pub fn currency(word: &str, context: &Context) -> Option<Currency> {
     let &(currency, _) = CURRENCIES.iter().find(|(_, names)| names.contains(&word))?;
     let local_dollar = context.price.and_then(|price| price.currency);
-    let local_dollar = local_dollar.filter(|local| ["CAD", "AUD", "NZD"].contains(&local.code));
-    Some(local_dollar.filter(|_| currency.code == "USD" && word != "usd").unwrap_or(currency))
+    let local_dollar = local_dollar.filter(|local| ["CAD", "AUD", "NZD"].contains(&local.code()));
+    Some(local_dollar.filter(|_| currency.code() == "USD" && word != "usd").unwrap_or(currency))
 }
 
 /// "One fifty" is 150 or 1.50, whichever is nearer the prices under discussion.
-pub(super) fn cents(text: &Text, number: Number, context: &Context) -> i64 {
+pub fn cents(text: &Text, number: Number, context: &Context) -> i64 {
     let as_said = (number.value * 100.0).round() as i64;
     let Some((head, tail)) = number.halves.filter(|_| !text.at(number.end - 1).contains('.'))
     else {
@@ -79,7 +80,7 @@ pub(super) fn cents(text: &Text, number: Number, context: &Context) -> i64 {
     if is_change { with_change } else { as_said }
 }
 
-pub(super) fn amount(text: &Text, start: usize, money: Money, end: usize) -> (Value, usize) {
+pub fn amount(text: &Text, start: usize, money: Money, end: usize) -> (Value, usize) {
     let lead = start.saturating_sub(5).max(text.stretch(start, Pause::Comma).start);
     let earlier = || {
         let names_period = |&at: &usize| !matches!(text.at(at), "a" | "an" | "each" | "for");
@@ -93,7 +94,7 @@ pub(super) fn amount(text: &Text, start: usize, money: Money, end: usize) -> (Va
     )
 }
 
-pub(super) fn per(text: &Text, at: usize) -> Option<(Per, usize)> {
+pub fn per(text: &Text, at: usize) -> Option<(Per, usize)> {
     let noun = text.skip_any(at, &["per", "a", "an", "each", "every", "for each", "for one"]);
     if let Some(found) = noun.and_then(|noun| Some((period(text.at(noun))?, noun + 1))) {
         return Some(found);

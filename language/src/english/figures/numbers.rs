@@ -1,6 +1,6 @@
 //! Numbers, in digits or in words, and strings of digits and letters.
 
-use super::text::{Pause, Text};
+use crate::english::text::{Pause, Text};
 
 /// Longer runs of digits are codes, not quantities.
 const MAX_QUANTITY_DIGITS: usize = 9;
@@ -58,7 +58,7 @@ const SPELLING_ALPHABET: [&str; 26] = [
 ];
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Number {
+pub struct Number {
     pub value: f64,
     /// The halves of "seven thirty" or "7.30", which may be a time, 730 or 7.30.
     pub halves: Option<(u32, u32)>,
@@ -73,11 +73,11 @@ impl Number {
     }
 }
 
-pub(super) fn is_number(word: &str) -> bool {
+pub fn is_number(word: &str) -> bool {
     word.starts_with(|c: char| c.is_ascii_digit()) || word_value(word).is_some()
 }
 
-pub(super) fn number(text: &Text, at: usize) -> Option<Number> {
+pub fn number(text: &Text, at: usize) -> Option<Number> {
     let first = cardinal(text, at)?;
     let Some(head @ 1..100) = first.whole().filter(|_| !text.joined(first.end).is_empty()) else {
         return Some(first);
@@ -96,7 +96,7 @@ pub(super) fn number(text: &Text, at: usize) -> Option<Number> {
 }
 
 /// "The 13th" or "twenty first", and the index after it.
-pub(super) fn ordinal(text: &Text, at: usize) -> Option<(u32, usize)> {
+pub fn ordinal(text: &Text, at: usize) -> Option<(u32, usize)> {
     let position = |word| ORDINALS.iter().position(|&known| known == word).map(|at| at as u32 + 1);
     let word = text.at(at);
     if let Some(tens @ (20 | 30)) = word_value(word) {
@@ -108,7 +108,7 @@ pub(super) fn ordinal(text: &Text, at: usize) -> Option<(u32, usize)> {
 }
 
 /// A whole number under a hundred, and the index after it.
-pub(super) fn below_hundred(text: &Text, at: usize) -> Option<(u32, usize)> {
+pub fn below_hundred(text: &Text, at: usize) -> Option<(u32, usize)> {
     let word = text.at(at);
     let Some(value) = word_value(word) else {
         return word.parse().ok().filter(|_| word.len() <= 2).map(|value| (value, at + 1));
@@ -120,7 +120,7 @@ pub(super) fn below_hundred(text: &Text, at: usize) -> Option<(u32, usize)> {
 }
 
 /// Digits and letters read out from `at`, as in "four seven K double two", and the index after.
-pub(super) fn spelled(text: &Text, at: usize) -> (String, usize) {
+pub fn spelled(text: &Text, at: usize) -> (String, usize) {
     let (mut code, mut at, mut end) = (String::new(), at, at);
     while at < text.words.len() && (code.is_empty() || text.words[at].pause != Pause::Stop) {
         let repeats = match text.at(at) {

@@ -4,11 +4,11 @@ use jiff::ToSpan;
 use jiff::civil::{Date, Weekday};
 
 use super::numbers::{below_hundred, number, ordinal};
-use super::text::Text;
+use crate::english::text::Text;
 use crate::reading::Cue;
 use crate::value::{Day, Weekdays};
 
-pub(super) const MONTHS: [&str; 12] = [
+pub const MONTHS: [&str; 12] = [
     "January",
     "February",
     "March",
@@ -22,11 +22,11 @@ pub(super) const MONTHS: [&str; 12] = [
     "November",
     "December",
 ];
-pub(super) const WEEKDAYS: [&str; 7] =
+pub const WEEKDAYS: [&str; 7] =
     ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 
 /// The day that the words from `at` name, and the index after them.
-pub(super) fn day(text: &Text, at: usize, today: Option<Date>) -> Option<(Day, usize)> {
+pub fn day(text: &Text, at: usize, today: Option<Date>) -> Option<(Day, usize)> {
     let (mut day, end) = on_weekday(text, at, today)
         .or_else(|| on_date(text, at, today))
         .or_else(|| from_today(text, at, today))
@@ -53,7 +53,7 @@ fn abbreviates(word: &str, name: &str) -> bool {
         || is_usual && name.get(..word.len()).is_some_and(|head| head.eq_ignore_ascii_case(word))
 }
 
-pub(super) fn weekday(text: &Text, at: usize) -> Option<Weekday> {
+pub fn weekday(text: &Text, at: usize) -> Option<Weekday> {
     let word = text.at(at);
     // "Sat" and "sun" are also ordinary words.
     let is_ordinary = matches!(word, "sat" | "sun" | "wed")

@@ -1,27 +1,63 @@
 //! Finds the values in a text, and decides what a bare number is.
 
+mod bare;
+pub(super) mod calendar;
+pub(super) mod clock;
+pub(super) mod money;
+pub(super) mod numbers;
+
 use std::ops::Range;
 
-use super::calendar;
-use super::clock;
-use super::money::{currency, marked_amount, per};
+use jiff::civil::Date;
+
+use self::money::{currency, marked_amount, per};
 use super::text::{Pause, Text};
-use super::{bare, numbers};
-use crate::reading::{Context, Cue};
-use crate::value::{Kind, Unit, Value};
+use crate::phrases::Hit;
+use crate::reading::Cue;
+use crate::value::{Bound, Kind, Money, Unit, Value};
 
 /// More than this many of anything is a house number or a specification, not a term.
 pub(super) const MAX_COUNT: u32 = 60;
 
+/// What the call so far says about how to read a bare number.
+#[derive(Debug, Clone, Default)]
+pub struct Context {
+    pub today: Option<Date>,
+    /// The date under discussion, which gives a later "the 9th" its month.
+    pub day: Option<Date>,
+    /// A goal has no small talk, so every word of it counts.
+    pub is_goal: bool,
+    /// A price like those under discussion.
+    pub price: Option<Money>,
+    /// A time like those under discussion, which settles whether "eight" is morning or evening.
+    pub time: Option<u16>,
+    /// Whether a day or a time is being arranged.
+    pub scheduling: bool,
+    pub counting_people: bool,
+    /// There is a deal, so a small number is a time rather than short for thousands.
+    pub is_settled: bool,
+    /// What the last turn asked for, else what it was about.
+    pub topics: Vec<Kind>,
+}
+
+impl Context {
+    pub fn is_about(&self, kind: &Kind) -> bool {
+        self.topics.contains(kind)
+    }
+}
+
 #[derive(Debug, Clone)]
-pub(super) struct Figure {
+pub struct Figure {
     pub value: Value,
     pub words: Range<usize>,
+    pub bound: Bound,
+    /// How many payments there are of this sum, as in "two $500 payments".
+    pub instalments: Option<u32>,
     /// A code that was introduced as a reference.
     pub is_reference: bool,
 }
 
-pub(super) fn find(text: &Text, context: &Context) -> Vec<Figure> {
+pub fn find(text: &Text, context: &Context) -> Vec<Figure> {
     let mut figures: Vec<Figure> = Vec::new();
     let mut at = 0;
     while at < text.words.len() {
@@ -29,14 +65,80 @@ pub(super) fn find(text: &Text, context: &Context) -> Vec<Figure> {
         let is_reference = reference.is_some();
         match reference.or_else(|| value(text, at, context, figures.last())) {
             Some((value, end)) => {
-                figures.push(Figure { value, words: at..end, is_reference });
+                let bound = bound(text, &(at..end));
+                figures.push(Figure {
+                    value,
+                    words: at..end,
+                    bound,
+                    instalments: None,
+                    is_reference,
+                });
                 at = end;
             }
             None => at = numbers::number(text, at).map_or(at + 1, |number| number.end),
         }
     }
     drop_vague_times(text, &mut figures);
+    drop_corrected(text, &mut figures);
     figures
+}
+
+/// The characters of a turn that is nothing but a piece of a code: "92", "and then double four".
+pub fn code_group(text: &Text) -> Option<String> {
+    let start = text.skip_any(0, &["and then", "then", "and"]).unwrap_or(0);
+    let (code, end) = numbers::spelled(text, start);
+    (end == text.words.len() && !code.is_empty()).then_some(code)
+}
+
+/// "Tuesday, sorry, Wednesday" means Wednesday.
+fn drop_corrected(text: &Text, figures: &mut Vec<Figure>) {
+    let corrects = |old: &Figure, new: &Figure| {
+        let mut between = old.words.end..new.words.start;
+        old.value.kind() == new.value.kind()
+            && between.len() <= 5
+            && between.clone().any(|at| text.is(at, Cue::Correction))
+            && between.all(|at| {
+                text.is(at, Cue::Correction)
+                    || matches!(
+                        text.at(at),
+                        "at" | "on" | "for" | "it" | "is" | "that" | "oh" | "no"
+                    )
+            })
+    };
+    figures.dedup_by(|new, old| {
+        let corrected = corrects(old, new);
+        if corrected {
+            std::mem::swap(old, new);
+        }
+        corrected
+    });
+}
+
+fn bound(text: &Text, words: &Range<usize>) -> Bound {
+    let ends_before = |cue| {
+        let leads = |hit: &&Hit<Cue>| {
+            hit.end <= words.start
+                && (hit.end..words.start).all(|at| matches!(text.at(at), "the" | "about"))
+        };
+        text.hits_of(cue).filter(leads).map(|hit| hit.end - hit.start).max()
+    };
+    // In "2 nights max $150" the "max" belongs to the price.
+    let leads_on = |end: usize| text.joined(end).chars().next().is_some_and(|c| !c.is_alphabetic());
+    let follows = |cue| {
+        !text.joined(words.end).is_empty()
+            && text.hits_of(cue).any(|hit| hit.start == words.end && !leads_on(hit.end))
+    };
+    // The longer phrase wins: "not before" over "before".
+    let (earlier, later) = (ends_before(Cue::OrEarlier), ends_before(Cue::OrLater));
+    if earlier > later || follows(Cue::TrailingEarlier) || text.at(words.start) == "within" {
+        Bound::OrEarlier
+    } else if later.is_some() || follows(Cue::TrailingLater) {
+        Bound::OrLater
+    } else if ends_before(Cue::About).is_some() || text.at(words.end) == "ish" {
+        Bound::About
+    } else {
+        Bound::Exactly
+    }
 }
 
 fn value(
