@@ -7,9 +7,11 @@ mod cue;
 mod figure;
 mod shape;
 mod token;
+mod typed;
 
 use cue::{Cue, Secret, Topic};
 use figure::{Context, Figure};
+pub use typed::{Typed, TypedSecret, is_secret_label, redact_typed};
 
 /// A request stays open through this many turns without an answer: "hang on", "take your time".
 const PATIENCE_TURNS: u8 = 6;
@@ -23,6 +25,21 @@ const CARD_TURNS: u8 = 9;
 /// Redacts one utterance by itself. Number words and cues are English only.
 pub fn redact(text: &str) -> String {
     Redactor::default().redact(text)
+}
+
+/// Redacts a whole call, one result for each turn.
+pub fn redact_transcript(turns: &[&str]) -> Vec<String> {
+    let mut redactor = Redactor::default();
+    turns.iter().map(|turn| redactor.redact(turn)).collect()
+}
+
+/// An earlier turn whose digits proved harmless.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Released {
+    /// Counts calls to [`Redactor::redact`], 0 being the latest.
+    pub turns_ago: usize,
+    /// The whole turn, as it should now read.
+    pub text: String,
 }
 
 /// Redacts one call, remembering what was asked for but never the digits.
@@ -40,6 +57,7 @@ pub struct Redactor {
     turns_left: u8,
     /// For this many more turns a card is being read, so that a short figure is its code.
     card_turns_left: u8,
+    withheld: Vec<TypedSecret>,
 }
 
 #[derive(Clone, Debug)]
@@ -74,7 +92,40 @@ impl Redactor {
         }
         let answered = cues.is_empty() && figures.iter().any(|figure| figure.digits.len() > 2);
         self.harmless_asked &= !answered;
-        redacted + &text[copied..]
+        self.mask_withheld(redacted + &text[copied..])
+    }
+
+    /// The earlier turns that can now be shown. Call it after each [`Self::redact`].
+    pub fn take_released(&mut self) -> Vec<Released> {
+        Vec::new()
+    }
+
+    /// Ends the call, and returns the turns that were still held and are harmless.
+    pub fn finish(&mut self) -> Vec<Released> {
+        self.take_released()
+    }
+
+    /// Masks this value from now on, as `[secret]`.
+    pub fn withhold(&mut self, value: &str) {
+        self.withhold_as("secret", value);
+    }
+
+    /// Masks this value from now on, as `[label]`.
+    pub fn withhold_as(&mut self, label: &str, value: &str) {
+        if !value.is_empty() {
+            self.withheld.push(TypedSecret { label: label.into(), value: value.into() });
+        }
+    }
+
+    /// Redacts text that is no turn, such as a hint or a prompt, line by line.
+    pub fn scrub(&self, text: &str) -> String {
+        self.mask_withheld(text.split('\n').map(redact).collect::<Vec<_>>().join("\n"))
+    }
+
+    fn mask_withheld(&self, text: String) -> String {
+        let mask =
+            |text: String, it: &TypedSecret| text.replace(&it.value, &format!("[{}]", it.label));
+        self.withheld.iter().fold(text, mask)
     }
 
     /// Takes on the open requests of one that heard a recent turn differently.
