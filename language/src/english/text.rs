@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::numbers;
+use super::figures::lexicon::GLUE;
+use super::figures::numbers;
 use crate::phrases::{Hit, Matchable, Phrases};
 use crate::reading::{Cue, Cues};
 
@@ -127,10 +128,17 @@ impl<'a> Text<'a> {
         (0..=index).rfind(parts).unwrap_or(0)..end
     }
 
+    /// The words of the same sentence before `index`, at most `reach` of them.
+    pub fn lead(&self, index: usize, reach: usize) -> Range<usize> {
+        let first = index.saturating_sub(reach);
+        let opens = |&at: &usize| self.words.get(at).is_some_and(|word| word.pause == Pause::Stop);
+        (first..=index).rfind(opens).unwrap_or(first)..index
+    }
+
     /// Whether a word carries meaning of its own, unlike "the" or "would".
     pub fn is_content(&self, index: usize) -> bool {
         let word = &self.words[index];
-        word.text.len() > 1 && !word.number && !word.within.has(Cue::Glue)
+        word.text.len() > 1 && !word.number && !GLUE.has(&word.text)
     }
 
     /// Whether a number that ends before `index` counts something, as in "55 inch".

@@ -2,11 +2,11 @@
 //! call is about; most such numbers are neither.
 
 use super::Context;
+use super::lexicon;
 use super::numbers::{self, Number};
 use super::{Figure, MAX_COUNT};
 use super::{calendar, clock, money};
 use crate::english::text::{Pause, Text};
-use crate::reading::Cue;
 use crate::value::{Kind, Money, Unit, Value};
 
 /// A bare number is a price only within this factor of the prices under discussion, or within
@@ -62,11 +62,13 @@ impl Bare<'_> {
         // "From 28 up to 47 inches."
         let range_end = text.skip_any(end, &["to", "up to", "by", "x"]);
         let range_end = range_end.and_then(|at| numbers::number(text, at));
-        if range_end.is_some_and(|it| text.is(it.end, Cue::Measure) && !self.context.scheduling) {
+        if range_end
+            .is_some_and(|it| lexicon::MEASURE.covers(text, it.end) && !self.context.scheduling)
+        {
             return true;
         }
         let is_unit = after.ends_with('s')
-            || text.is(end, Cue::Measure) && text.skip(end, "month to month").is_none()
+            || lexicon::MEASURE.covers(text, end) && text.skip(end, "month to month").is_none()
             || text.is_name(end);
         let opens_turn = at == 0 && !self.context.scheduling;
         let may_trail = (self.is_offered() || opens_turn || self.context.is_about(&Kind::Amount))
@@ -77,7 +79,7 @@ impl Bare<'_> {
             && !(may_trail || self.has_period() || calendar::day(text, end, None).is_some());
         let is_labelled = !self.before.is_empty()
             && self.follows.is_none()
-            && (text.is(at - 1, Cue::Labeller)
+            && (lexicon::LABELLER.covers(text, at - 1)
                 || text.is_content(at - 1)
                     && text
                         .raw(at - 1..at)
@@ -96,7 +98,7 @@ impl Bare<'_> {
                 || self.is_offered()
                 || self.is_named_price());
         let is_bought = self.before == "for" && text.before(at - 1) == "pay";
-        let is_house = (end + 1..end + 3).any(|at| text.is(at, Cue::Street))
+        let is_house = (end + 1..end + 3).any(|at| lexicon::STREET.covers(text, at))
             && text.is_content_after(end)
             || after == "the" && text.is_name(end);
         // "I'm 240", or "the screen is 1080?".
@@ -125,11 +127,9 @@ impl Bare<'_> {
     fn is_named_price(&self) -> bool {
         let (text, end) = (self.text, self.number.end);
         let names = |at: usize| {
-            text.is(at, Cue::PriceWord)
-                || (text.is(at, Cue::Extra) || text.is(at, Cue::Discount) && text.at(at) != "by")
-                    && self.context.price.is_some()
-                    && !matches!(text.at(at), "another" | "more" | "extra" | "additional")
-                || text.is(at, Cue::Ceiling) && !self.context.scheduling
+            lexicon::PRICE.covers(text, at)
+                || lexicon::ADJUSTMENT.covers(text, at) && self.context.price.is_some()
+                || lexicon::CEILING.covers(text, at) && !self.context.scheduling
         };
         let start = text.stretch(self.at, Pause::Comma).start.max(self.at.saturating_sub(7));
         let content_between =
@@ -140,9 +140,8 @@ impl Bare<'_> {
     }
 
     fn is_offered(&self) -> bool {
-        let cues = [Cue::Offer, Cue::Only, Cue::Firm, Cue::Request, Cue::Refusal, Cue::Moving];
-        let lead = &self.text.words[self.at.saturating_sub(2)..self.at];
-        !self.before.is_empty() && lead.iter().any(|word| word.within.any(&cues))
+        lexicon::PROPOSAL.leads(self.text, self.at)
+            || !self.before.is_empty() && lexicon::PROPOSAL.leads(self.text, self.at - 1)
     }
 
     fn is_timed(&self) -> bool {
@@ -166,9 +165,7 @@ impl Bare<'_> {
     /// Whether it stands where a time would, in a call that is arranging one.
     fn is_slot(&self) -> bool {
         let (text, end) = (self.text, self.number.end);
-        let is_judged = [Cue::Refusal, Cue::Decline, Cue::Accept, Cue::Offer]
-            .iter()
-            .any(|&cue| text.is(end, cue));
+        let is_judged = lexicon::VERDICT.following(text, end).is_some();
         let is_marked =
             self.is_offered() || is_judged || self.before == "for" || self.number.halves.is_some();
         let is_in_topic = self.context.is_about(&Kind::Time) && !self.is_run_together();
@@ -196,7 +193,8 @@ impl Bare<'_> {
             .take(5)
             .find_map(|at| match self.text.at(at) {
                 "days" | "nights" => Some(Unit::Nights),
-                word => (self.text.is(at, Cue::People) && word != "person").then_some(Unit::People),
+                word => (lexicon::PEOPLE.covers(self.text, at) && word != "person")
+                    .then_some(Unit::People),
             });
         let unit = match (named, self.context.topics.first()) {
             _ if self.before == "for"

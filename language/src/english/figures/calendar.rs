@@ -3,9 +3,9 @@
 use jiff::ToSpan;
 use jiff::civil::{Date, Weekday};
 
+use super::lexicon;
 use super::numbers::{below_hundred, number, ordinal};
 use crate::english::text::Text;
-use crate::reading::Cue;
 use crate::value::{Day, Weekdays};
 
 pub const MONTHS: [&str; 12] = [
@@ -88,7 +88,7 @@ fn on_weekday(text: &Text, at: usize, today: Option<Date>) -> Option<(Day, usize
     }
     if let Some(last) = text.skip_any(name + 1, &["through", "thru", "to"])
         && let Some(last_day) = self::weekday(text, last)
-        && (text.at(name + 1) != "to" || !text.has(Cue::Moving))
+        && (text.at(name + 1) != "to" || !lexicon::MOVING.is_near_before(text, at, 10))
     {
         let weekdays = Some(Weekdays::range(weekday, last_day));
         return Some((Day { weekdays, ..Day::default() }, last + 1));
@@ -168,7 +168,7 @@ fn on_date(text: &Text, at: usize, today: Option<Date>) -> Option<(Day, usize)> 
     }
     // "The first" is a date unless it counts something: "the first floor", "the second one".
     let next = text.joined(end);
-    let goes_on = text.is(end, Cue::Glue) || super::numbers::is_number(next) && number > 3;
+    let goes_on = lexicon::GLUE.covers(text, end) || super::numbers::is_number(next) && number > 3;
     let counts = !next.is_empty() && (!goes_on || next == "one" || next == "of");
     let is_word = !text.at(start).starts_with(|c: char| c.is_ascii_digit());
     let is_introduced = start > at || !is_word && matches!(text.before(at), "on" | "for" | "from");

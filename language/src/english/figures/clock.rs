@@ -2,9 +2,9 @@
 
 use super::Context;
 use super::calendar;
+use super::lexicon;
 use super::numbers::{below_hundred, number};
 use crate::english::text::{Pause, Text};
-use crate::reading::Cue;
 use crate::value::Clock;
 
 const NOON: u16 = 12 * 60;
@@ -48,7 +48,7 @@ pub fn part_of_day(text: &Text, at: usize) -> Option<Clock> {
     };
     let part = PARTS_OF_DAY.iter().find(|(name, _)| *name == word);
     part.map(|&(_, clock)| clock)
-        .filter(|_| !text.is(at, Cue::Pleasantry) && !text.is(at, Cue::Farewell))
+        .filter(|_| !lexicon::GREETING.covers(text, at) && text.stretch(at, Pause::Comma) != (0..1))
 }
 
 fn window(text: &Text, at: usize, context: &Context) -> Option<(Clock, usize)> {
@@ -56,7 +56,7 @@ fn window(text: &Text, at: usize, context: &Context) -> Option<(Clock, usize)> {
     let from = said(text, between.unwrap_or(at))?;
     let links: &[&str] = if between.is_some() { &["and"] } else { &["to", "till", "until"] };
     let to = said(text, text.skip_any(from.end, links)?)?;
-    let is_move = between.is_none() && text.has(Cue::Moving);
+    let is_move = between.is_none() && lexicon::MOVING.is_near_before(text, at, 10);
     let is_ten_to_four = between.is_none() && said(text, at).is_some_and(|said| said.end >= to.end);
     let is_time =
         to.evident || from.evident || context.scheduling && !text.is_content_after(to.end);

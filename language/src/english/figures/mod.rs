@@ -3,6 +3,7 @@
 mod bare;
 pub(super) mod calendar;
 pub(super) mod clock;
+pub(super) mod lexicon;
 pub(super) mod money;
 pub(super) mod numbers;
 
@@ -10,10 +11,9 @@ use std::ops::Range;
 
 use jiff::civil::Date;
 
+use self::lexicon::Class;
 use self::money::{currency, marked_amount, per};
 use super::text::{Pause, Text};
-use crate::phrases::Hit;
-use crate::reading::Cue;
 use crate::value::{Bound, Kind, Money, Unit, Value};
 
 /// More than this many of anything is a house number or a specification, not a term.
@@ -96,9 +96,9 @@ fn drop_corrected(text: &Text, figures: &mut Vec<Figure>) {
         let mut between = old.words.end..new.words.start;
         old.value.kind() == new.value.kind()
             && between.len() <= 5
-            && between.clone().any(|at| text.is(at, Cue::Correction))
+            && between.clone().any(|at| lexicon::CORRECTION.covers(text, at))
             && between.all(|at| {
-                text.is(at, Cue::Correction)
+                lexicon::CORRECTION.covers(text, at)
                     || matches!(
                         text.at(at),
                         "at" | "on" | "for" | "it" | "is" | "that" | "oh" | "no"
@@ -115,26 +115,21 @@ fn drop_corrected(text: &Text, figures: &mut Vec<Figure>) {
 }
 
 fn bound(text: &Text, words: &Range<usize>) -> Bound {
-    let ends_before = |cue| {
-        let leads = |hit: &&Hit<Cue>| {
-            hit.end <= words.start
-                && (hit.end..words.start).all(|at| matches!(text.at(at), "the" | "about"))
-        };
-        text.hits_of(cue).filter(leads).map(|hit| hit.end - hit.start).max()
+    let start = words.start - usize::from(matches!(text.before(words.start), "the" | "about"));
+    let ends_before = |class: &Class| {
+        [words.start, start].iter().find_map(|&end| Some(end - class.ending(text, end)?))
     };
     // In "2 nights max $150" the "max" belongs to the price.
     let leads_on = |end: usize| text.joined(end).chars().next().is_some_and(|c| !c.is_alphabetic());
-    let follows = |cue| {
-        !text.joined(words.end).is_empty()
-            && text.hits_of(cue).any(|hit| hit.start == words.end && !leads_on(hit.end))
-    };
+    let follows =
+        |class: &Class| class.following(text, words.end).is_some_and(|end| !leads_on(end));
     // The longer phrase wins: "not before" over "before".
-    let (earlier, later) = (ends_before(Cue::OrEarlier), ends_before(Cue::OrLater));
-    if earlier > later || follows(Cue::TrailingEarlier) || text.at(words.start) == "within" {
+    let (earlier, later) = (ends_before(&lexicon::OR_EARLIER), ends_before(&lexicon::OR_LATER));
+    if earlier > later || follows(&lexicon::TRAILING_EARLIER) || text.at(words.start) == "within" {
         Bound::OrEarlier
-    } else if later.is_some() || follows(Cue::TrailingLater) {
+    } else if later.is_some() || follows(&lexicon::TRAILING_LATER) {
         Bound::OrLater
-    } else if ends_before(Cue::About).is_some() || text.at(words.end) == "ish" {
+    } else if ends_before(&lexicon::ABOUT).is_some() || text.at(words.end) == "ish" {
         Bound::About
     } else {
         Bound::Exactly
@@ -178,18 +173,22 @@ fn reference(text: &Text, at: usize, context: &Context) -> Option<(Value, usize)
     let leads_here = |end: usize| {
         end <= at
             && at - end <= 5
-            && (end..at).all(|at| text.is(at, Cue::Glue) || text.is(at, Cue::Reference))
+            && (end..at)
+                .all(|at| lexicon::GLUE.covers(text, at) || lexicon::REFERENCE.covers(text, at))
     };
     let is_answer = context.is_about(&Kind::Code)
         && at < 8
         && numbers::number(text, at).is_none_or(|number| !text.is_content_after(number.end));
-    if !is_answer && !text.hits_of(Cue::Reference).any(|hit| leads_here(hit.end)) {
+    if !is_answer
+        && !(at.saturating_sub(5)..=at)
+            .any(|end| lexicon::REFERENCE.ending(text, end).is_some() && leads_here(end))
+    {
         return None;
     }
     let (code, end) = numbers::spelled(text, at);
     let is_code =
         code.len() >= 3 && (code.contains(|c: char| c.is_ascii_digit()) || code.len() >= 5);
-    (is_code && !text.is(at, Cue::Reference)).then_some((Value::Code(code), end))
+    (is_code && !lexicon::REFERENCE.covers(text, at)).then_some((Value::Code(code), end))
 }
 
 /// A run of digits that is no quantity: a phone number, an account.
@@ -217,9 +216,9 @@ fn count(text: &Text, at: usize) -> Option<(Value, usize)> {
     let describes =
         text.is_content_after(number.end) && text.joined(number.end + 1).starts_with("ticket");
     let noun = number.end + usize::from(describes);
-    if text.is(noun, Cue::People) && !text.joined(noun).is_empty() {
+    if lexicon::PEOPLE.covers(text, noun) && !text.joined(noun).is_empty() {
         let children = text.skip(noun + 1, "and").and_then(|at| numbers::below_hundred(text, at));
-        return match children.filter(|&(_, noun)| text.is(noun, Cue::People)) {
+        return match children.filter(|&(_, noun)| lexicon::PEOPLE.covers(text, noun)) {
             Some((children, noun)) => people(count + children, noun + 1),
             None => people(count, noun + 1),
         };

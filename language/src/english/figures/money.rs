@@ -1,9 +1,9 @@
 //! Amounts with their currency and period: "eighty five bucks a month".
 
 use super::Context;
+use super::lexicon;
 use super::numbers::{self, Number};
 use crate::english::text::{Pause, Text};
-use crate::reading::Cue;
 use crate::value::{Currency, Money, Per, Value};
 
 const CURRENCIES: [(Currency, &[&str]); 12] = [
@@ -36,7 +36,8 @@ pub fn marked_amount(text: &Text, at: usize, context: &Context) -> Option<(Value
     let starts_next = text.at(end).chars().count() == 1 && numbers::is_number(text.joined(end + 1));
     let after = currency(text.joined(end), context).filter(|_| !starts_next);
     let currency = before.or(after);
-    let has_unit = after.is_some() || text.is(end, Cue::Coin) && !text.joined(end).is_empty();
+    let has_unit =
+        after.is_some() || lexicon::COIN.covers(text, end) && !text.joined(end).is_empty();
     if currency.is_none() && !has_unit {
         return None;
     }
