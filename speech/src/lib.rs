@@ -2,18 +2,22 @@
 //!
 //! Audio flows one way: [`mulaw`] or [`recording`] gives samples, a [`Segmenter`] cuts them into
 //! utterances, and a [`Recogniser`] turns each into text. A [`Synthesiser`] turns text into
-//! [`Audio`]. Both load from a folder that [`models::Cache`] fills.
+//! [`Audio`]. [`Entailment`] judges whether one sentence follows from another. Each of the three
+//! loads from a folder that [`models::Cache`] fills.
 
 mod audio;
+mod entailment;
 pub mod models;
 pub mod mulaw;
 pub mod recording;
 mod resampler;
 mod segmenter;
+mod transformer;
 mod voice;
 mod whisper;
 
 pub use audio::{Audio, WavError};
+pub use entailment::{Entailment, Verdict};
 pub use models::LoadError;
 pub use resampler::Resampler;
 pub use segmenter::{Activity, Distance, Profile, RoomVoices, Segmenter, Timbre, Utterance};

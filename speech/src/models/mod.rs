@@ -20,6 +20,8 @@ pub enum Model {
     Voice,
     /// Another speaker, for the demo.
     SecondVoice,
+    /// Judges what follows from a sentence. Nothing waits for it.
+    Entailment,
 }
 
 /// A folder with one subfolder for each model.
@@ -45,6 +47,7 @@ impl Model {
             Self::WhisperSmall => "whisper-small",
             Self::Voice => "piper-ljspeech",
             Self::SecondVoice => "piper-john",
+            Self::Entailment => "nli-minilm2",
         }
     }
 
@@ -66,6 +69,10 @@ impl Model {
             }
             Self::Voice => format!("{VOICES}/en/en_US/ljspeech/medium"),
             Self::SecondVoice => format!("{VOICES}/en/en_US/john/medium"),
+            Self::Entailment => {
+                "cross-encoder/nli-MiniLM2-L6-H768/resolve/b95119ce93d3e065de6214e38cd4a97b0f2f2c6d"
+                    .into()
+            }
         }
     }
 
@@ -115,6 +122,18 @@ impl Model {
                     "en_US-john-medium.onnx",
                     63_531_379,
                     "789c6c875726e627ddee93d51d8727859abe9c091c3d141591f4b83c2072e988",
+                ),
+            ],
+            Self::Entailment => [
+                pin(
+                    "tokenizer.json",
+                    1_356_048,
+                    "82139106e603ee4e1d5bc99d056ccbed5a92bc24848b1b5a7137c26e00d0dbf6",
+                ),
+                pin(
+                    "model.safetensors",
+                    328_499_560,
+                    "ec9c5b6a08b60d7a01b465c7ed44b496244dfd1bed3274c95875a74cea89ab35",
                 ),
             ],
         }

@@ -1,10 +1,9 @@
 //! Whisper's decoder: from the audio and the tokens so far to scores for the next token.
 
-use super::attention::{Memory, Reader, Writer};
-use super::linear::{FeedForward, Linear, Norm, Shape, Streamed};
+use super::layer::{FeedForward, Reader, Writer, layers};
 use super::tokens::{self, Token};
-use super::weights::Weights;
 use crate::LoadError;
+use crate::transformer::{Linear, Memory, Norm, Shape, Streamed, Weights};
 
 /// Tokens that the decoder can hold, the context among them.
 pub const MAX_TOKENS: usize = 448;
@@ -55,7 +54,7 @@ impl Decoder {
             width,
             table: Streamed::load(weights, "decoder.embed_tokens", table)?,
             positions: weights.read("decoder.embed_positions.weight", MAX_TOKENS * width)?,
-            layers: weights.layers("decoder", |layer| {
+            layers: layers(weights, "decoder", |layer| {
                 Ok(Layer {
                     text_reader: Reader::load(weights, &format!("{layer}.self_attn"))?,
                     text_writer: Writer::load(weights, &format!("{layer}.self_attn"))?,

@@ -4,11 +4,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 
-use super::attention::{Memory, Reader, Writer};
-use super::linear::{BLOCK_ROWS, FeedForward, Linear, Norm, Packed, Shape, add, gelu};
-use super::weights::Weights;
+use super::layer::{FeedForward, Reader, Writer, layers};
 use super::{WINDOW, mel};
 use crate::LoadError;
+use crate::transformer::{BLOCK_ROWS, Linear, Memory, Norm, Packed, Shape, Weights, add, gelu};
 
 /// Frames that a convolution looks at.
 const KERNEL: usize = 3;
@@ -42,7 +41,7 @@ impl Encoder {
                 convolution("encoder.conv2", width)?,
             ],
             positions: weights.read("encoder.embed_positions.weight", WINDOW * width)?,
-            layers: weights.layers("encoder", |layer| {
+            layers: layers(weights, "encoder", |layer| {
                 Ok(Layer {
                     reader: Reader::load(weights, &format!("{layer}.self_attn"))?,
                     writer: Writer::load(weights, &format!("{layer}.self_attn"))?,
@@ -50,7 +49,7 @@ impl Encoder {
                 })
             })?,
             norm: Norm::load(weights, "encoder.layer_norm")?,
-            for_decoder: weights.layers("decoder", |layer| {
+            for_decoder: layers(weights, "decoder", |layer| {
                 Writer::load(weights, &format!("{layer}.encoder_attn"))
             })?,
         })

@@ -4,27 +4,24 @@
 //! utterance and a little silence, and the decoder is shown the rest of the window from a
 //! *silent tail* that was encoded once, at load.
 
-mod attention;
 mod decoder;
 mod encoder;
-mod linear;
+mod layer;
 mod mel;
 mod prompt;
 mod search;
 mod tokens;
-mod weights;
 
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
-use self::attention::Memory;
 use self::decoder::{Decoder, Heard};
 use self::encoder::Encoder;
 use self::mel::Mel;
 pub use self::prompt::{Context, Prompt};
 use self::search::{Reading, Search};
 use self::tokens::{Token, Tokens};
-use self::weights::Weights;
+use crate::transformer::{Memory, Weights};
 use crate::{LoadError, SPEECH_RATE};
 
 const SECOND: usize = SPEECH_RATE as usize;
@@ -88,7 +85,8 @@ pub fn on_one_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 impl Recogniser {
     /// Loads `model.safetensors` and `tokenizer.json` of a multilingual Whisper, tiny to medium.
     pub fn load(folder: &Path) -> Result<Self, LoadError> {
-        let weights = Weights::open(&folder.join("model.safetensors"))?;
+        let weights =
+            Weights::open(&folder.join("model.safetensors"), "model.", "encoder.conv1.bias")?;
         let mut recogniser = Self {
             mel: Mel::new(),
             encoder: Encoder::load(&weights)?,

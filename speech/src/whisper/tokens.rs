@@ -1,16 +1,11 @@
 //! Whisper's vocabulary.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
-use rten_text::models::{Bpe, BpeOptions, Model, merge_pairs_from_lines};
-use rten_text::pre_tokenizers::{PreTokenizer, Split};
-use serde::Deserialize;
-
 use crate::LoadError;
-
-pub type Token = u32;
+pub use crate::transformer::Token;
+use crate::transformer::Tokenizer;
 
 pub const COUNT: usize = 51_865;
 /// Ends the text. Every token before it is text, and none after it.
@@ -27,44 +22,15 @@ pub const NO_TIMESTAMPS: Token = 50_363;
 const MAX_NAMES: usize = 64;
 const MAX_NAME_BYTES: usize = 40;
 
-/// Holds the parts of `rten-text`'s tokenizer, since the whole cannot be shared between threads.
 pub struct Tokens {
-    words: Split,
-    pairs: Bpe,
+    tokenizer: Tokenizer,
     /// Tokens of subtitle markup, such as `[MUSIC]`, `>>` and note signs, which nobody says.
     pub unspoken: Vec<Token>,
 }
 
-#[derive(Deserialize)]
-struct File {
-    added_tokens: Vec<AddedToken>,
-    model: Pairs,
-}
-
-#[derive(Deserialize)]
-struct AddedToken {
-    id: Token,
-    content: String,
-}
-
-#[derive(Deserialize)]
-struct Pairs {
-    vocab: BTreeMap<String, Token>,
-    merges: Vec<String>,
-}
-
 impl Tokens {
     pub fn load(path: &Path) -> Result<Self, LoadError> {
-        let json = std::fs::read(path).map_err(|error| LoadError::new(path, error))?;
-        let File { added_tokens, model } =
-            serde_json::from_slice(&json).map_err(|error| LoadError::new(path, error))?;
-        let pairs = Bpe::new(BpeOptions {
-            merges: &merge_pairs_from_lines(&model.merges),
-            vocab: Some(model.vocab.into_iter().collect()),
-            added_tokens: added_tokens.into_iter().map(|token| (token.id, token.content)).collect(),
-            ..Default::default()
-        });
-        let pairs = pairs.map_err(|error| LoadError::new(path, error))?;
+        let tokenizer = Tokenizer::load(path)?;
         let is_markup = |piece: String| {
             // Pieces are bytes written as characters: Ġ is a space, and âĻ begins a note sign.
             let opens_quote = piece == "Ġ'";
@@ -75,13 +41,12 @@ impl Tokens {
                 || opens_quote
         };
         let unspoken =
-            (0..END).filter(|&token| pairs.get_token_str(token).is_some_and(is_markup)).collect();
-        Ok(Self { words: Split::gpt2(), pairs, unspoken })
+            (0..END).filter(|&token| tokenizer.piece(token).is_some_and(is_markup)).collect();
+        Ok(Self { tokenizer, unspoken })
     }
 
     pub fn encode(&self, text: &str) -> Vec<Token> {
-        let words = self.words.pre_tokenize(text).unwrap_or_default().into_iter();
-        let mut tokens: Vec<_> = words.flat_map(|word| self.pairs.encode(word)).flatten().collect();
+        let mut tokens = self.tokenizer.encode(text);
         tokens.retain(|&token| token < END);
         tokens
     }
@@ -100,7 +65,7 @@ impl Tokens {
     /// Tokens are bytes, so a text that was cut short can end within a character, which is dropped.
     pub fn decode(&self, tokens: &[Token]) -> String {
         let ends = (0..=tokens.len()).rev();
-        ends.filter_map(|end| self.pairs.decode(&tokens[..end]).ok()).next().unwrap_or_default()
+        ends.filter_map(|end| self.tokenizer.decode(&tokens[..end])).next().unwrap_or_default()
     }
 
     /// `es` for the token `<|es|>`.

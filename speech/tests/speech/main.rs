@@ -1,7 +1,8 @@
-//! Tests through the public surface. Those that need speech download Whisper base and the two
-//! voices into the usual cache, once.
+//! Tests through the public surface. They download Whisper base, the two voices and the
+//! entailment model into the usual cache, once.
 
 mod audio;
+mod entailment;
 mod hearing;
 mod recording;
 mod segmenting;
@@ -11,9 +12,10 @@ mod speaking;
 /// The gateway moves these between tasks and threads, so this only has to compile.
 const _: fn() = || {
     use ghost_speech::models::{Cache, Model};
-    use ghost_speech::{Recogniser, Segmenter, Synthesiser, recording::Recording};
+    use ghost_speech::{Entailment, Recogniser, Segmenter, Synthesiser, recording::Recording};
 
     fn sendable<T: Send>(_: Option<T>) {}
     sendable::<(&Recogniser, &Synthesiser, Recogniser, Synthesiser, Segmenter, Recording)>(None);
+    sendable::<(&Entailment, Entailment)>(None);
     sendable(Some(Cache::new(None).fetch(Model::Voice, |_, _| {})));
 };

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use safetensors::Dtype;
-use safetensors::tensor::Metadata;
+use safetensors::tensor::{Metadata, TensorInfo};
 
 use super::attention::HEAD;
 use crate::LoadError;
@@ -17,12 +17,15 @@ pub struct Weights {
     path: PathBuf,
     index: Metadata,
     data_start: u64,
+    prefix: &'static str,
     /// Numbers in each position's vector.
     pub width: usize,
 }
 
 impl Weights {
-    pub fn open(path: &Path) -> Result<Self, LoadError> {
+    /// Every name that is asked for gets `prefix`. `measure` names a vector as long as the model
+    /// is wide.
+    pub fn open(path: &Path, prefix: &'static str, measure: &str) -> Result<Self, LoadError> {
         let read = || -> io::Result<Self> {
             let (mut file, mut length) = (File::open(path)?, [0; 8]);
             file.read_exact(&mut length)?;
@@ -33,34 +36,24 @@ impl Weights {
             if file.metadata()?.len() != 8 + length + index.data_len() as u64 {
                 return Err(io::Error::other("the file is incomplete"));
             }
-            let width = match index.info("model.encoder.conv1.bias").map(|info| &info.shape[..]) {
+            let width = match index.info(&format!("{prefix}{measure}")).map(|info| &info.shape[..])
+            {
                 Some(&[width @ HEAD..=1024]) if width % HEAD == 0 => width,
-                _ => return Err(io::Error::other("not a Whisper model, tiny to medium")),
+                _ => return Err(io::Error::other("it is another kind of model")),
             };
-            Ok(Self { path: path.to_owned(), index, data_start: 8 + length, width })
+            Ok(Self { path: path.to_owned(), index, data_start: 8 + length, prefix, width })
         };
         read().map_err(|error| LoadError::new(path, error))
     }
 
-    /// Loads each layer of the `encoder` or the `decoder`, given the layer's name.
-    pub fn layers<T>(
-        &self,
-        half: &str,
-        load: impl Fn(&str) -> Result<T, LoadError>,
-    ) -> Result<Vec<T>, LoadError> {
-        (0..)
-            .map(|number| format!("{half}.layers.{number}"))
-            .take_while(|layer| self.index.info(&format!("model.{layer}.fc1.bias")).is_some())
-            .map(|layer| load(&layer))
-            .collect()
+    pub fn has(&self, name: &str) -> bool {
+        self.info(name).is_some()
     }
 
     /// The layer's bias, or zeros if it has none.
     pub fn bias(&self, layer: &str, outputs: usize) -> Result<Vec<f32>, LoadError> {
-        match self.index.info(&format!("model.{layer}.bias")) {
-            Some(_) => self.read(&format!("{layer}.bias"), outputs),
-            None => Ok(vec![0.0; outputs]),
-        }
+        let name = format!("{layer}.bias");
+        if self.has(&name) { self.read(&name, outputs) } else { Ok(vec![0.0; outputs]) }
     }
 
     pub fn read(&self, name: &str, count: usize) -> Result<Vec<f32>, LoadError> {
@@ -77,7 +70,7 @@ impl Weights {
         mut visit: impl FnMut(&[f32]),
     ) -> Result<(), LoadError> {
         let mut read = || -> io::Result<()> {
-            let info = self.index.info(&format!("model.{name}")).filter(|info| {
+            let info = self.info(name).filter(|info| {
                 info.dtype == Dtype::F32 && info.shape.iter().product::<usize>() == rows * columns
             });
             let info = info.ok_or_else(|| io::Error::other(format!("{name} does not fit")))?;
@@ -93,5 +86,9 @@ impl Weights {
             Ok(())
         };
         read().map_err(|error| LoadError::new(&self.path, error))
+    }
+
+    fn info(&self, name: &str) -> Option<&TensorInfo> {
+        self.index.info(&format!("{}{name}", self.prefix))
     }
 }

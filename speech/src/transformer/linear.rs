@@ -1,7 +1,7 @@
 //! The arithmetic of a layer. Matrices are flat slices, one row for each position.
 //!
-//! The encoder multiplies hundreds of rows at once and is bound by arithmetic, so it uses
-//! [`Packed`]. The decoder multiplies a few and is bound by memory, so it uses [`Streamed`].
+//! An encoder multiplies many rows at once and is bound by arithmetic, so it uses
+//! [`Packed`]. A decoder multiplies a few and is bound by memory, so it uses [`Streamed`].
 
 use rayon::prelude::*;
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
@@ -60,13 +60,6 @@ pub struct Norm {
     bias: Vec<f32>,
 }
 
-/// The second half of a transformer layer.
-pub struct FeedForward<L> {
-    norm: Norm,
-    up: L,
-    down: L,
-}
-
 impl Shape {
     pub fn square(width: usize) -> Self {
         Self { inputs: width, outputs: width }
@@ -80,6 +73,20 @@ impl Packed {
         let rows = NdTensorView::from_data([shape.outputs, shape.inputs], &rows[..]);
         let matrix = PackedMatrix::Floats(GemmExecutor::<f32>::new().prepack_b(rows.transposed()));
         Ok(Self { shape, matrix, bias: weights.bias(name, shape.outputs)? })
+    }
+
+    /// Keeps a byte for each weight on every processor. Without VNNI, x86 clips sums of byte
+    /// products, so there the weights get seven bits.
+    pub fn rounded(weights: &Weights, name: &str, shape: Shape) -> Result<Self, LoadError> {
+        let kernel = GemmExecutor::<u8, i8, i32>::new();
+        let largest = if kernel.may_saturate() { i8::MAX / 2 } else { i8::MAX };
+        let Streamed { matrix, scales, bias, .. } =
+            Streamed::within(largest, weights, name, shape)?;
+        let sum = |row: &[i8]| row.iter().map(|&weight| i32::from(weight)).sum();
+        let sums = matrix.chunks(shape.inputs).map(sum).collect();
+        let rows = NdTensorView::from_data([shape.outputs, shape.inputs], &matrix[..]);
+        let matrix = kernel.prepack_b(rows.transposed());
+        Ok(Self { shape, matrix: PackedMatrix::Bytes { matrix, scales, sums }, bias })
     }
 
     fn apply_block(&self, input: &[f32], output: &mut [f32]) {
@@ -137,17 +144,10 @@ impl Packed {
 
 impl Linear for Packed {
     fn load(weights: &Weights, name: &str, shape: Shape) -> Result<Self, LoadError> {
-        let kernel = GemmExecutor::<u8, i8, i32>::new();
-        // Without VNNI, x86 clips sums of byte products.
-        if kernel.may_saturate() {
-            return Self::exact(weights, name, shape);
+        match BYTES.with(GemmExecutor::may_saturate) {
+            true => Self::exact(weights, name, shape),
+            false => Self::rounded(weights, name, shape),
         }
-        let Streamed { matrix, scales, bias, .. } = Streamed::load(weights, name, shape)?;
-        let sum = |row: &[i8]| row.iter().map(|&weight| i32::from(weight)).sum();
-        let sums = matrix.chunks(shape.inputs).map(sum).collect();
-        let rows = NdTensorView::from_data([shape.outputs, shape.inputs], &matrix[..]);
-        let matrix = kernel.prepack_b(rows.transposed());
-        Ok(Self { shape, matrix: PackedMatrix::Bytes { matrix, scales, sums }, bias })
     }
 
     fn apply(&self, input: &[f32]) -> Vec<f32> {
@@ -161,6 +161,16 @@ impl Linear for Packed {
 }
 
 impl Streamed {
+    fn within(largest: i8, weights: &Weights, name: &str, shape: Shape) -> Result<Self, LoadError> {
+        let mut matrix = vec![0; shape.outputs * shape.inputs];
+        let mut scales = Vec::with_capacity(shape.outputs);
+        weights.each_row(&format!("{name}.weight"), shape.outputs, shape.inputs, |row| {
+            let bytes = &mut matrix[scales.len() * shape.inputs..];
+            scales.push(to_signed(row, bytes, largest.into(), |whole| whole as i8));
+        })?;
+        Ok(Self { shape, matrix, scales, bias: weights.bias(name, shape.outputs)? })
+    }
+
     /// The weights of one output, which for the token table are that token's embedding.
     pub fn row(&self, output: usize) -> impl Iterator<Item = f32> {
         let row = &self.matrix[output * self.shape.inputs..][..self.shape.inputs];
@@ -170,13 +180,7 @@ impl Streamed {
 
 impl Linear for Streamed {
     fn load(weights: &Weights, name: &str, shape: Shape) -> Result<Self, LoadError> {
-        let mut matrix = vec![0; shape.outputs * shape.inputs];
-        let mut scales = Vec::with_capacity(shape.outputs);
-        weights.each_row(&format!("{name}.weight"), shape.outputs, shape.inputs, |row| {
-            let bytes = &mut matrix[scales.len() * shape.inputs..];
-            scales.push(to_signed(row, bytes, 127.0, |whole| whole as i8));
-        })?;
-        Ok(Self { shape, matrix, scales, bias: weights.bias(name, shape.outputs)? })
+        Self::within(i8::MAX, weights, name, shape)
     }
 
     fn apply(&self, input: &[f32]) -> Vec<f32> {
@@ -228,25 +232,6 @@ impl Norm {
             Normalize::new_mut(row, options).dispatch();
         }
         output
-    }
-}
-
-impl<L: Linear> FeedForward<L> {
-    pub fn load(weights: &Weights, layer: &str) -> Result<Self, LoadError> {
-        let (narrow, wide) = (weights.width, 4 * weights.width);
-        let linear = |name, inputs, outputs| {
-            L::load(weights, &format!("{layer}.{name}"), Shape { inputs, outputs })
-        };
-        Ok(Self {
-            norm: Norm::load(weights, &format!("{layer}.final_layer_norm"))?,
-            up: linear("fc1", narrow, wide)?,
-            down: linear("fc2", wide, narrow)?,
-        })
-    }
-
-    pub fn add_to(&self, state: &mut [f32]) {
-        let hidden = gelu(self.up.apply(&self.norm.apply(state)));
-        add(state, &self.down.apply(&hidden));
     }
 }
 

@@ -2,33 +2,16 @@
 
 use rayon::prelude::*;
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions};
-
 use rten_tensor::NdTensorView;
 
-use super::linear::{FITS, FLOATS, Linear, Norm, Shape, add, softmax, vectorised};
-use super::weights::Weights;
-use crate::LoadError;
+use super::linear::{FITS, FLOATS, softmax, vectorised};
 
-/// Numbers in one head, at every size of Whisper.
+/// Numbers in one head, in RoBERTa and at every size of Whisper.
 pub const HEAD: usize = 64;
 /// One over the square root of `HEAD`.
 const SCALE: f32 = 0.125;
 /// Queries scored at once, so that their scores stay in cache.
 const BLOCK_ROWS: usize = 192;
-
-/// The side of attention that asks.
-pub struct Reader<L> {
-    norm: Norm,
-    query: L,
-    output: L,
-}
-
-/// The side of attention that is asked.
-pub struct Writer<L> {
-    key: L,
-    value: L,
-    width: usize,
-}
 
 /// Keys and values that can be attended to.
 #[derive(Clone)]
@@ -40,45 +23,6 @@ pub struct Memory {
 struct Head {
     keys: Vec<[f32; HEAD]>,
     values: Vec<[f32; HEAD]>,
-}
-
-impl<L: Linear> Reader<L> {
-    pub fn load(weights: &Weights, name: &str) -> Result<Self, LoadError> {
-        let shape = Shape::square(weights.width);
-        Ok(Self {
-            norm: Norm::load(weights, &format!("{name}_layer_norm"))?,
-            query: L::load(weights, &format!("{name}.q_proj"), shape)?,
-            output: L::load(weights, &format!("{name}.out_proj"), shape)?,
-        })
-    }
-
-    /// Adds to `state` what `attend` finds for its queries, given the normalised state as well.
-    pub fn add_to(&self, state: &mut [f32], attend: impl FnOnce(&[f32], &[f32]) -> Vec<f32>) {
-        let normalised = self.norm.apply(state);
-        let found = attend(&self.query.apply(&normalised), &normalised);
-        add(state, &self.output.apply(&found));
-    }
-}
-
-impl<L: Linear> Writer<L> {
-    pub fn load(weights: &Weights, name: &str) -> Result<Self, LoadError> {
-        let shape = Shape::square(weights.width);
-        Ok(Self {
-            key: L::load(weights, &format!("{name}.k_proj"), shape)?,
-            value: L::load(weights, &format!("{name}.v_proj"), shape)?,
-            width: weights.width,
-        })
-    }
-
-    pub fn project(&self, input: &[f32]) -> (Vec<f32>, Vec<f32>) {
-        (self.key.apply(input), self.value.apply(input))
-    }
-
-    pub fn memory(&self, input: &[f32]) -> Memory {
-        let (mut memory, (keys, values)) = (Memory::new(self.width), self.project(input));
-        memory.push(&keys, &values);
-        memory
-    }
 }
 
 impl Memory {
