@@ -3,17 +3,17 @@
 use std::io::IsTerminal;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Parser;
 use futures_util::StreamExt;
 use ghost_copilot::call::Event;
 use tokio::io::{AsyncBufReadExt, BufReader};
 
-use super::args::{CallCommand, Request};
-use super::client::Client;
-use super::{Output, offline};
+use super::Output;
+use crate::client::{self, Client, offline};
 use crate::config::Home;
-use crate::control::{Action, Query, Reply};
+use crate::control::commands::{CallCommand, Which, usage_reply};
+use crate::control::{Action, Done, Query, Reply, Request};
 use crate::store::CallId;
 
 const RECONNECT_EVERY: Duration = Duration::from_millis(500);
@@ -27,17 +27,16 @@ struct Typed {
     command: CallCommand,
 }
 
-pub async fn attach(home: &Home, id: Option<CallId>, out: &Output) -> Result<bool> {
-    let status = super::ask(home, id.as_ref(), Request::Read(Query::Status)).await?;
+pub async fn run(which: &Which, home: &Home, out: &Output) -> Result<bool> {
+    let status = client::ask(home, which.id()?.as_ref(), Request::Read(Query::Status)).await?;
     if !status.is_ok() {
         return Ok(out.reply(&status));
     }
-    let id = status.fields.get("session_id").cloned().context("The gateway named no call")?;
-    run(home, &serde_json::from_value(id)?, out).await
+    attach(home, &status.answer::<Done>()?.session_id, out).await
 }
 
 /// Returns whether the call got through, or true on detaching.
-pub async fn run(home: &Home, id: &CallId, out: &Output) -> Result<bool> {
+pub async fn attach(home: &Home, id: &CallId, out: &Output) -> Result<bool> {
     if std::io::stdin().is_terminal() {
         out.aside(PROMPT_HELP);
     }
@@ -95,17 +94,17 @@ async fn obey(home: &Home, id: &CallId, line: &str) -> Option<Reply> {
     let command = match Typed::try_parse_from(std::iter::once(verb).chain(words)) {
         Ok(typed) => typed.command,
         Err(error) if error.use_stderr() => {
-            let mut reply = super::usage_reply(&error);
+            let mut reply = usage_reply(&error);
             reply.text = format!("{} {PROMPT_HELP}", reply.text);
             return Some(reply);
         }
-        Err(help) => return Some(Reply::done(help.to_string(), serde_json::json!({}))),
+        Err(help) => return Some(Reply::said(help.to_string())),
     };
     let answer = async {
         let (named, request) = command.into_request()?;
         // These show up among the call's events by themselves.
         let echoed = matches!(request, Request::Act(Action::Hint | Action::Hangup));
-        let reply = super::ask(home, Some(named.as_ref().unwrap_or(id)), request).await?;
+        let reply = client::ask(home, Some(named.as_ref().unwrap_or(id)), request).await?;
         anyhow::Ok((!echoed || !reply.is_ok()).then_some(reply))
     };
     answer.await.unwrap_or_else(|error| Some(error.into()))

@@ -1,35 +1,100 @@
 //! The command line. Exit status: 0 done, 1 refused or failed, 2 bad usage.
+//!
+//! Each command's arguments and handler are in the module of its name.
 
-pub mod args;
-pub mod client;
+mod call;
+mod completions;
+mod config;
+mod demo;
+mod doctor;
+mod export;
 mod follow;
-pub mod launch;
+mod forget;
+mod handoff;
+mod history;
+mod mcp;
 mod number;
-pub mod offline;
 mod output;
+mod relay;
+mod replay;
 mod serve;
+mod setup;
+mod signal;
+mod start;
+mod terminal;
+mod tunnel;
 
-use std::io::IsTerminal;
-use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
-use clap::{CommandFactory, Parser};
-use ghost_copilot::call::Refusal;
-use serde_json::json;
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand};
 
-pub use self::args::ReplayArgs;
-use self::args::{CallCommand, Cli, Command, Consent, Request, StartArgs};
-use self::client::Client;
-pub use self::output::Output;
+use self::output::Output;
+use crate::client::launch;
 use crate::config::{Config, Home};
-use crate::control::{self, Action, Reply, Start, Verdict};
-use crate::gateway::Plan;
-use crate::store::CallId;
+use crate::control::commands::{CallCommand, Which, usage_reply};
 
-/// Above the limit that facts themselves have, so that its clearer error comes first.
-const MAX_FACTS_FILE_BYTES: u64 = 128 * 1024;
+#[derive(Parser)]
+#[command(
+    name = "ghost",
+    version,
+    about = "A copilot for real phone calls: it hears both sides, and whispers to you alone.",
+    after_help = "Examples:
+  ghost demo                 Watch a whole call; needs no account and no key
+  ghost start +12025550102 'book a table Friday 8pm, budget $80'
+  ghost summary              What the last call came to"
+)]
+struct Cli {
+    /// Print one JSON object a line
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
 
+#[derive(Subcommand)]
+enum Command {
+    /// Play a whole phone call against the simulator
+    Demo(demo::Args),
+    /// Start a call and follow it; Ctrl-C detaches and never hangs up
+    Start(start::Args),
+    /// Follow a call that is already going
+    Follow(Which),
+    #[command(flatten)]
+    Call(CallCommand),
+    /// Run recordings or transcripts through the live pipeline, storing nothing
+    Replay(replay::Args),
+    /// Show what policy makes of phone numbers, the allowlist aside
+    Number(number::Args),
+    /// Run the gateway
+    Serve(serve::Args),
+    /// Stop the gateway; a phone call that is connected goes on without it
+    Stop,
+    /// Set Ghost up by answering a few questions, or with flags
+    Setup(Box<setup::Args>),
+    /// List the settings, or get or set one
+    Config(config::Args),
+    /// Check everything that a call needs, and say how to fix what is wrong
+    #[command(visible_alias = "check")]
+    Doctor(doctor::Args),
+    /// List past calls, or search them
+    History(history::Args),
+    /// Write a call as Markdown, JSON, WebVTT or a calendar entry
+    Export(export::Args),
+    /// Erase a call, or all of them, beyond recovery
+    Forget(forget::Args),
+    /// Give Hermes a call's summary and action items, once
+    Handoff(handoff::Args),
+    /// Offer Ghost's tools to an MCP client, on standard input and output
+    Mcp,
+    /// Answer one request of the Hermes plugin's, given as JSON on standard input
+    #[command(hide = true)]
+    Relay(relay::Args),
+    /// Print a script that completes ghost's commands in your shell
+    Completions(completions::Args),
+}
+
+/// Runs the command that this process was started with.
 pub fn main() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
@@ -51,85 +116,25 @@ pub fn main() -> ExitCode {
 async fn run(command: Command, out: &Output) -> Result<bool> {
     let home = Home::locate()?;
     match command {
-        Command::Demo { scenario } => crate::demo::run(scenario, &home, out).await,
-        Command::Start(args) => start(args, &home, out).await,
-        Command::Follow(which) => {
-            let id = which.id.map(|id| id.parse()).transpose()?;
-            follow::attach(&home, id, out).await
-        }
-        Command::Call(command) => {
-            confirm_at_keyboard(&command)?;
-            let (id, request) = command.into_request()?;
-            Ok(out.reply(&ask(&home, id.as_ref(), request).await?))
-        }
-        Command::Replay(args) => crate::replay::run(args, &Config::load(home)?, out).await,
+        Command::Demo(args) => demo::run(args, &home, out).await,
+        Command::Start(args) => start::run(args, &home, out).await,
+        Command::Follow(which) => follow::run(&which, &home, out).await,
+        Command::Call(command) => call::run(command, &home, out).await,
+        Command::Replay(args) => replay::run(args, &Config::load(home)?, out).await,
         Command::Number(args) => number::run(&args, home, out),
         Command::Serve(args) => serve::run(&args, Config::load(home)?, out).await,
         Command::Stop => Ok(out.reply(&launch::stop(&home).await?)),
-        Command::Setup(command) => crate::setup::run(command, &home, out).await,
-        Command::Data(command) => crate::data::run(command, &home, out).await,
-        Command::Hermes(command) => crate::hermes::run(command, &home, out).await,
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "ghost", &mut script);
-            Ok(out.reply(&Reply::done(String::from_utf8(script)?.trim_end(), json!({}))))
-        }
+        Command::Setup(args) => setup::run(&args, &home, out).await,
+        Command::Config(args) => config::run(&args, &home, out),
+        Command::Doctor(args) => doctor::run(&args, &home, out).await,
+        Command::History(args) => history::run(args, &home, out).await,
+        Command::Export(args) => export::run(args, &home, out).await,
+        Command::Forget(args) => forget::run(args, &home, out).await,
+        Command::Handoff(args) => handoff::run(args, &home, out).await,
+        Command::Mcp => mcp::run(&home).await,
+        Command::Relay(args) => relay::run(args, &home, out).await,
+        Command::Completions(args) => completions::run(&args, out),
     }
-}
-
-async fn start(args: StartArgs, home: &Home, out: &Output) -> Result<bool> {
-    let facts = args.facts.as_deref().map(read_facts).transpose()?;
-    let request = Start { goal: args.words.join(" "), facts, ..Start::default() };
-    let vet = |config: &Config| {
-        // A refusal should not have to wait for a gateway, or for its models to download.
-        Plan::new(&request, config)?.admit(config, &ghost_policy::Usage::default()).map(drop)
-    };
-    let reply = launch::gateway(home, vet).await?.start(&request).await?;
-    if !out.reply(&reply) || args.detach {
-        return Ok(reply.is_ok());
-    }
-    let id = serde_json::from_value(reply.fields["session_id"].clone())?;
-    follow::run(home, &id, out).await
-}
-
-/// Asks the gateway or, where that can be done without one, the store or Twilio.
-pub async fn ask(home: &Home, id: Option<&CallId>, request: Request) -> Result<Reply> {
-    let client = Client::connect_for(home, &request).await?;
-    match (client, request) {
-        (Some(client), Request::Read(query)) => client.read(id, &query).await,
-        (Some(client), Request::Act(action)) => client.act(id, &action).await,
-        (None, Request::Read(query)) => {
-            let (store, call) = offline::find(home, id).await?;
-            control::read(&store, &call, &query).await
-        }
-        (None, Request::Act(Action::Hangup)) => offline::hang_up(home, id).await,
-        (None, Request::Act(action)) => {
-            let (_, call) = offline::find(home, id).await?;
-            let needs_live_call = !matches!(action, Action::Sms { .. });
-            ensure!(!needs_live_call || call.view()?.ending.is_none(), Refusal::Ended);
-            launch::gateway(home, |_| Ok(())).await?.act(Some(&call.row.id), &action).await
-        }
-    }
-}
-
-pub fn read_facts(path: &Path) -> Result<String> {
-    crate::text::read(path, MAX_FACTS_FILE_BYTES)
-        .with_context(|| format!("Cannot read the facts in {}", path.display()))
-}
-
-fn confirm_at_keyboard(command: &CallCommand) -> Result<()> {
-    let CallCommand::Intervene { consent: Consent::Allow, yes: false, .. } = command else {
-        return Ok(());
-    };
-    if !std::io::stdin().is_terminal() {
-        return Ok(());
-    }
-    eprint!("Let Ghost, and any agent that you use, speak to the other party on this call? [y/N] ");
-    let mut answer = String::new();
-    std::io::stdin().read_line(&mut answer)?;
-    let agreed = matches!(answer.trim().to_lowercase().as_str(), "y" | "yes");
-    ensure!(agreed, "Not allowed. Ghost will not speak to them.");
-    Ok(())
 }
 
 fn bad_usage(error: &clap::Error) -> ExitCode {
@@ -142,10 +147,19 @@ fn bad_usage(error: &clap::Error) -> ExitCode {
     ExitCode::from(if error.use_stderr() { 2 } else { 0 })
 }
 
-/// The parser's complaint as one sentence.
-pub fn usage_reply(error: &clap::Error) -> Reply {
-    let text = error.to_string();
-    let complaint = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-    let complaint = complaint.split_whitespace().collect::<Vec<_>>().join(" ");
-    Reply::failed(Verdict::BadUsage, control::wording::sentence(&complaint))
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::Cli;
+    use crate::control::agents::chat;
+
+    #[test]
+    fn a_chat_knows_of_every_command() {
+        for command in Cli::command().get_subcommands() {
+            let complaint = chat::read(command.get_name()).err().map(|reply| reply.text);
+            let is_unknown = complaint.is_some_and(|text| text.contains("no such command"));
+            assert!(!is_unknown, "add `{}` to a list in chat.rs", command.get_name());
+        }
+    }
 }

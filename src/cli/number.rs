@@ -5,15 +5,24 @@ use ghost_policy::{Class, Number, Region};
 use serde_json::json;
 
 use super::Output;
-use super::args::NumberArgs;
 use crate::config::{Config, Home};
 use crate::control::{Reply, Verdict};
 
 /// Hundreds of thousands of numbers.
 const MAX_INPUT_BYTES: u64 = 16 * 1024 * 1024;
 
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where national numbers are dialled from, such as US or GB
+    #[arg(long, value_name = "XX")]
+    pub region: Option<ghost_policy::Region>,
+    /// Numbers, each in quotes if it has spaces; - reads one a line
+    #[arg(required = true, value_name = "NUMBER")]
+    pub numbers: Vec<String>,
+}
+
 /// Returns whether every number may be dialled.
-pub fn run(args: &NumberArgs, home: Home, out: &Output) -> Result<bool> {
+pub fn run(args: &Args, home: Home, out: &Output) -> Result<bool> {
     let region = match args.region {
         Some(region) => Some(region),
         None => Config::load(home)?.region,

@@ -46,7 +46,7 @@ impl Output {
 
     pub fn event(&self, record: &Record) {
         if self.json {
-            return print(crate::api::event_json(record));
+            return print(Reply::of_event(record).to_json());
         }
         let Some(line) = wording::event(&record.event).map(style) else { return };
         match &record.event {

@@ -11,13 +11,15 @@ use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
 use super::Output;
+use super::signal::stop_signal;
+use super::tunnel::Tunnel;
 use crate::config::Config;
 use crate::control::Reply;
-use crate::gateway::{Gateway, Server};
-use crate::setup::{Tunnel, stop_signal};
+use crate::providers::voice;
+use crate::server::Gateway;
 
 #[derive(clap::Args)]
-pub struct ServeArgs {
+pub struct Args {
     /// Get a public address by running cloudflared, in place of PUBLIC_BASE_URL
     #[arg(long)]
     pub tunnel: bool,
@@ -26,7 +28,7 @@ pub struct ServeArgs {
     pub background: bool,
 }
 
-pub async fn run(args: &ServeArgs, config: Config, out: &Output) -> Result<bool> {
+pub async fn run(args: &Args, config: Config, out: &Output) -> Result<bool> {
     log_to_stderr(config.values.get("log").unwrap_or(Level::INFO));
     let mut signalled = std::pin::pin!(stop_signal(args.background)?);
     let (config, mut tunnel) = if args.tunnel {
@@ -38,12 +40,13 @@ pub async fn run(args: &ServeArgs, config: Config, out: &Output) -> Result<bool>
     } else {
         (config, None)
     };
-    let server = Server::start(config, args.background).await?;
-    let gateway = Arc::clone(&server.gateway);
+    let voice = voice::stack(&config)?;
+    let started_for = args.background.then(|| config.values.fingerprint());
+    let gateway = Gateway::start_for(config.clone(), Arc::clone(&voice), started_for).await?;
     let serve = async {
         gateway.ready().await?;
-        out.reply(&greeting(&gateway, &format!("http://{}", server.address)));
-        gateway.improve_hearing().await;
+        out.reply(&greeting(&config, voice.name(), &format!("http://{}", gateway.address())));
+        gateway.prepare_second_hearing().await;
         std::future::pending().await
     };
     let tunnel_lost = async {
@@ -56,11 +59,11 @@ pub async fn run(args: &ServeArgs, config: Config, out: &Output) -> Result<bool>
         // Ctrl-C reaches cloudflared too, and its exit is then no failure.
         biased;
         () = signalled => Ok(true),
-        () = gateway.stopping.cancelled() => Ok(true),
+        () = gateway.asked_to_stop() => Ok(true),
         failure = serve => failure,
         error = tunnel_lost => Err(error),
     };
-    server.stop().await;
+    gateway.stop().await;
     if let Some(tunnel) = tunnel {
         tunnel.close().await;
     }
@@ -75,15 +78,14 @@ pub fn log_to_stderr(level: Level) {
     let _ = tracing_subscriber::registry().with(lines.with_target(false)).with(ours).try_init();
 }
 
-fn greeting(gateway: &Gateway, url: &str) -> Reply {
-    let stack = gateway.stack.name();
-    let phone = match &gateway.config.twilio {
+fn greeting(config: &Config, stack: &str, url: &str) -> Reply {
+    let phone = match &config.twilio {
         Ok(_) => "Phone calls are set up.".to_owned(),
         Err(missing) => {
             format!("Calls run in the browser: a phone call needs {}.", missing.join(", "))
         }
     };
-    let public_url = gateway.config.values.text("public_base_url");
+    let public_url = config.values.text("public_base_url");
     let public = public_url.map(|public| format!(" and {public}")).unwrap_or_default();
     let text = format!("Listening on {url}{public}, with the {stack} voice stack. {phone}");
     Reply::done(text, json!({ "url": url, "public_url": public_url, "voice_stack": stack }))

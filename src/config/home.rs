@@ -1,15 +1,21 @@
 //! `GHOST_HOME`: a folder that only its owner can read, and the files in it.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use ghost_policy::Role;
 use secrecy::SecretString;
 
-#[derive(Debug, Clone)]
-pub struct Home(PathBuf);
+#[derive(Clone)]
+pub struct Home {
+    folder: PathBuf,
+    /// In place of the process's environment variables.
+    variables: Option<Arc<BTreeMap<String, String>>>,
+}
 
 /// Held by the one process that may drive this home's calls. The system releases it on any exit.
 pub struct HomeLock {
@@ -22,49 +28,63 @@ impl Home {
         let folder =
             chosen.map(PathBuf::from).or_else(|| Some(dirs::data_dir()?.join("ghost-call")));
         let folder = folder.context("This system has no data folder. Set GHOST_HOME to one.")?;
-        Ok(Self(std::path::absolute(folder)?))
+        Ok(Self::at(std::path::absolute(folder)?))
     }
 
     pub fn at(folder: PathBuf) -> Self {
-        Self(folder)
+        Self { folder, variables: None }
+    }
+
+    /// A home whose settings owe nothing to this process's environment.
+    pub fn isolated(folder: PathBuf, variables: BTreeMap<String, String>) -> Self {
+        Self { folder, variables: Some(Arc::new(variables)) }
+    }
+
+    /// An environment variable that may hold a setting.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        match &self.variables {
+            Some(variables) => variables.get(name).cloned(),
+            None => std::env::var(name).ok(),
+        }
     }
 
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.folder
     }
 
     pub fn config_file(&self) -> PathBuf {
-        self.0.join("config.toml")
+        self.folder.join("config.toml")
     }
 
     pub fn secrets_file(&self) -> PathBuf {
-        self.0.join("secrets.toml")
+        self.folder.join("secrets.toml")
     }
 
     /// Where the running gateway says how to reach it.
     pub fn address_file(&self) -> PathBuf {
-        self.0.join("gateway.json")
+        self.folder.join("gateway.json")
     }
 
     pub fn log_file(&self) -> PathBuf {
-        self.0.join("gateway.log")
+        self.folder.join("gateway.log")
     }
 
     pub fn database(&self) -> PathBuf {
-        self.0.join("ghost.db")
+        self.folder.join("ghost.db")
     }
 
     pub fn create(&self) -> Result<()> {
-        let advice =
-            || format!("Cannot use {}; set GHOST_HOME to a folder of your own", self.0.display());
-        fs::create_dir_all(&self.0).with_context(advice)?;
+        let advice = || {
+            format!("Cannot use {}; set GHOST_HOME to a folder of your own", self.folder.display())
+        };
+        fs::create_dir_all(&self.folder).with_context(advice)?;
         #[cfg(unix)]
         {
             use std::os::unix::fs::PermissionsExt;
             // A sticky folder such as /tmp is everyone's, and not ours to close.
-            let mode = fs::metadata(&self.0).with_context(advice)?.permissions().mode();
+            let mode = fs::metadata(&self.folder).with_context(advice)?.permissions().mode();
             if mode & 0o077 != 0 && mode & 0o1000 == 0 {
-                fs::set_permissions(&self.0, fs::Permissions::from_mode(0o700))
+                fs::set_permissions(&self.folder, fs::Permissions::from_mode(0o700))
                     .with_context(advice)?;
             }
         }
@@ -74,7 +94,7 @@ impl Home {
     /// `None` if a gateway holds it.
     pub fn lock(&self) -> Result<Option<HomeLock>> {
         self.create()?;
-        let file = open_private(&self.0.join("gateway.lock"))?;
+        let file = open_private(&self.folder.join("gateway.lock"))?;
         match file.try_lock() {
             Ok(()) => Ok(Some(HomeLock { _file: file })),
             Err(TryLockError::WouldBlock) => Ok(None),
@@ -96,7 +116,7 @@ impl Home {
     }
 
     fn secret(&self, name: &str) -> Result<SecretString> {
-        let path = self.0.join(name);
+        let path = self.folder.join(name);
         let text = match crate::text::read(&path, 1024) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
             other => other.with_context(|| format!("Cannot read {}", path.display()))?,

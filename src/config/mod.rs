@@ -1,5 +1,6 @@
 //! The user's settings, checked once and typed.
 
+mod address;
 pub mod catalogue;
 mod file;
 mod home;
@@ -14,6 +15,7 @@ use ghost_policy::{Allowlist, Limits, Number, Region};
 use secrecy::SecretString;
 use url::Url;
 
+pub use self::address::{Address, take_home};
 pub use self::file::save;
 pub use self::home::{Home, HomeLock, open_private, write_private};
 pub use self::values::{Origin, Problem, Values};
@@ -39,6 +41,7 @@ pub struct Config {
     pub database: PathBuf,
     pub host: String,
     pub port: u16,
+    pub trust_proxy: bool,
 }
 
 #[derive(Clone)]
@@ -113,6 +116,7 @@ impl Config {
             database: values.get("db").unwrap_or_else(|| home.database()),
             host: values.text("host").unwrap_or_default().to_owned(),
             port: values.get("port").unwrap_or_default(),
+            trust_proxy: values.get("trust_proxy") == Some(true),
             home,
             values,
         })

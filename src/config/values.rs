@@ -62,7 +62,7 @@ impl Values {
             }
         }
         for setting in SETTINGS {
-            if let Some((text, variable)) = from_environment(setting) {
+            if let Some((text, variable)) = from_environment(home, setting) {
                 problems.extend(values.insert(setting, &text, Origin::Variable(variable)).err());
             }
         }
@@ -171,10 +171,10 @@ impl fmt::Display for Origin {
 }
 
 /// A setting's value and the variable that gives it.
-fn from_environment(setting: &Setting) -> Option<(String, String)> {
+fn from_environment(home: &Home, setting: &Setting) -> Option<(String, String)> {
     // An empty variable is an unset one, but an empty allowlist must still mean nobody.
     let counts = |text: &String| !text.trim().is_empty() || setting.name == "allowlist";
     (setting.variables())
-        .filter_map(|name| Some((std::env::var(&name).ok().filter(counts)?, name)))
+        .filter_map(|name| Some((home.variable(&name).filter(counts)?, name)))
         .min_by_key(|(text, _)| text.trim().is_empty())
 }

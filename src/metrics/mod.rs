@@ -1,16 +1,10 @@
-//! Stage timings and counters, and `/metrics`, which shows them to Prometheus.
+//! Stage timings and counters, for Prometheus.
 
 mod stopwatch;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 use std::time::Duration;
 
-use anyhow::Result;
-use axum::Router;
-use axum::extract::State;
-use axum::http::header;
-use axum::response::IntoResponse;
-use axum::routing::get;
 use ghost_copilot::call::{Event, Mode};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
@@ -19,9 +13,8 @@ use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::{Metric, Registry};
 
 pub use self::stopwatch::Stopwatch;
-use crate::gateway::Gateway;
 
-const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+pub const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 /// In seconds. People answer within about half a second, so they are closest there.
 const BUCKETS: [f64; 12] = [0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0, 1.5, 2.0, 3.0, 5.0, 10.0];
 
@@ -71,10 +64,6 @@ struct Metrics {
     stages: Family<Label, Histogram>,
 }
 
-pub fn router(gateway: &Arc<Gateway>) -> Result<Router<Arc<Gateway>>> {
-    crate::api::behind_token(Router::new().route("/metrics", get(scrape)), gateway)
-}
-
 pub fn count_frames(count: u64) {
     METRICS.frames.inc_by(count);
 }
@@ -113,12 +102,13 @@ fn observe(stage: Stage, delay: Duration) {
     METRICS.stages.get_or_create(&[("stage", name)]).observe(delay.as_secs_f64());
 }
 
-async fn scrape(State(gateway): State<Arc<Gateway>>) -> impl IntoResponse {
-    METRICS.active.set(gateway.active().len() as i64);
+/// Everything that has been counted, as [`CONTENT_TYPE`].
+pub fn encode(active_calls: usize) -> String {
+    METRICS.active.set(active_calls as i64);
     let mut text = String::new();
     prometheus_client::encoding::text::encode(&mut text, &METRICS.registry)
         .expect("writing to a string cannot fail");
-    ([(header::CONTENT_TYPE, CONTENT_TYPE), (header::CACHE_CONTROL, "no-store")], text)
+    text
 }
 
 impl Metrics {

@@ -10,7 +10,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use url::{Host, Url};
 
 pub use self::fault::{Fault, Names};
-pub use self::service::{Reply, Service, Socket};
+pub use self::service::{FullResponse, Service, Socket};
 
 pub const OPENAI_URL: &str = "https://api.openai.com/v1";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);

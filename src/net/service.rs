@@ -34,7 +34,7 @@ pub struct Service {
 }
 
 /// A whole response. It does not print, since its body may quote the key or the call.
-pub struct Reply {
+pub struct FullResponse {
     pub status: StatusCode,
     pub body: Vec<u8>,
     headers: HeaderMap,
@@ -73,7 +73,7 @@ impl Service {
             .header(SEC_WEBSOCKET_KEY, generate_key());
         let response = send(request).await?;
         if response.status() != StatusCode::SWITCHING_PROTOCOLS {
-            Reply::read(response, MAX_COMPLAINT_BYTES).await?.success()?;
+            FullResponse::read(response, MAX_COMPLAINT_BYTES).await?.success()?;
             return Err(Fault::Malformed);
         }
         let stream = response.upgrade().await.map_err(|_| Fault::Dropped)?;
@@ -94,7 +94,7 @@ impl Service {
     }
 }
 
-impl Reply {
+impl FullResponse {
     /// Sends `request`, and reads up to `limit` bytes of its answer.
     pub async fn to(request: RequestBuilder, limit: usize) -> Result<Self, Fault> {
         Self::read(send(request).await?, limit).await

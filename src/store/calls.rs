@@ -9,6 +9,7 @@ use ghost_policy::Number;
 use jiff::{SignedDuration, Timestamp};
 use rand::seq::IndexedRandom;
 use rusqlite::{Params, Row, params};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
@@ -17,8 +18,9 @@ use super::Store;
 const DAY: SignedDuration = SignedDuration::from_hours(24);
 
 /// Short enough to type, safe in a URL, and no clue to anyone's identity.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
+#[schemars(inline, description = "A call's id.")]
 pub struct CallId(String);
 
 #[derive(Debug, Clone)]

@@ -16,6 +16,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
 pub use self::calls::{CallId, CallRow, NoSuchCall};
+pub use self::links::LinkClaim;
 
 /// Applied in order. `PRAGMA user_version` counts those applied; a released one never changes.
 const MIGRATIONS: &[&str] = &[concat!(

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { CALL_RATE, FRAME, Framer, JitterBuffer } from "../../src/web/assets/signal.js";
+import { CALL_RATE, FRAME, Framer, JitterBuffer } from "../../src/server/pages/assets/signal.js";
 import { rms } from "./speech.js";
 
 const BLOCK = 128;

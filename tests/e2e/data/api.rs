@@ -11,8 +11,15 @@ use crate::support::{Ghost, Rig};
 /// A method and a path.
 type Route = (String, String);
 
-fn specification() -> Value {
-    serde_json::from_str(include_str!("../../../docs/openapi.json")).unwrap()
+#[test]
+fn the_openapi_file_is_made_from_the_types() {
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/openapi.json");
+    let made = format!("{:#}\n", ghost_call::openapi());
+    if std::env::var_os("UPDATE_OPENAPI").is_some() {
+        std::fs::write(&file, &made).unwrap();
+    }
+    let is_current = std::fs::read_to_string(file).unwrap() == made;
+    assert!(is_current, "run `UPDATE_OPENAPI=1 cargo test --test e2e made_from_the_types`");
 }
 
 fn documented(specification: &Value) -> BTreeSet<Route> {
@@ -71,9 +78,10 @@ fn check(value: &Value, schema: &Value, specification: &Value, at: &str) {
     if let Some(pointer) = schema["$ref"].as_str() {
         return check(value, specification.pointer(&pointer[1..]).unwrap(), specification, at);
     }
-    if let Some(choices) = schema["oneOf"].as_array() {
+    if let Some(choices) = schema["oneOf"].as_array().or(schema["anyOf"].as_array()) {
         let is_chosen = |choice: &&Value| match choice["type"].as_str() {
             Some("null") => value.is_null(),
+            Some("string") => choice["const"] == *value,
             Some(_) => choice["properties"]["type"]["enum"][0] == value["type"],
             None => !value.is_null(),
         };
@@ -109,7 +117,7 @@ fn check(value: &Value, schema: &Value, specification: &Value, at: &str) {
 
 #[tokio::test]
 async fn the_openapi_file_matches_the_routes_and_their_answers() {
-    let (rig, specification) = (Rig::new().await, specification());
+    let (rig, specification) = (Rig::new().await, ghost_call::openapi());
     let ghost = &rig.ghost;
     let line = rig.connect("book a table Friday 8pm").await;
     rig.say(&line.them, "I am sorry, we only have Saturday.").await;

@@ -1,0 +1,223 @@
+//! Transcribes one side's utterances in order, starting on each before it is known to be over.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use anyhow::Result;
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, MaybeDone, maybe_done};
+use ghost_copilot::Speaker;
+use ghost_copilot::call::{Attention, Input, NoticeKind, Side};
+use ghost_speech::{Distance, RoomVoices, Utterance};
+use tokio::sync::mpsc;
+use tokio::time::{sleep, timeout};
+
+use crate::calls::CallHandle;
+use crate::calls::handle::Request;
+use crate::metrics::{self, Dropped, Provider};
+use crate::providers::voice::{Overloaded, Transcriber};
+
+/// How long their turn waits for the words of the user's that it answers.
+const QUESTION_PATIENCE: Duration = Duration::from_millis(600);
+/// After one caption is shed, so are those behind it that are already this late.
+const STALE_CAPTION: Duration = Duration::from_secs(3);
+/// A second hearing that takes longer shows that the machine has no time for them all.
+const SECOND_HEARING_LIMIT: Duration = Duration::from_secs(30);
+/// How long the summary waits for second hearings. The last is often a confirmation number.
+const SECOND_HEARING_GRACE: Duration = Duration::from_secs(2);
+const OVERLOADED: &str = "This machine cannot keep up. So that hints stay quick, Ghost is leaving \
+                          out second hearings and, if it must, captions of your own words.";
+
+/// Numbers utterances across every `AudioInput`, since a call's come and go.
+static UTTERANCES: AtomicU64 = AtomicU64::new(0);
+
+pub(super) enum Work {
+    /// The speaker has paused, and may have finished.
+    Guess(Segment),
+    /// They had not.
+    Forget,
+    Write(Segment),
+}
+
+pub(super) struct Segment {
+    pub utterance: Utterance,
+    pub began: Duration,
+    pub ended: Duration,
+}
+
+/// Whose voice some audio holds.
+pub enum Speakers {
+    Known(Side),
+    Room(RoomVoices),
+}
+
+pub(super) struct TranscriptionTask {
+    pub handle: Arc<CallHandle>,
+    pub side: Side,
+    pub speakers: Speakers,
+    pub transcriber: Arc<dyn Transcriber>,
+    /// Given the id of a paused utterance that is worth ending early.
+    pub pressing: Arc<AtomicU64>,
+}
+
+struct Guess {
+    id: u64,
+    began: Duration,
+    text: MaybeDone<BoxFuture<'static, Result<Option<String>>>>,
+}
+
+impl TranscriptionTask {
+    pub async fn run(mut self, mut work: mpsc::Receiver<Work>) {
+        let mut guess: Option<Guess> = None;
+        let mut shedding = false;
+        loop {
+            let next = tokio::select! {
+                biased;
+                next = work.recv() => next,
+                Some(guessed) = finish(guess.as_mut()) => {
+                    self.weigh(guessed).await;
+                    continue;
+                }
+            };
+            match next {
+                Some(Work::Guess(segment)) => guess = Some(self.begin(&segment)),
+                Some(Work::Forget) => guess = None,
+                Some(Work::Write(segment))
+                    if shedding && self.handle.now() > segment.ended + STALE_CAPTION =>
+                {
+                    shed(&self.handle, Dropped::Caption);
+                }
+                Some(Work::Write(segment)) => {
+                    let begun = guess.take().filter(|guess| guess.id == segment.utterance.id);
+                    let begun = begun.unwrap_or_else(|| self.begin(&segment));
+                    shedding = self.write(segment, begun).await.is_err();
+                }
+                None => return,
+            }
+        }
+    }
+
+    fn begin(&self, segment: &Segment) -> Guess {
+        let (utterance, transcriber) = (segment.utterance.clone(), Arc::clone(&self.transcriber));
+        Guess {
+            id: utterance.id,
+            began: segment.began,
+            text: maybe_done(async move { transcriber.transcribe(&utterance).await }.boxed()),
+        }
+    }
+
+    /// Ending early risks a split turn, so it takes a whole sentence on which a hint hangs.
+    async fn weigh(&self, (id, began, text): (u64, Duration, String)) {
+        let is_whole = ghost_copilot::sounds_complete(&text);
+        let would_hint = self.handle.ask(|reply| Request::Guess { text, began, reply });
+        if would_hint.await == Some(true) && is_whole {
+            self.pressing.store(id, Ordering::Relaxed);
+        }
+    }
+
+    /// An error if the segment was a caption, and was shed.
+    async fn write(&mut self, segment: Segment, mut begun: Guess) -> Result<(), Overloaded> {
+        let (handle, side) = (Arc::clone(&self.handle), self.side);
+        if side == Side::You {
+            handle.your_unwritten_words.send_replace(Some(segment.ended));
+        }
+        (&mut begun.text).await;
+        let text = std::pin::Pin::new(&mut begun.text).take_output().unwrap_or(Ok(None));
+        let outcome = match text {
+            Ok(text) => {
+                handle.tell(Input::Recogniser { side, failed_since: None }).await;
+                if let Some(text) = text {
+                    self.report(segment, text).await;
+                }
+                Ok(())
+            }
+            Err(error) if side == Side::You && error.is::<Overloaded>() => {
+                shed(&handle, Dropped::Caption);
+                Err(Overloaded)
+            }
+            Err(error) => {
+                tracing::warn!("recognition: {error:#}");
+                metrics::count_error(Provider::Recognition);
+                metrics::count_dropped(Dropped::Utterance, 1);
+                handle.tell(Input::Recogniser { side, failed_since: Some(segment.began) }).await;
+                Ok(())
+            }
+        };
+        if side == Side::You {
+            handle.your_unwritten_words.send_replace(None);
+        }
+        outcome
+    }
+
+    async fn report(&mut self, segment: Segment, text: String) {
+        let (handle, Segment { began, ended, .. }) = (&self.handle, &segment);
+        let (began, ended) = (*began, *ended);
+        if self.side == Side::Them {
+            // Their audio goes first, but "No" means nothing before the question that it answers.
+            let mut yours = handle.your_unwritten_words.subscribe();
+            let written = yours.wait_for(|yours| yours.is_none_or(|until| until > began));
+            let _ = timeout(QUESTION_PATIENCE, written).await;
+        }
+        let utterance = UTTERANCES.fetch_add(1, Ordering::Relaxed);
+        let (side, speaker) = (self.side, self.speakers.of(&segment.utterance));
+        handle.tell(Input::Heard { utterance, speaker, text: text.clone(), began, ended }).await;
+        // Asked only now, because these very words may have ended a hold.
+        let attention = handle.ask(|reply| Request::Attention(side, reply)).await;
+        let again = (attention == Some(Attention::Full))
+            .then(|| self.transcriber.hear_again(&segment.utterance, &text));
+        if let Some(again) = again.flatten() {
+            handle.listeners.spawn(correct(Arc::clone(handle), utterance, again));
+        }
+    }
+}
+
+/// Drives an unfinished guess, and gives its utterance's id, its start and its words.
+async fn finish(guess: Option<&mut Guess>) -> Option<(u64, Duration, String)> {
+    let guess = guess.filter(|guess| matches!(guess.text, MaybeDone::Future(_)))?;
+    (&mut guess.text).await;
+    let MaybeDone::Done(Ok(Some(text))) = &guess.text else { return None };
+    Some((guess.id, guess.began, text.clone()))
+}
+
+async fn correct(
+    handle: Arc<CallHandle>,
+    utterance: u64,
+    again: BoxFuture<'static, Option<String>>,
+) {
+    let summary_is_due = async {
+        handle.ending.cancelled().await;
+        sleep(SECOND_HEARING_GRACE).await;
+    };
+    tokio::select! {
+        heard = timeout(SECOND_HEARING_LIMIT, again) => match heard {
+            Ok(Some(text)) => drop(handle.tell(Input::HeardAgain { utterance, text }).await),
+            Ok(None) => {}
+            Err(_) => shed(&handle, Dropped::SecondHearing),
+        },
+        () = summary_is_due => metrics::count_dropped(Dropped::SecondHearing, 1),
+    }
+}
+
+fn shed(handle: &CallHandle, what: Dropped) {
+    metrics::count_dropped(what, 1);
+    handle.try_tell(Input::Notice { kind: NoticeKind::Overloaded, text: OVERLOADED.to_owned() });
+}
+
+impl Speakers {
+    pub fn room() -> Self {
+        Self::Room(RoomVoices::default())
+    }
+
+    pub fn of(&mut self, utterance: &Utterance) -> Speaker {
+        match self {
+            Self::Known(Side::You) => Speaker::You,
+            Self::Known(Side::Them) => Speaker::Them,
+            Self::Room(voices) => match voices.place(utterance.timbre) {
+                Some(Distance::Near) => Speaker::You,
+                Some(Distance::Far) => Speaker::Them,
+                None => Speaker::Call,
+            },
+        }
+    }
+}

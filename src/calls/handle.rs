@@ -1,0 +1,149 @@
+//! The handle by which everything else reaches a call's task.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use ghost_copilot::call::{
+    Attention, Call, Command, Event, FarScript, Hint, Input, Mode, Prompt, Record, Refusal, Side,
+    Ticket, UserScript,
+};
+use jiff::Timestamp;
+use tokio::sync::{broadcast, mpsc, oneshot, watch};
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use super::clips::{Clip, Clips};
+use super::journal::Journal;
+use crate::store::CallRow;
+
+/// Several seconds of a call's inputs at their busiest. The task never blocks, so it drains fast.
+const INBOX_CAPACITY: usize = 128;
+
+/// All that can be asked of a call's task. It answers once the request's events are in the journal.
+pub(super) enum Request {
+    Input(Input),
+    Command(Command, oneshot::Sender<Result<Option<Hint>, Refusal>>),
+    UserScript {
+        sid: String,
+        prompt: Prompt,
+        reply: oneshot::Sender<UserScript>,
+    },
+    FarScript {
+        sid: String,
+        reply: oneshot::Sender<FarScript>,
+    },
+    OpenStream {
+        ticket: Ticket,
+        sid: String,
+        reply: oneshot::Sender<bool>,
+    },
+    Guess {
+        text: String,
+        began: Duration,
+        reply: oneshot::Sender<bool>,
+    },
+    Attention(Side, oneshot::Sender<Attention>),
+    /// Does nothing, so its answer shows that all before it is done.
+    Barrier(oneshot::Sender<()>),
+    #[cfg(test)]
+    Panic(oneshot::Sender<()>),
+}
+
+pub struct CallHandle {
+    pub row: CallRow,
+    pub mode: Mode,
+    pub journal: Journal,
+    pub clips: Clips,
+    /// Names from the goal, for the recogniser.
+    pub vocabulary: Vec<String>,
+    /// Cancelled when the call ends: media sources deliver what they have, and stop.
+    pub ending: CancellationToken,
+    /// Media sources and their transcription, which the summary waits for.
+    pub listeners: TaskTracker,
+    /// Clips to play on a web or room call. A page answers with [`Input::SpeechEnded`].
+    pub playback: broadcast::Sender<Arc<Clip>>,
+    /// When the user stopped saying what is now being transcribed, if anything is.
+    pub your_unwritten_words: watch::Sender<Option<Duration>>,
+    pub(super) attention: watch::Sender<[Attention; 2]>,
+    inbox: mpsc::Sender<Request>,
+    opened: Instant,
+    age_when_opened: Duration,
+}
+
+impl CallHandle {
+    pub(super) fn new(
+        row: CallRow,
+        call: &Call,
+        stored: Vec<Record>,
+    ) -> (Arc<Self>, mpsc::Receiver<Request>) {
+        let (inbox, requests) = mpsc::channel(INBOX_CAPACITY);
+        let handle = Self {
+            age_when_opened: age(&row, &stored),
+            row,
+            mode: call.mode(),
+            journal: Journal::new(stored),
+            clips: Clips::default(),
+            vocabulary: call.goal().vocabulary(),
+            ending: CancellationToken::new(),
+            listeners: TaskTracker::new(),
+            playback: broadcast::Sender::new(1),
+            your_unwritten_words: watch::Sender::default(),
+            attention: watch::Sender::default(),
+            inbox,
+            opened: Instant::now(),
+        };
+        (Arc::new(handle), requests)
+    }
+
+    /// The call's own clock.
+    pub fn now(&self) -> Duration {
+        self.age_when_opened + self.opened.elapsed()
+    }
+
+    pub fn attention(&self, side: Side) -> Attention {
+        self.attention.borrow()[side]
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.ending.is_cancelled()
+    }
+
+    /// `None` if the call is finished.
+    pub(super) async fn ask<T>(
+        &self,
+        request: impl FnOnce(oneshot::Sender<T>) -> Request,
+    ) -> Option<T> {
+        let (reply, answer) = oneshot::channel();
+        self.inbox.send(request(reply)).await.ok()?;
+        answer.await.ok()
+    }
+
+    /// Returns whether the call was still there to be told.
+    pub async fn tell(&self, input: Input) -> bool {
+        self.inbox.send(Request::Input(input)).await.is_ok()
+    }
+
+    /// For the audio path, which must not wait.
+    pub fn try_tell(&self, input: Input) {
+        let _ = self.inbox.try_send(Request::Input(input));
+    }
+
+    /// Returns once the command's effects can be read from the journal.
+    pub async fn command(&self, command: Command) -> Result<Option<Hint>, Refusal> {
+        let result = self.ask(|reply| Request::Command(command, reply)).await;
+        self.journal.caught_up().await;
+        result.unwrap_or(Err(Refusal::Ended))
+    }
+}
+
+/// How long ago a call began. The wall clock may have been set back, but the log never goes back.
+pub fn age(row: &CallRow, log: &[Record]) -> Duration {
+    let by_clock = Duration::try_from(Timestamp::now().duration_since(row.started_at));
+    let by_log = log.last().and_then(|record| Duration::try_from_secs_f64(record.at).ok());
+    by_log.map_or(Duration::ZERO, |by_log| by_log.max(by_clock.unwrap_or_default()))
+}
+
+pub fn has_summary(log: &[Record]) -> bool {
+    log.iter().rev().any(|record| matches!(record.event, Event::Summary { .. }))
+}

@@ -1,0 +1,372 @@
+//! Does what one phone call asks of Twilio, and reports how it went.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use ghost_copilot::call::{
+    Audience, DialResult, FarScript, Input, LegReport, LegStatus, NoticeKind, PhoneInput,
+    PhoneOutput, Prompt, Side, Ticket, UserScript, View,
+};
+use ghost_policy::{Number, Permit};
+use ghost_webhooks::{ConferenceEvent, ConferenceSid, ConferenceUpdate};
+use parking_lot::Mutex;
+use secrecy::ExposeSecret;
+use serde::Deserialize;
+use tokio_util::sync::CancellationToken;
+
+use super::handle::Request;
+use super::{CallHandle, Clip};
+use crate::providers::twilio::documents::{self, Documents};
+use crate::providers::twilio::urls::{TOKEN_PARAMETER, conference_name, stream_name};
+use crate::providers::twilio::{CallResource, RestError, Twilio, created_since};
+
+/// Most voicemail answers later than this, and so is never reached.
+const USER_RING_S: &str = "25";
+const CALLEE_RING_S: &str = "60";
+/// Twilio refuses some requests for a leg that is still on its way into the conference.
+const SETTLING_TIME: Duration = Duration::from_millis(400);
+const NOT_STORED: &str = "Ghost could not record the call in its database, so it dialled nobody. \
+                          Check the disk space, and that nothing locks the database.";
+
+pub struct PhoneDriver {
+    twilio: Arc<Twilio>,
+    pub handle: Arc<CallHandle>,
+    /// A call that was taken up after a restart has none, and can dial nobody.
+    permit: Option<Permit>,
+    conference: Mutex<Option<ConferenceSid>>,
+    announcing: Mutex<Option<Arc<Clip>>>,
+    sockets: Mutex<[CancellationToken; 2]>,
+    /// The answer to the private menu's latest key, for Twilio to be given again if it asks again.
+    last_menu: tokio::sync::Mutex<Option<(u32, UserScript)>>,
+}
+
+#[derive(Deserialize)]
+struct Calls {
+    calls: Vec<CallResource>,
+}
+
+#[derive(Deserialize)]
+struct Conferences {
+    conferences: Vec<ConferenceResource>,
+}
+
+#[derive(Deserialize)]
+struct ConferenceResource {
+    sid: ConferenceSid,
+}
+
+impl PhoneDriver {
+    pub fn new(twilio: Arc<Twilio>, handle: Arc<CallHandle>, permit: Option<Permit>) -> Self {
+        Self {
+            twilio,
+            handle,
+            permit,
+            conference: Mutex::default(),
+            announcing: Mutex::default(),
+            sockets: Mutex::default(),
+            last_menu: tokio::sync::Mutex::default(),
+        }
+    }
+
+    /// What fails here is retried by the call's watchdog, or is told to the user.
+    pub async fn carry_out(
+        &self,
+        output: PhoneOutput,
+        known_legs: impl Fn() -> Vec<String>,
+    ) -> Option<Input> {
+        let rest = &self.twilio.rest;
+        let result = match output {
+            PhoneOutput::Dial { side, .. } => {
+                Ok(Some(PhoneInput::Dialled { side, result: self.dial(side).await }))
+            }
+            PhoneOutput::Search(side) => self
+                .search(side, known_legs)
+                .await
+                .map(|found| found.map(|report| PhoneInput::Leg { side, report })),
+            PhoneOutput::Poll { .. } | PhoneOutput::HangUp { .. } => rest.tend(output).await,
+            PhoneOutput::DismissUser { sid, words } => {
+                self.dismiss(Side::You, &sid, &documents::goodbye(&words)).await
+            }
+            PhoneOutput::DismissCaller { sid } => {
+                let notice = self.documents().for_far(FarScript::Unavailable).ok()?;
+                self.dismiss(Side::Them, &sid, &notice).await
+            }
+            PhoneOutput::StartStream { sid, ticket } => self.start_stream(&sid, ticket).await,
+            PhoneOutput::StopStream { sid, ticket } => {
+                let path = format!("Calls/{sid}/Streams/{}.json", stream_name(ticket));
+                // It has usually stopped already, so a refusal means nothing.
+                let _ = rest.update(&path, &[("Status", "stopped")]).await;
+                Ok(None)
+            }
+            PhoneOutput::SendDigits { sid, digits } => {
+                let keys = self.documents().keys_for_far(&digits).ok()?;
+                let error = self.redirect(&sid, &keys).await.err()?;
+                let text = format!("The keys may not have been sent. {error}");
+                return Some(Input::Notice { kind: NoticeKind::Failed, text });
+            }
+        };
+        result.inspect_err(|error| tracing::warn!("{error}")).ok()?.map(Input::Phone)
+    }
+
+    /// Plays a clip to its audience. Its end is reported by a callback, unless it could not begin.
+    pub async fn announce(&self, clip: Arc<Clip>) -> Option<Input> {
+        *self.announcing.lock() = Some(Arc::clone(&clip));
+        let mut result = self.request_announcement(&clip).await;
+        if matches!(result, Err(RestError::Refused { .. })) {
+            // The conference may have emptied and begun again under a new SID.
+            *self.conference.lock() = None;
+            tokio::time::sleep(SETTLING_TIME).await;
+            result = self.request_announcement(&clip).await;
+        }
+        let error = result.err().filter(|error| *error != RestError::Unknown)?;
+        Some(self.unplayed(&clip, &error.to_string()))
+    }
+
+    /// The event log already says that it was spoken, so the user must be told otherwise.
+    fn unplayed(&self, clip: &Clip, why: &str) -> Input {
+        let text = match clip.speech.audience() {
+            Audience::You => format!("That whisper was not played. {why}"),
+            Audience::Everyone => format!("Ghost could not speak to them. {why}"),
+        };
+        self.handle.try_tell(Input::Notice { kind: NoticeKind::Failed, text });
+        Input::SpeechEnded { id: clip.speech.id(), confirmed: false }
+    }
+
+    pub fn handle_conference(&self, update: ConferenceUpdate) -> Option<Input> {
+        let side = || {
+            let sid = update.call_sid.as_ref()?.as_str();
+            Side::BOTH.into_iter().find(|side| self.leg_sid(*side).as_deref() == Some(sid))
+        };
+        match update.event {
+            ConferenceEvent::Start | ConferenceEvent::Join => {
+                *self.conference.lock() = Some(update.conference_sid.clone());
+                side().map(PhoneInput::Seated).map(Input::Phone)
+            }
+            ConferenceEvent::Leave => side().map(PhoneInput::Doubt).map(Input::Phone),
+            ConferenceEvent::AnnouncementEnd | ConferenceEvent::AnnouncementFail => {
+                let clip = self.announcing.lock().clone()?;
+                let url = update.announce_url.as_ref().map(ExposeSecret::expose_secret);
+                let is_about_it = match url {
+                    Some(url) => url.contains(&clip.token),
+                    // One for everyone names no participant, so a whisper's end cannot pass for it.
+                    None => update.call_sid.is_some() == (clip.speech.audience() == Audience::You),
+                };
+                let confirmed = clip.fetched.load(Ordering::Relaxed);
+                is_about_it.then(|| match update.event {
+                    ConferenceEvent::AnnouncementEnd => {
+                        Input::SpeechEnded { id: clip.speech.id(), confirmed }
+                    }
+                    _ => self.unplayed(&clip, "Twilio reported a fault of its own."),
+                })
+            }
+            _ => None,
+        }
+    }
+
+    /// Ends the leg's earlier socket, if any. The token is cancelled when a later one comes.
+    pub fn take_socket(&self, side: Side) -> CancellationToken {
+        let mut sockets = self.sockets.lock();
+        std::mem::take(&mut sockets[side]).cancel();
+        sockets[side].clone()
+    }
+
+    /// What the user's leg does next. `serial` is that of the document whose prompt this answers.
+    pub async fn user_document(
+        &self,
+        sid: String,
+        prompt: Prompt,
+        serial: u32,
+    ) -> Result<ghost_twiml::Response, ghost_twiml::Error> {
+        let in_menu = matches!(prompt, Prompt::Menu(_) | Prompt::Digits(_));
+        let mut last_menu = self.last_menu.lock().await;
+        let script = match &*last_menu {
+            Some((answered, script)) if in_menu && *answered == serial => Some(script.clone()),
+            _ => self.handle.ask(|reply| Request::UserScript { sid, prompt, reply }).await,
+        };
+        if in_menu {
+            *last_menu = script.clone().map(|script| (serial, script));
+        }
+        self.handle.journal.caught_up().await;
+        let script = script.unwrap_or_else(|| {
+            // A call that was left for the next gateway is not ours to hang up on.
+            let goes_on =
+                self.handle.journal.read(View::of).is_some_and(|view| view.ending.is_none());
+            if goes_on { UserScript::Rejoin { say: None } } else { UserScript::HangUp }
+        });
+        let serial = serial.saturating_add(in_menu.into());
+        Documents { serial, ..self.documents() }.for_user(&script)
+    }
+
+    /// What the other party's leg does once it is answered.
+    pub async fn far_document(
+        &self,
+        sid: String,
+    ) -> Result<ghost_twiml::Response, ghost_twiml::Error> {
+        let script = self.handle.ask(|reply| Request::FarScript { sid, reply }).await;
+        self.handle.journal.caught_up().await;
+        self.documents().for_far(script.unwrap_or(FarScript::HangUp))
+    }
+
+    /// `None` unless the token is genuine and unspent, and the leg is this call's.
+    pub async fn open_stream(&self, token: &str, sid: String) -> Option<Ticket> {
+        let ticket = self.twilio.urls.ticket(&self.handle.row.id, token)?;
+        let admitted = self.handle.ask(|reply| Request::OpenStream { ticket, sid, reply });
+        admitted.await?.then_some(ticket)
+    }
+
+    fn documents(&self) -> Documents<'_> {
+        Documents { twilio: &self.twilio, id: &self.handle.row.id, serial: 0 }
+    }
+
+    async fn dial(&self, side: Side) -> DialResult {
+        let to = self.permit.as_ref().and_then(|permit| match side {
+            Side::You => Some(permit.user()),
+            Side::Them => permit.callee(),
+        });
+        let Some(to) = to else {
+            return DialResult::Refused("Policy does not allow this call.".to_owned());
+        };
+        if !self.handle.journal.is_stored().await {
+            return DialResult::Refused(NOT_STORED.to_owned());
+        }
+        if self.handle.has_ended() {
+            return DialResult::Refused("The call ended before it was dialled.".to_owned());
+        }
+        let url = |hook| self.twilio.urls.leg(&self.handle.row.id, side, hook);
+        let (answer, status, machine) = (url("answer"), url("status"), url("machine"));
+        let time_limit = self.twilio.max_call_s.to_string();
+        let mut form = vec![
+            ("To", to.e164()),
+            ("From", self.caller_id(side).e164()),
+            ("Url", &answer),
+            ("StatusCallback", &status),
+            ("TimeLimit", &time_limit),
+        ];
+        let events = ["initiated", "ringing", "answered", "completed"];
+        form.extend(events.map(|event| ("StatusCallbackEvent", event)));
+        match side {
+            Side::You => form.push(("Timeout", USER_RING_S)),
+            Side::Them => form.extend([
+                ("Timeout", CALLEE_RING_S),
+                ("MachineDetection", "Enable"),
+                ("AsyncAmd", "true"),
+                ("AsyncAmdStatusCallback", &machine),
+            ]),
+        }
+        match self.twilio.rest.post::<CallResource>("Calls.json", &form).await {
+            Ok(call) => DialResult::Placed { sid: call.sid.to_string() },
+            Err(RestError::Unknown) => DialResult::Unknown,
+            Err(refusal) => DialResult::Refused(refusal.to_string()),
+        }
+    }
+
+    /// Every call rings the user from the same number, so one that has ended, that the user has
+    /// answered or that is known to be another's is left alone. An answered leg names itself.
+    async fn search(
+        &self,
+        side: Side,
+        known_legs: impl Fn() -> Vec<String>,
+    ) -> Result<Option<LegReport>, RestError> {
+        let to = match side {
+            Side::You => Some(&self.twilio.config.user),
+            Side::Them => self.handle.row.far_number.as_ref(),
+        };
+        let Some(to) = to else { return Ok(None) };
+        let query = [("To", to.e164()), ("From", self.caller_id(side).e164())];
+        let Calls { calls } = self.twilio.rest.get("Calls.json", &query).await?;
+        let known_legs = known_legs();
+        let mut candidates = (calls.iter())
+            .filter(|call| created_since(call.date_created.as_deref(), self.handle.row.started_at))
+            .filter_map(CallResource::report)
+            .filter(|report| report.status.is_up() && !known_legs.contains(&report.sid))
+            .filter(|report| side == Side::Them || report.status == LegStatus::Ringing);
+        Ok(candidates.next().filter(|_| candidates.next().is_none()))
+    }
+
+    async fn dismiss(
+        &self,
+        side: Side,
+        sid: &str,
+        words: &ghost_twiml::Response,
+    ) -> Result<Option<PhoneInput>, RestError> {
+        // An incoming caller's leg can be dismissed before Twilio has run its first document.
+        if side == Side::Them {
+            tokio::time::sleep(SETTLING_TIME).await;
+        }
+        match self.redirect(sid, words).await {
+            Ok(()) => Ok(None),
+            Err(_) => {
+                self.twilio.rest.tend(PhoneOutput::HangUp { side, sid: sid.to_owned() }).await
+            }
+        }
+    }
+
+    async fn redirect(&self, sid: &str, document: &ghost_twiml::Response) -> Result<(), RestError> {
+        self.twilio
+            .rest
+            .update(&format!("Calls/{sid}.json"), &[("Twiml", &document.to_string())])
+            .await
+    }
+
+    async fn start_stream(
+        &self,
+        sid: &str,
+        ticket: Ticket,
+    ) -> Result<Option<PhoneInput>, RestError> {
+        let Twilio { rest, urls, .. } = &*self.twilio;
+        let id = &self.handle.row.id;
+        let form = [
+            ("Url", &*urls.media(id)),
+            ("Name", &stream_name(ticket)),
+            ("Track", "inbound_track"),
+            ("Parameter1.Name", TOKEN_PARAMETER),
+            ("Parameter1.Value", &urls.stream_token(id, ticket)),
+        ];
+        match rest.update(&format!("Calls/{sid}/Streams.json"), &form).await {
+            Err(error) if error.is_gone() => Ok(Some(PhoneInput::Doubt(ticket.side))),
+            other => other.map(|()| None),
+        }
+    }
+
+    /// The one place that audio is addressed: a whisper goes to the user's own leg, by its SID.
+    async fn request_announcement(&self, clip: &Clip) -> Result<(), RestError> {
+        const NOBODY_THERE: RestError = RestError::Refused { status: 404, code: Some(20404) };
+        let conference = self.conference_sid().await?.ok_or(NOBODY_THERE)?;
+        let path = match clip.speech.audience() {
+            Audience::You => {
+                let user = self.leg_sid(Side::You).ok_or(NOBODY_THERE)?;
+                format!("Conferences/{conference}/Participants/{user}.json")
+            }
+            Audience::Everyone => format!("Conferences/{conference}.json"),
+        };
+        let extension = if clip.audio.is_some() { "wav" } else { "xml" };
+        let url = self
+            .twilio
+            .urls
+            .call(&self.handle.row.id, &format!("clips/{}.{extension}", clip.token));
+        self.twilio.rest.update(&path, &[("AnnounceUrl", &url), ("AnnounceMethod", "GET")]).await
+    }
+
+    /// From a callback or, if those were lost, by asking.
+    async fn conference_sid(&self) -> Result<Option<ConferenceSid>, RestError> {
+        if let Some(known) = self.conference.lock().clone() {
+            return Ok(Some(known));
+        }
+        let name = conference_name(&self.handle.row.id);
+        let query = [("FriendlyName", name.as_str()), ("Status", "in-progress")];
+        let Conferences { conferences } = self.twilio.rest.get("Conferences.json", &query).await?;
+        let found = conferences.into_iter().next().map(|conference| conference.sid);
+        self.conference.lock().clone_from(&found);
+        Ok(found)
+    }
+
+    fn leg_sid(&self, side: Side) -> Option<String> {
+        self.handle.journal.read(|log| View::leg_sid(log, side).map(str::to_owned))
+    }
+
+    fn caller_id(&self, side: Side) -> &Number {
+        let config = &self.twilio.config;
+        config.caller_id.as_ref().filter(|_| side == Side::Them).unwrap_or(&config.from)
+    }
+}

@@ -1,0 +1,103 @@
+//! Gives each call its task, takes up those that a crash left, and sees them all out.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use ghost_copilot::call::{Call, Input, Mode, Record, Settings};
+use ghost_policy::Permit;
+use tokio_util::task::TaskTracker;
+use tracing::Instrument;
+
+use super::task::CallTask;
+use super::{CallHandle, PhoneDriver, Registry, age};
+use crate::config::Config;
+use crate::providers::Providers;
+use crate::store::{CallRow, Store};
+
+pub struct Supervisor {
+    settings: Settings,
+    store_transcripts: bool,
+    store: Store,
+    providers: Arc<Providers>,
+    registry: Arc<Registry>,
+    tasks: TaskTracker,
+}
+
+impl Supervisor {
+    pub fn new(
+        config: &Config,
+        store: Store,
+        providers: Arc<Providers>,
+        registry: Arc<Registry>,
+    ) -> Self {
+        let (settings, store_transcripts) = (config.call.clone(), config.store_transcripts);
+        Self { settings, store_transcripts, store, providers, registry, tasks: TaskTracker::new() }
+    }
+
+    /// Takes up every call that an earlier gateway left unfinished.
+    pub async fn recover(&self) -> Result<()> {
+        for row in self.store.unfinished().await? {
+            let resume = async {
+                let log = self.store.log(&row.id).await?;
+                let call = Call::recover(&log, self.settings.clone(), age(&row, &log))?;
+                anyhow::Ok((call, log))
+            };
+            match resume.await {
+                Ok((call, log)) => drop(self.launch(row, call, log, None)),
+                Err(error) => tracing::error!(call = %row.id, "cannot take up a call: {error:#}"),
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns once every call has its summary, or has been left for the next gateway.
+    pub async fn wind_down(&self) {
+        for call in self.registry.active() {
+            call.tell(Input::Shutdown).await;
+        }
+        self.tasks.close();
+        self.tasks.wait().await;
+    }
+
+    /// Without a permit, the call can dial nobody.
+    pub(super) fn launch(
+        &self,
+        row: CallRow,
+        call: Call,
+        stored: Vec<Record>,
+        permit: Option<Permit>,
+    ) -> Arc<CallHandle> {
+        let span = tracing::info_span!("call", id = %row.id);
+        let (handle, requests) = CallHandle::new(row, &call, stored);
+        let twilio = self.providers.twilio.clone().filter(|_| handle.mode == Mode::Twilio);
+        let phone =
+            twilio.map(|twilio| Arc::new(PhoneDriver::new(twilio, Arc::clone(&handle), permit)));
+        self.registry.insert(&handle, phone.clone());
+
+        let task = CallTask {
+            settings: self.settings.clone(),
+            providers: Arc::clone(&self.providers),
+            registry: Arc::clone(&self.registry),
+            handle: Arc::clone(&handle),
+            phone,
+            requests,
+        };
+        let write = handle.journal.clone().write(
+            self.store.clone(),
+            handle.row.clone(),
+            self.store_transcripts,
+        );
+        let (registry, driven) = (Arc::clone(&self.registry), Arc::clone(&handle));
+        let life = async move {
+            let drive = async {
+                driven.journal.close(task.run(call).await);
+                driven.ending.cancel();
+                driven.clips.clear();
+            };
+            tokio::join!(write, drive);
+            registry.retire(&driven.row.id);
+        };
+        self.tasks.spawn(life.instrument(span));
+        handle
+    }
+}

@@ -1,0 +1,46 @@
+//! What no outside input can cause, and so no end-to-end test can show.
+
+use std::sync::Arc;
+
+use ghost_copilot::call::{Call, Command, Mode, Opening, State, View};
+use jiff::Timestamp;
+
+use super::handle::Request;
+use super::{Registry, Supervisor};
+use crate::config::{Config, Home, Values};
+use crate::providers::{Providers, voice};
+use crate::store::{CallId, CallRow, Store};
+
+#[tokio::test]
+async fn a_panic_stays_inside_one_call_which_is_rebuilt_from_its_log() {
+    let folder = tempfile::tempdir().unwrap();
+    let config = Config::new(Home::at(folder.path().to_owned()), Values::default()).unwrap();
+    let store = Store::open(&config.database).unwrap();
+    let providers = Arc::new(Providers::new(&config, voice::stack(&config).unwrap()).unwrap());
+    let supervisor =
+        Supervisor::new(&config, store.clone(), providers, Arc::new(Registry::new(store)));
+    let [unlucky, other] = ["book a table", "cancel my order"].map(|goal| {
+        let opening = Opening {
+            mode: Mode::Web,
+            goal: goal.to_owned(),
+            today: None,
+            callee_label: None,
+            incoming: false,
+            voice_stack: "local".to_owned(),
+        };
+        let call = Call::new(opening, "", config.call.clone()).unwrap();
+        let (id, started_at) = (CallId::random(), Timestamp::now());
+        let row = CallRow { id, started_at, incoming: false, far_number: None };
+        supervisor.launch(row, call, Vec::new(), None)
+    });
+    unlucky.command(Command::Hush(true)).await.unwrap();
+
+    assert_eq!(unlucky.ask(Request::Panic).await, None);
+
+    for handle in [&unlucky, &other] {
+        handle.command(Command::Intervene(true)).await.unwrap();
+    }
+    let [unlucky, other] = [unlucky, other].map(|handle| handle.journal.read(View::of).unwrap());
+    assert_eq!((unlucky.state, other.state), (State::Waiting, State::Waiting));
+    assert!(unlucky.switches.hushed && unlucky.switches.intervene && other.switches.intervene);
+}

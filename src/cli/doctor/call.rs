@@ -1,0 +1,143 @@
+//! `--call`: has the gateway ring the user, and puts what it learnt into words.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use eventsource_stream::Eventsource;
+use futures_util::StreamExt;
+use reqwest::Method;
+
+use super::Check;
+use crate::calls::test_call::{Delay, Overlap, Report};
+use crate::cli::Output;
+use crate::cli::signal::stop_signal;
+use crate::client::Client;
+use crate::config::{Address, Config};
+use crate::control::Reply;
+use crate::providers::twilio::Rest;
+use crate::providers::voice;
+use crate::server::{Gateway, TEST_CALL_FILE};
+
+/// Longer than Twilio lets the test call last.
+const LIMIT: Duration = Duration::from_secs(300);
+const GONE: &str = "The gateway stopped answering.";
+const NEEDS_TWO: &str = "One phone cannot show whether you still hear the other party during a \
+                         whisper, or they you. Try that on a call with a friend.";
+
+pub async fn run(config: &Config, out: &Output) -> Vec<Check> {
+    let mut report = Report::default();
+    if let Err(error) = place(config, &mut report, out).await {
+        report.error = Some(format!("{error:#}"));
+    }
+    let mut checks = findings(&report);
+    checks.push(match &report.error {
+        Some(error) => Check::fail("call", error),
+        None => {
+            let record = config.home.path().join(TEST_CALL_FILE);
+            Check::pass("call", format!("Recorded in {}. {NEEDS_TWO}", record.display()))
+        }
+    });
+    checks
+}
+
+async fn place(config: &Config, report: &mut Report, out: &Output) -> Result<()> {
+    let own = match Address::of(&config.home) {
+        Some(_) => None,
+        None => Some(Gateway::start(config.clone(), voice::stack(config)?).await?),
+    };
+    let stopped = stop_signal(false)?;
+    out.aside("\nRinging your phone. Press 1, say a sentence when asked, then answer by keypad.\n");
+    let result = tokio::time::timeout(LIMIT, follow(config, report, stopped)).await;
+    let result = result.ok().context(GONE).flatten();
+    // The gateway hangs up too, unless it is the gateway that has gone.
+    if let (Err(_), Some(sid), Ok(twilio)) = (&result, &report.call_sid, &config.twilio) {
+        let _ = Rest::new(&twilio.account)?.hang_up(sid).await;
+    }
+    if let Some(gateway) = own {
+        gateway.stop().await;
+    }
+    result
+}
+
+async fn follow(
+    config: &Config,
+    report: &mut Report,
+    stopped: impl Future<Output = ()>,
+) -> Result<()> {
+    const STOPPED: &str = "The test was stopped.";
+    let mut stopped = std::pin::pin!(stopped);
+    let client = Client::connect(&config.home).await?.context(GONE)?;
+    let response = tokio::select! {
+        response = client.request(Method::POST, "doctor/call").send() => response.ok().context(GONE)?,
+        () = &mut stopped => bail!(STOPPED),
+    };
+    if !response.status().is_success() {
+        bail!(response.json().await.ok().and_then(Reply::from_json).context(GONE)?.text);
+    }
+    let mut events = response.bytes_stream().eventsource();
+    loop {
+        let event = tokio::select! {
+            event = events.next() => event,
+            // Only once the leg has a name by which to hang it up.
+            () = &mut stopped, if report.call_sid.is_some() => bail!(STOPPED),
+        };
+        let Some(event) = event else { return Ok(()) };
+        *report = serde_json::from_str(&event.ok().context(GONE)?.data)?;
+    }
+}
+
+fn findings(report: &Report) -> Vec<Check> {
+    let is_complete = report.error.is_none();
+    let whisper = match report.whisper_heard {
+        Some(true) => Some(Check::pass("call_whisper", "You heard your words repeated.")),
+        Some(false) => Some(Check::fail(
+            "call_whisper",
+            "You did not hear your words repeated. If you heard nothing, see Twilio's error log; \
+             if the words were wrong, try another voice_stack.",
+        )),
+        None => is_complete.then(|| Check::fail("call_whisper", "You gave no answer. Try again.")),
+    };
+    let announcement = report.announces_alone.map(|played| match played {
+        true => Check::pass("call_announcement", "Twilio fetched a participant announcement."),
+        false => Check::warn(
+            "call_announcement",
+            "Untested: Twilio played none to a participant who was alone, as its conferences \
+             start with two. The whisper was played on your line instead.",
+        ),
+    });
+    let end = (report.announcement_end_reported == Some(false)).then(|| {
+        let text = "Twilio did not report its end. Whispers will be spaced by a timer.";
+        Check::warn("call_announcement", text)
+    });
+    let overlap = report.overlap.map(|overlap| {
+        let text = match overlap {
+            Overlap::Queues => "waits its turn",
+            Overlap::Replaces => "cuts off the first",
+            Overlap::IsLost => "is lost",
+            Overlap::Mixes => "plays over the first",
+        };
+        Check::pass("call_overlap", format!("A second announcement {text}."))
+    });
+    let stream = report.streamed.then(|| match report.stream_survives_new_twiml {
+        Some(false) => Check::warn(
+            "call_stream",
+            "Your audio arrived, but stopped when the call moved on. Ghost will restart it.",
+        ),
+        _ => Check::pass("call_stream", "Your audio reached the gateway."),
+    });
+    let delay = report.delay.map(|Delay { recognition_ms, synthesis_ms, twilio_ms }| {
+        let total = recognition_ms + synthesis_ms + twilio_ms;
+        let text = format!(
+            "{total} ms from your last word to Twilio fetching the whisper: {recognition_ms} to \
+             hear, {synthesis_ms} to speak, {twilio_ms} for Twilio. The phone network adds more."
+        );
+        Check::pass("call_delay", text)
+    });
+    let webhooks = report.accepted.then(|| Check::pass("call_webhooks", "Signed, and accepted."));
+    let heard =
+        report.words_heard.map(|n| Check::pass("call_recognition", format!("Words heard: {n}.")));
+    [webhooks, stream, heard, announcement, end, whisper, overlap, delay]
+        .into_iter()
+        .flatten()
+        .collect()
+}

@@ -1,0 +1,89 @@
+//! The store, the voice stack and the language model.
+
+use anyhow::Result;
+use ghost_speech::models::Model;
+use jiff::Timestamp;
+
+use super::Check;
+use crate::config::Config;
+use crate::providers::model::ChatModel;
+use crate::providers::voice;
+use crate::store::Store;
+
+pub async fn store(config: &Config) -> Vec<Check> {
+    let read = async {
+        config.home.create()?;
+        Store::open(&config.database)?.usage(false, Timestamp::now()).await?;
+        // Reading works on a disk that is full or read-only, and a call must write.
+        let folder = config.database.parent().unwrap_or(config.home.path());
+        std::io::Write::write_all(&mut tempfile::tempfile_in(folder)?, &[0; 4096])?;
+        anyhow::Ok("The database opens, and its folder can be written.")
+    };
+    let advice = |error| anyhow::anyhow!("{error:#}. Check the disk, or move the database aside.");
+    vec![Check::of("store", read.await.map_err(advice))]
+}
+
+/// Downloads what the local stack lacks, if the user agrees.
+pub async fn offer_models(config: &Config, agrees: impl Fn(&str) -> bool) -> Result<()> {
+    let missing = missing_models(config);
+    if !missing.is_empty() && agrees(&format!("Download {}", listed(&missing))) {
+        for model in missing {
+            voice::fetch_with_progress(&voice::model_cache(config), model).await?;
+        }
+    }
+    Ok(())
+}
+
+const NO_FALLBACK: &str = "If the provider fails, there is no local model to fall back on. \
+                           `GHOST_VOICE_STACK=local ghost doctor --fix` downloads one.";
+
+pub async fn voice(config: &Config, download: Result<()>) -> Vec<Check> {
+    let missing = missing_models(config);
+    let fix = match download {
+        Ok(()) => "`ghost doctor --fix` downloads what is missing.".to_owned(),
+        Err(error) => format!("{error:#}"),
+    };
+    let lacking = format!("Not downloaded yet: {}.", listed(&missing));
+    let mut checks = match missing[..] {
+        [] if is_local(config) => vec![Check::pass("models", "Downloaded.")],
+        [] if voice::model_cache(config).path(Model::WhisperBase).is_some() => Vec::new(),
+        [] => vec![Check::warn("models", NO_FALLBACK)],
+        [Model::WhisperSmall] => {
+            vec![Check::warn(
+                "models",
+                format!("{lacking} Ghost hears less well without it. {fix}"),
+            )]
+        }
+        // The round trip would download them.
+        _ => return vec![Check::fail("models", format!("{lacking} {fix}"))],
+    };
+    match voice::stack(config) {
+        Ok(stack) => checks.extend(stack.check().await.into_iter().map(Check::from)),
+        Err(error) => checks.push(Check::fail("voice_stack", format!("{error:#}"))),
+    }
+    checks
+}
+
+pub async fn model(config: &Config) -> Vec<Check> {
+    match ChatModel::from_config(config) {
+        Ok(Some(model)) => model.check().await.into_iter().map(Check::from).collect(),
+        Ok(None) => vec![Check::pass("model", "None is set, so hints come from reflexes alone.")],
+        Err(error) => vec![Check::fail("model", format!("{error:#}"))],
+    }
+}
+
+fn is_local(config: &Config) -> bool {
+    config.values.text("voice_stack") == Some("local")
+}
+
+fn missing_models(config: &Config) -> Vec<Model> {
+    let second = (config.values.get("second_hearing") == Some(true)).then_some(Model::WhisperSmall);
+    let cache = voice::model_cache(config);
+    let wanted = [Model::WhisperBase, Model::Voice].into_iter().chain(second);
+    wanted.filter(|model| is_local(config) && cache.path(*model).is_none()).collect()
+}
+
+fn listed(models: &[Model]) -> String {
+    let each = |model: &Model| format!("{} ({} MB)", model.name(), model.bytes() / 1_000_000);
+    models.iter().map(each).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,75 @@
+//! `ghost export`: one call as a document, from the gateway if one runs and else from the store.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use reqwest::Method;
+use serde_json::json;
+
+use super::Output;
+use crate::client::{Client, offline, reply_to};
+use crate::config::Home;
+use crate::control::commands::Which;
+use crate::control::export::{self, Export, Format, Options};
+use crate::control::{CURRENT, Reply};
+use crate::store::CallId;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  ghost export                         The last call, as Markdown
+  ghost export --output dinner.ics     What was booked, for a calendar")]
+pub struct Args {
+    #[command(flatten)]
+    which: Which,
+    /// [default: by the file's extension, else md]
+    #[arg(long, short, value_enum, ignore_case = true)]
+    format: Option<Format>,
+    /// Write to this file instead of standard output
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+pub async fn run(args: Args, home: &Home, out: &Output) -> Result<bool> {
+    let id = args.which.id()?;
+    let output = args.output.filter(|path| path != Path::new("-"));
+    let format = args.format.map_or_else(|| format_of(output.as_deref()), Ok)?;
+    let reply = fetch(home, id.as_ref(), format).await?;
+    if !reply.is_ok() {
+        return Ok(out.reply(&reply));
+    }
+    let Export { session_id, format, content } = reply.answer()?;
+    let Some(path) = output else {
+        // Printing puts the last line feed back.
+        let text = content.strip_suffix('\n').unwrap_or(&content).to_owned();
+        return Ok(out.reply(&Reply { text, ..reply }));
+    };
+    write(&path, &content).with_context(|| format!("Cannot write {}", path.display()))?;
+    let fields =
+        json!({ "session_id": session_id, "format": format, "path": path.to_string_lossy() });
+    Ok(out.reply(&Reply::done(crate::text::inert(&format!("Wrote {}.", path.display())), fields)))
+}
+
+async fn fetch(home: &Home, id: Option<&CallId>, format: Format) -> Result<Reply> {
+    if let Some(client) = Client::connect(home).await? {
+        let path = format!("calls/{}/export", id.map_or(CURRENT, CallId::as_str));
+        return reply_to(client.request(Method::GET, &path).query(&Options { format })).await;
+    }
+    let (_, call) = offline::find(home, id).await?;
+    Ok(Reply::of(&export::export(&call, format).await?))
+}
+
+fn format_of(output: Option<&Path>) -> Result<Format> {
+    let Some(extension) = output.and_then(Path::extension) else { return Ok(Format::Md) };
+    Format::from_str(&extension.to_string_lossy(), true)
+        .ok()
+        .context("The file's name does not tell the format. Add --format md, json, vtt or ics.")
+}
+
+fn write(path: &Path, content: &str) -> std::io::Result<()> {
+    let mut options = std::fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create(true).truncate(true).open(path)?.write_all(content.as_bytes())
+}

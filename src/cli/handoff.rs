@@ -1,0 +1,99 @@
+//! `ghost handoff`: shows a hand-off's progress, and puts Hermes' requests to the user.
+
+use std::io::IsTerminal;
+
+use anyhow::{Context, Result};
+use serde_json::json;
+use tokio::io::{AsyncBufReadExt, BufReader, Lines, Stdin};
+
+use super::Output;
+use crate::client::{Client, offline, relay};
+use crate::config::{Home, Values};
+use crate::control::agents::Message;
+use crate::control::commands::Which;
+use crate::control::handoff::{AlreadyHandedOff, Progress, begin};
+use crate::control::{Answer, Query, Reply};
+use crate::providers::hermes::{Decision, Run};
+use crate::store::CallId;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    which: Which,
+    /// Hand it off even if that has been done before
+    #[arg(long)]
+    again: bool,
+}
+
+enum Place<'a> {
+    Here(Run),
+    /// The call is claimed already, so any run of it is the gateway's.
+    Gateway(&'a Home, CallId),
+}
+
+pub async fn run(args: Args, home: &Home, out: &Output) -> Result<bool> {
+    let id = args.which.id()?;
+    // A call that has only just ended has its summary in the gateway before it is in the store.
+    if let Some(client) = Client::connect(home).await? {
+        let summary = client.read(id.as_ref(), &Query::Summary).await?;
+        if !summary.is_ok() {
+            return Ok(out.reply(&summary));
+        }
+    }
+    let (store, call) = offline::find(home, id.as_ref()).await?;
+    let place = match begin(&Values::load(home)?, &store, &call, args.again).await {
+        Ok(run) => Place::Here(run),
+        Err(error) if error.is::<AlreadyHandedOff>() => Place::Gateway(home, call.row.id),
+        Err(error) => return Err(error),
+    };
+    tokio::select! {
+        biased;
+        _ = tokio::signal::ctrl_c() => place.attend(Some(Decision::Cancel), out).await,
+        succeeded = place.attend(None, out) => succeeded,
+    }
+}
+
+impl Place<'_> {
+    async fn attend(&self, mut answer: Option<Decision>, out: &Output) -> Result<bool> {
+        let mut keyboard = BufReader::new(tokio::io::stdin()).lines();
+        loop {
+            let mut progress = self.report(answer.take()).await?;
+            for line in progress.news.drain(..) {
+                out.reply(&Reply::done(line, json!({ "running": true })));
+            }
+            if !progress.running {
+                return Ok(out.reply(&Reply::of(&progress)));
+            }
+            if let Some(detail) = &progress.question {
+                out.reply(&Reply::done(
+                    progress.words(),
+                    json!({ "running": true, "question": true }),
+                ));
+                answer = Some(ask(&mut keyboard, detail).await);
+            }
+        }
+    }
+
+    async fn report(&self, answer: Option<Decision>) -> Result<Progress> {
+        match self {
+            Self::Here(run) => Ok(Progress::of(run, answer, true).await),
+            Self::Gateway(home, id) => {
+                let client = Client::connect(home).await?.context(AlreadyHandedOff)?;
+                let message = Message::Handoff { session_id: id.clone(), answer };
+                Progress::from_reply(relay::send(client, home, &message, "").await?)
+            }
+        }
+    }
+}
+
+/// Only a person who is deciding sees the request's arguments.
+async fn ask(keyboard: &mut Lines<BufReader<Stdin>>, detail: &str) -> Decision {
+    if std::io::stdin().is_terminal() {
+        eprint!("  {detail}\nAllow it, this once? [y/N] ");
+    }
+    let line = keyboard.next_line().await.ok().flatten().unwrap_or_default();
+    match line.trim().to_lowercase().as_str() {
+        "y" | "yes" | "allow" => Decision::Allow,
+        _ => Decision::Deny,
+    }
+}

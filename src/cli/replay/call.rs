@@ -1,0 +1,163 @@
+//! One call on virtual time, with nobody to dial and nothing stored.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use ghost_copilot::call::{
+    Call, Command, HintMode, Input, Mode, NO_GOAL, NoticeKind, Opening, Output, Record, Settings,
+    Side, View, WhisperMode,
+};
+use jiff::civil::Date;
+use serde_json::{Value, json};
+
+use super::Replay;
+use crate::control::{Reply, wording};
+use crate::text::{clock, inert};
+
+/// Longer than any recording, since replay has no limit on listening.
+const UNLIMITED: Duration = Duration::from_secs(365 * 24 * 3600);
+
+pub(super) struct ReplayedCall<'a> {
+    replay: &'a Replay<'a>,
+    call: Call,
+    now: Duration,
+    log: Vec<Record>,
+    /// The last word on why each turn got no hint.
+    silences: BTreeMap<usize, String>,
+}
+
+impl<'a> ReplayedCall<'a> {
+    pub async fn begin(
+        replay: &'a Replay<'a>,
+        mode: Mode,
+        goal: Option<&str>,
+        today: Option<Date>,
+    ) -> Result<Self> {
+        let goal = replay.goal.as_deref().or(goal.filter(|goal| !goal.trim().is_empty()));
+        let opening = Opening {
+            mode,
+            goal: goal.unwrap_or(NO_GOAL).to_owned(),
+            today,
+            callee_label: None,
+            incoming: false,
+            voice_stack: String::new(),
+        };
+        let settings = Settings {
+            whisper: Some(WhisperMode::Off),
+            max_listening: UNLIMITED,
+            max_call: UNLIMITED,
+            ..replay.config.call.clone()
+        };
+        let call = Call::new(opening, &replay.facts, settings)?;
+        let mut replayed =
+            Self { replay, call, now: Duration::ZERO, log: Vec::new(), silences: BTreeMap::new() };
+        for side in Side::BOTH {
+            replayed.tell(Input::Page { side, present: true }, Duration::ZERO).await;
+        }
+        Ok(replayed)
+    }
+
+    pub fn vocabulary(&self) -> Vec<String> {
+        self.call.goal().vocabulary()
+    }
+
+    pub async fn tell(&mut self, input: Input, at: Duration) {
+        self.advance(at).await;
+        self.call.handle_input(input, self.now);
+        self.drain().await;
+    }
+
+    /// Ends the call at `at`, or once a hint that is waiting its turn has had it.
+    pub async fn finish(mut self, id: Value, at: Duration) -> Result<Reply> {
+        let settings = &self.replay.config.call;
+        let last_hint_by = self.now + settings.min_hint_interval;
+        let waiting = self.call.poll_timeout().filter(|due| *due <= last_hint_by);
+        let waiting = waiting.filter(|_| settings.hint_mode == HintMode::Auto);
+        self.advance(waiting.unwrap_or_default().max(at)).await;
+        self.call.handle_command(Command::HangUp, self.now)?;
+        self.tell(Input::Flushed, self.now).await;
+
+        let view = View::of(&self.log).context("the call left no log")?;
+        self.silences.retain(|turn, _| view.hints.iter().all(|hint| hint.turn != Some(*turn)));
+        let remarks = view.notices.iter().filter(|notice| notice.kind == NoticeKind::VoiceStack);
+        let mut remarks: Vec<_> = remarks.map(|notice| notice.text.clone()).collect();
+        let is_foreign = |index: &usize| ghost_copilot::looks_foreign(&view.turns[*index].text);
+        let foreign: Vec<_> = (0..view.turns.len()).filter(is_foreign).collect();
+        remarks.extend(foreign.first().map(|&first| {
+            format!(
+                "Not in English: {} of {} turns, the first at {}. Ghost's reflexes know no other \
+                 language, so they take no hint and no term from these.",
+                foreign.len(),
+                view.turns.len(),
+                clock(view.turns[first].t)
+            )
+        }));
+        let fields = json!({
+            "id": id,
+            "turns": view.turns,
+            "hints": view.hints,
+            "summary": view.summary,
+            "foreign_turns": foreign,
+            "remarks": remarks,
+        });
+        let reply = Reply::done(self.in_words(&id, &view, &remarks), fields);
+        if !self.replay.explain {
+            return Ok(reply);
+        }
+        let silences =
+            self.silences.iter().map(|(turn, reason)| json!({ "turn": turn, "reason": reason }));
+        Ok(reply.with("silences", silences.collect::<Vec<_>>()))
+    }
+
+    async fn advance(&mut self, to: Duration) {
+        while let Some(due) = self.call.poll_timeout().filter(|due| *due <= to) {
+            self.now = self.now.max(due);
+            self.call.handle_timeout(self.now);
+            self.drain().await;
+        }
+        self.now = self.now.max(to);
+    }
+
+    async fn drain(&mut self) {
+        while let Some(output) = self.call.poll_output() {
+            match output {
+                Output::Publish(record) => self.log.push(record),
+                Output::Silent { turn, reason } => drop(self.silences.insert(turn, reason)),
+                Output::AskModel { turn, prompt } => {
+                    let Some(model) = &self.replay.model else { continue };
+                    let answer = model.ask(&prompt).await;
+                    self.call.handle_input(
+                        Input::ModelAnswered { turn, line: answer.as_ref().ok().cloned() },
+                        self.now,
+                    );
+                    if let Err(error) = answer {
+                        eprintln!("The model was skipped: {error}.");
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn in_words(&self, id: &Value, view: &View, remarks: &[String]) -> String {
+        let name = id.as_str().map_or_else(|| id.to_string(), str::to_owned);
+        let mut out = vec![format!("── {}", inert(&name))];
+        out.extend(remarks.iter().map(|remark| inert(remark)));
+        out.extend((view.opening.goal != NO_GOAL).then(|| wording::goal(self.call.goal())));
+        let mut hints = view.hints.iter().peekable();
+        for (index, turn) in view.turns.iter().enumerate() {
+            out.push(wording::turn(turn));
+            let silence = self.silences.get(&index).filter(|_| self.replay.explain);
+            out.extend(silence.map(|reason| format!("             silent: {reason}")));
+            let next_at = view.turns.get(index + 1).map_or(f64::INFINITY, |next| next.t);
+            while let Some(hint) =
+                hints.next_if(|hint| hint.turn.map_or(hint.t <= next_at, |turn| turn <= index))
+            {
+                out.push(wording::hint(hint));
+            }
+        }
+        out.extend(view.summary.iter().map(|summary| format!("\n{}\n", wording::summary(summary))));
+        out.join("\n")
+    }
+}

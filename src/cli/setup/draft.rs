@@ -1,0 +1,181 @@
+//! The settings as they would be if set-up ended now. Nothing is written until [`Draft::save`].
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use ghost_policy::{Allowlist, Number};
+
+use crate::cli::config;
+use crate::config::{Config, Home, Origin, TwilioAccount, Values, catalogue};
+use crate::providers::twilio::{Rest, explain};
+use crate::providers::voice;
+
+#[derive(Clone)]
+pub struct Draft {
+    home: Home,
+    values: Values,
+    changes: BTreeMap<&'static str, String>,
+    /// What the user should know, though it is no reason not to save.
+    pub notes: Vec<String>,
+}
+
+impl Draft {
+    /// A value that is wrong can be put right here; a file that cannot be read cannot.
+    pub fn begin(home: &Home) -> Result<Self> {
+        let (config, problems) = Config::survey(home)?;
+        if let Some(problem) = problems.iter().find(|problem| problem.setting.is_none()) {
+            bail!("{problem} Nothing was changed.");
+        }
+        let (home, values) = (home.clone(), config.values);
+        Ok(Self { home, values, changes: BTreeMap::new(), notes: Vec::new() })
+    }
+
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.values.text(name)
+    }
+
+    pub fn config(&self) -> Result<Config> {
+        Ok(Config::salvage(&self.home, self.values.clone())?.0)
+    }
+
+    /// Takes a value if it is sound. An empty one clears the setting.
+    pub fn set(&mut self, name: &'static str, typed: &str) -> Result<()> {
+        let mut values = self.values.clone();
+        values.set(name, typed)?;
+        config::vet(&self.home, &values, name)?;
+        let mut text = values.text(name).unwrap_or_default().to_owned();
+        if name.ends_with("_number") && !text.is_empty() {
+            // In full, so that its meaning does not depend on another setting.
+            let region = Config::salvage(&self.home, values.clone())?.0.region;
+            text = Number::parse(&text, region)?.e164().to_owned();
+            values.set(name, &text)?;
+        }
+        let is_saved = matches!(self.values.origin(name), Some(Origin::File { .. }));
+        let is_same = self.text(name).unwrap_or_default() == text;
+        if !(is_same && (is_saved || text.is_empty())) {
+            self.values = values;
+            self.changes.insert(name, text);
+        }
+        if name == "voice_stack" && !is_same {
+            // One provider's models and voices mean nothing to another.
+            for old in ["stt_model", "tts_model", "voice"] {
+                if matches!(self.values.origin(old), Some(Origin::File { .. })) {
+                    self.set(old, "")?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `who` is numbers, `anyone` or `nobody`.
+    pub fn allow(&mut self, who: &str) -> Result<()> {
+        let list = match who.trim().to_lowercase().as_str() {
+            "anyone" | "anybody" | "everyone" | "all" => return self.set("allow_all", "true"),
+            "nobody" | "none" => Allowlist::default(),
+            _ => Allowlist::parse(who, self.config()?.region)?,
+        };
+        let numbers: Vec<_> = list.numbers().unwrap_or_default().iter().map(Number::e164).collect();
+        self.set("allowlist", &numbers.join(", "))?;
+        if self.values.get("allow_all") == Some(true) {
+            self.set("allow_all", "false")?;
+        }
+        Ok(())
+    }
+
+    /// The secret that the chosen stack uses.
+    pub fn stack_key(&self) -> Option<&'static str> {
+        match self.text("voice_stack")? {
+            "openai" => Some("openai_api_key"),
+            "deepgram" => Some("deepgram_api_key"),
+            "compatible" => Some("compatible_api_key"),
+            _ => None,
+        }
+    }
+
+    /// Saves what this set-up needs and only the environment holds, so that it outlives the shell.
+    pub fn keep_environment(&mut self) -> Result<()> {
+        let phone =
+            ["twilio_account_sid", "twilio_auth_token", "twilio_from_number", "public_base_url"];
+        // Half an account is some other program's.
+        let has_account = TwilioAccount::from_values(&self.values)?.is_some();
+        for name in phone.into_iter().filter(|_| has_account).chain(self.stack_key()) {
+            if let Some(Origin::Variable(_)) = self.values.origin(name) {
+                let text = self.text(name).unwrap_or_default().to_owned();
+                self.set(name, &text)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a setting whose name begins so is to change.
+    pub fn touches(&self, prefix: &str) -> bool {
+        self.changes.keys().any(|name| name.starts_with(prefix))
+    }
+
+    /// Tries the key of each stack that is newly chosen, or has a new key or address.
+    pub async fn check_keys(&self) -> Result<()> {
+        for stack in ["openai", "deepgram", "compatible"] {
+            let is_chosen = self.touches("voice_stack") && self.text("voice_stack") == Some(stack);
+            if is_chosen || self.touches(stack) {
+                let mut trial = self.clone();
+                trial.values.set("voice_stack", stack)?;
+                voice::check_key(&trial.config()?).await.map_err(anyhow::Error::msg)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Tries the credentials, and gives the numbers that can call. `None` if there is no account.
+    pub async fn check_account(&mut self) -> Result<Option<Vec<String>>> {
+        let Some(rest) = self.rest()? else { return Ok(None) };
+        let account = rest.account().await?;
+        let owned = rest.numbers().await?.into_iter().filter(|number| number.can_call());
+        let owned: Vec<_> = owned.map(|number| crate::text::inert(&number.phone_number)).collect();
+        self.notes.extend(account.is_trial().then(|| explain(0)));
+        self.notes.extend((!account.is_active()).then(|| explain(20005)));
+        self.notes.extend(owned.is_empty().then(|| {
+            "The account has no number that can call. Buy one under Phone Numbers in Twilio's \
+             console, then run `ghost setup` again."
+                .to_owned()
+        }));
+        Ok(Some(owned))
+    }
+
+    pub async fn check_from_number(&self) -> Result<()> {
+        let (Some(rest), Some(from)) = (self.rest()?, self.text("twilio_from_number")) else {
+            return Ok(());
+        };
+        let from = Number::parse(from, self.config()?.region)?;
+        let owned = rest.number(&from).await?;
+        let owned = owned.with_context(|| format!("The Twilio account does not own {from}."))?;
+        ensure!(owned.can_call(), "{from} cannot make calls. Choose a number with Voice.");
+        Ok(())
+    }
+
+    pub fn changed(&self) -> Vec<&'static str> {
+        self.changes.keys().copied().collect()
+    }
+
+    /// Gives what a phone call still lacks, and the notes.
+    pub fn save(mut self) -> Result<(Vec<&'static str>, Vec<String>)> {
+        let missing = self.config()?.twilio.err().unwrap_or_default();
+        let find = |(name, text)| Ok((catalogue::find(name).map_err(|it| anyhow!(it))?, text));
+        let changes = self.changes.into_iter().map(find).collect::<Result<Vec<_>>>()?;
+        if !changes.is_empty() {
+            self.notes.extend(config::save(&self.home, &changes)?);
+        }
+        Ok((missing, self.notes))
+    }
+
+    fn rest(&self) -> Result<Option<Rest>> {
+        if let Some(account) = TwilioAccount::from_values(&self.values)? {
+            return Rest::new(&account).map(Some);
+        }
+        let given = |name: &&str| self.changes.get(*name).is_some_and(|text| !text.is_empty());
+        ensure!(
+            !["twilio_account_sid", "twilio_auth_token"].iter().any(given),
+            "Twilio needs both TWILIO_ACCOUNT_SID and TWILIO_AUTH_TOKEN."
+        );
+        Ok(None)
+    }
+}

@@ -1,0 +1,141 @@
+//! `ghost setup`: questions for a person or flags for an agent, with the same checks for both.
+
+mod draft;
+mod hermes;
+mod questions;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::json;
+
+use self::draft::Draft;
+use super::terminal;
+use crate::cli::Output;
+use crate::config::{Home, catalogue};
+use crate::control::Reply;
+
+#[derive(clap::Args, Default, PartialEq)]
+#[command(
+    after_help = "With a flag or --json it asks nothing. Secrets then come from the environment
+(TWILIO_AUTH_TOKEN, OPENAI_API_KEY, DEEPGRAM_API_KEY) or standard input, never from arguments."
+)]
+pub struct Args {
+    /// Your name, for when Ghost speaks for you
+    #[arg(long)]
+    name: Option<String>,
+    /// Your own phone, with its country code
+    #[arg(long)]
+    number: Option<String>,
+    /// local, openai, deepgram or compatible
+    #[arg(long)]
+    stack: Option<String>,
+    /// The server of the compatible stack
+    #[arg(long, value_name = "URL")]
+    compatible_url: Option<String>,
+    /// The Twilio Account SID
+    #[arg(long, value_name = "SID")]
+    account_sid: Option<String>,
+    /// The Twilio number to call from [default: the account's only one]
+    #[arg(long, value_name = "NUMBER")]
+    from_number: Option<String>,
+    /// Where Twilio reaches the gateway; not needed with `ghost serve --tunnel`
+    #[arg(long, value_name = "URL")]
+    public_url: Option<String>,
+    /// Who may be dialled: numbers with commas between, `anyone` or `nobody`
+    #[arg(long, value_name = "WHO")]
+    allow: Option<String>,
+    /// Read secrets from standard input, as lines of NAME=value
+    #[arg(long)]
+    secrets_stdin: bool,
+    /// Copy a missing key from Hermes
+    #[arg(long)]
+    reuse_hermes_keys: bool,
+    #[arg(from_global)]
+    json: bool,
+}
+
+pub async fn run(args: &Args, home: &Home, out: &Output) -> Result<bool> {
+    let mut draft = Draft::begin(home)?;
+    if *args == Args::default() && terminal::is_attended() {
+        questions::ask(&mut draft).await?;
+    } else {
+        take_flags(args, &mut draft)
+            .await
+            .map_err(|error| anyhow::anyhow!("{} Nothing was saved.", Reply::from(error).text))?;
+    }
+    let saved = draft.changed();
+    let (missing, notes) = draft.save()?;
+    let done = match &saved[..] {
+        [] => "Nothing needed changing.".to_owned(),
+        names => format!("Saved {} in {}.", names.join(", "), home.path().display()),
+    };
+    let next = match &missing[..] {
+        [] => "Next: `ghost doctor`, then `ghost doctor --call`.".to_owned(),
+        ["PUBLIC_BASE_URL"] => {
+            "Next: `ghost serve --tunnel` and, while it runs, `ghost doctor --call`.".to_owned()
+        }
+        names => format!("Calls will run in the browser: a phone call needs {}.", names.join(", ")),
+    };
+    let text = [&[done][..], &notes, &[next]].concat().join("\n");
+    Ok(out.reply(&Reply::done(text, json!({ "saved": saved, "missing": missing, "notes": notes }))))
+}
+
+async fn take_flags(args: &Args, draft: &mut Draft) -> Result<()> {
+    for (name, value) in [
+        ("user_name", &args.name),
+        ("user_number", &args.number),
+        ("voice_stack", &args.stack),
+        ("compatible_url", &args.compatible_url),
+        ("twilio_account_sid", &args.account_sid),
+        ("twilio_from_number", &args.from_number),
+        ("public_base_url", &args.public_url),
+    ] {
+        if let Some(value) = value {
+            draft.set(name, value)?;
+        }
+    }
+    if let Some(who) = &args.allow {
+        draft.allow(who)?;
+    }
+    if args.secrets_stdin {
+        take_secrets(draft)?;
+    }
+    let has_account = draft.text("twilio_account_sid").is_some();
+    let token = has_account.then_some("twilio_auth_token");
+    for name in draft.stack_key().into_iter().chain(token) {
+        let wanted = args.reuse_hermes_keys && draft.text(name).is_none();
+        if let Some(key) = wanted.then(|| hermes::key(name)).flatten() {
+            draft.set(name, &key)?;
+        }
+    }
+    draft.keep_environment()?;
+    ensure!(
+        *args != Args::default() || !draft.changed().is_empty(),
+        "There is nothing to set up. Run `ghost setup` at a terminal, or give it flags: see --help."
+    );
+
+    draft.check_keys().await?;
+    if !draft.touches("twilio_") {
+        return Ok(());
+    }
+    let Some(owned) = draft.check_account().await? else { return Ok(()) };
+    match (draft.text("twilio_from_number"), &owned[..]) {
+        (None, [only]) => draft.set("twilio_from_number", only)?,
+        (None, [_, _, ..]) => bail!("The account has several numbers. Choose with --from-number."),
+        _ => draft.check_from_number().await?,
+    }
+    Ok(())
+}
+
+fn take_secrets(draft: &mut Draft) -> Result<()> {
+    let text = crate::text::read_from(std::io::stdin(), terminal::MAX_INPUT_BYTES)
+        .context("Cannot read standard input")?;
+    for (number, entry) in hermes::assignments(&text) {
+        // The line is not repeated, because it may be a bare key.
+        let known = entry.and_then(|(name, value)| Some((catalogue::find(name).ok()?, value)));
+        let (setting, value) = known.with_context(|| {
+            format!("Line {number} of standard input must be like TWILIO_AUTH_TOKEN=value")
+        })?;
+        draft.set(setting.name, value)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,145 @@
+//! The questions. A wrong answer is explained and asked for again.
+
+use anyhow::{Result, ensure};
+
+use super::draft::Draft;
+use super::hermes;
+use crate::cli::terminal::{self, Cancelled, complain, confirm, say};
+use crate::control::Reply;
+
+/// The answer that clears a setting.
+const CLEAR: &str = "-";
+const STACKS: [(&str, &str); 4] = [
+    ("local", "on this machine: free and private"),
+    ("openai", "OpenAI, with your key"),
+    ("deepgram", "Deepgram, with your key"),
+    ("compatible", "your own server, with OpenAI's audio routes"),
+];
+
+pub async fn ask(draft: &mut Draft) -> Result<()> {
+    say(
+        "Enter keeps what is in [brackets] or skips, and - clears. Nothing is saved until the end.\n",
+    );
+    plain(draft, "user_name", "Your name")?;
+    plain(draft, "user_number", "Your phone number, with its country code")?;
+    until_sound(draft, stack).await?;
+    say("\nPhone calls need a paid Twilio account. Without one, calls run in the browser.");
+    if let Some(owned) = until_sound(draft, account).await? {
+        draft.notes.drain(..).for_each(|note| complain(&note));
+        if !owned.is_empty() {
+            until_sound(draft, async |draft| from_number(draft, &owned).await).await?;
+        }
+        say("\nTwilio must reach this machine. Skip this if you will use `ghost serve --tunnel`.");
+        plain(draft, "public_base_url", "Public address, such as https://ghost.example.com")?;
+        say("\nGhost dials only whom you allow, and never an emergency, short or premium number.");
+        until_sound(draft, async |draft| allowlist(draft)).await?;
+    }
+    draft.keep_environment()?;
+    say("");
+    ensure!(draft.changed().is_empty() || confirm("Save", true)?, Cancelled);
+    Ok(())
+}
+
+/// Repeats a step, keeping nothing from an attempt that failed.
+async fn until_sound<T>(
+    draft: &mut Draft,
+    step: impl AsyncFn(&mut Draft) -> Result<T>,
+) -> Result<T> {
+    loop {
+        let mut attempt = draft.clone();
+        match step(&mut attempt).await {
+            Ok(found) => {
+                *draft = attempt;
+                return Ok(found);
+            }
+            Err(error) if error.is::<Cancelled>() || error.is::<std::io::Error>() => {
+                return Err(error);
+            }
+            Err(error) => complain(&Reply::from(error).text),
+        }
+    }
+}
+
+async fn stack(draft: &mut Draft) -> Result<()> {
+    say("\nWhat should hear and speak?");
+    let listed = STACKS.map(|(name, about)| format!("{name:<12}{about}"));
+    let answer = choose("Voice stack", &listed, draft.text("voice_stack"))?;
+    draft.set("voice_stack", &answer)?;
+    if draft.text("voice_stack") == Some("compatible") {
+        plain(draft, "compatible_url", "The server's address, such as http://10.0.0.5:8000/v1")?;
+    }
+    let Some(key) = draft.stack_key() else { return Ok(()) };
+    secret(draft, key, if key == "compatible_api_key" { "API key, if any" } else { "API key" })?;
+    draft.check_keys().await
+}
+
+async fn account(draft: &mut Draft) -> Result<Option<Vec<String>>> {
+    plain(draft, "twilio_account_sid", "Twilio Account SID")?;
+    if draft.text("twilio_account_sid").is_none() {
+        draft.set("twilio_auth_token", "")?;
+        return Ok(None);
+    }
+    secret(draft, "twilio_auth_token", "Twilio Auth Token")?;
+    draft.check_account().await
+}
+
+async fn from_number(draft: &mut Draft, owned: &[String]) -> Result<()> {
+    say("\nThe account's numbers:");
+    let default = draft.text("twilio_from_number").or(owned.first().map(String::as_str));
+    let answer = choose("Call from", owned, default)?;
+    draft.set("twilio_from_number", &answer)?;
+    draft.check_from_number().await
+}
+
+fn allowlist(draft: &mut Draft) -> Result<()> {
+    let anyone = (draft.text("allow_all") == Some("true")).then_some("anyone");
+    let current = anyone.or(draft.text("allowlist")).unwrap_or("nobody");
+    match terminal::ask("Who may be dialled (numbers with commas, or anyone)", Some(current))?
+        .as_str()
+    {
+        "" => Ok(()),
+        CLEAR => draft.allow("nobody"),
+        who => draft.allow(who),
+    }
+}
+
+fn plain(draft: &mut Draft, name: &'static str, question: &str) -> Result<()> {
+    loop {
+        let answer = terminal::ask(question, draft.text(name))?;
+        match take(draft, name, &answer) {
+            Ok(()) => return Ok(()),
+            Err(error) => complain(&Reply::from(error).text),
+        }
+    }
+}
+
+fn secret(draft: &mut Draft, name: &'static str, question: &str) -> Result<()> {
+    let has_one = draft.text(name).is_some();
+    if let Some(key) = hermes::key(name).filter(|_| !has_one)
+        && confirm(&format!("Hermes holds {}. Copy it", name.to_uppercase()), false)?
+    {
+        return draft.set(name, &key);
+    }
+    take(draft, name, &terminal::ask_hidden(question, has_one.then_some("keep"))?)
+}
+
+/// An empty answer takes the value shown, which may be only in the environment so far.
+fn take(draft: &mut Draft, name: &'static str, answer: &str) -> Result<()> {
+    let shown = draft.text(name).unwrap_or_default().to_owned();
+    match answer {
+        "" => draft.set(name, &shown),
+        CLEAR => draft.set(name, ""),
+        answer => draft.set(name, answer),
+    }
+}
+
+/// The first word of the option whose number was typed, or else whatever was typed.
+fn choose(question: &str, options: &[String], default: Option<&str>) -> Result<String> {
+    for (number, option) in (1..).zip(options) {
+        say(&format!("  {number}. {option}"));
+    }
+    let answer = terminal::ask(question, default)?;
+    let numbered = answer.parse::<usize>().ok().and_then(|n| options.get(n.checked_sub(1)?));
+    let typed = if answer.is_empty() { default.unwrap_or_default() } else { &answer };
+    Ok(numbered.and_then(|option| option.split(' ').next()).unwrap_or(typed).to_owned())
+}

@@ -1,0 +1,153 @@
+//! Talks to a gateway, starts one, or does without.
+
+pub mod launch;
+pub mod offline;
+pub mod relay;
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use eventsource_stream::Eventsource;
+use futures_util::{Stream, StreamExt};
+use ghost_copilot::call::{Record, Refusal};
+use ghost_policy::Role;
+use reqwest::{Method, RequestBuilder};
+use secrecy::{ExposeSecret, SecretString};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use crate::calls::Start;
+use crate::config::{Address, Home};
+use crate::control::gateway::Activity;
+use crate::control::{Action, CURRENT, Query, Reply, Request, queries};
+use crate::net;
+use crate::store::CallId;
+
+/// A gateway that takes longer to say hello is stuck, and not merely on a busy machine.
+const HELLO_TIMEOUT: Duration = Duration::from_secs(10);
+/// `hangup` has a second in all, and can go to Twilio directly.
+const HURRIED_HELLO_TIMEOUT: Duration = Duration::from_millis(400);
+/// Above the longest that the gateway waits for anything before it answers.
+const REPLY_TIMEOUT: Duration = Duration::from_secs(60);
+
+pub struct Client {
+    pub address: Address,
+    http: reqwest::Client,
+    token: SecretString,
+}
+
+impl Client {
+    /// `None` if no gateway is running, or it does not answer.
+    pub async fn connect(home: &Home) -> Result<Option<Self>> {
+        Self::connect_within(home, HELLO_TIMEOUT).await
+    }
+
+    /// As [`Self::connect`], with no more patience than `request` can afford.
+    pub async fn connect_for(home: &Home, request: &Request) -> Result<Option<Self>> {
+        let hurried = matches!(request, Request::Act(Action::Hangup));
+        Self::connect_within(home, if hurried { HURRIED_HELLO_TIMEOUT } else { HELLO_TIMEOUT })
+            .await
+    }
+
+    async fn connect_within(home: &Home, patience: Duration) -> Result<Option<Self>> {
+        let Some(address) = Address::of(home) else { return Ok(None) };
+        let http = net::client_for(&address.url)?;
+        let client = Self { address, http, token: home.token(Role::Owner)? };
+        Ok(client.hello(patience).await.map(|_| client))
+    }
+
+    /// The same gateway, asked with this role's token.
+    pub fn acting_as(self, role: Role, home: &Home) -> Result<Self> {
+        Ok(Self { token: home.token(role)?, ..self })
+    }
+
+    /// Whether it can take a call, or `None` if it does not answer.
+    pub async fn health(&self) -> Option<bool> {
+        self.hello(HELLO_TIMEOUT).await
+    }
+
+    async fn hello(&self, patience: Duration) -> Option<bool> {
+        let request = self.http.get(net::under(&self.address.url, "healthz"));
+        Some(request.timeout(patience).send().await.ok()?.status().is_success())
+    }
+
+    pub async fn start(&self, request: &Start) -> Result<Reply> {
+        reply_to(self.request(Method::POST, "calls").json(request)).await
+    }
+
+    pub async fn read(&self, id: Option<&CallId>, query: &Query) -> Result<Reply> {
+        let (path, fields) = route(id, query);
+        reply_to(self.request(Method::GET, &path).query(&fields)).await
+    }
+
+    pub async fn act(&self, id: Option<&CallId>, action: &Action) -> Result<Reply> {
+        let (path, fields) = route(id, action);
+        reply_to(self.request(Method::POST, &path).json(&fields)).await
+    }
+
+    pub async fn is_idle(&self) -> Result<bool> {
+        Ok(reply_to(self.request(Method::GET, "gateway")).await?.answer::<Activity>()?.idle)
+    }
+
+    pub async fn stop(&self) -> Result<Reply> {
+        reply_to(self.request(Method::POST, "gateway/stop")).await
+    }
+
+    /// A call's events after `cursor`, until it finishes or the connection is lost.
+    pub async fn events(
+        &self,
+        id: &CallId,
+        cursor: u64,
+    ) -> Result<impl Stream<Item = Record> + use<>> {
+        let request = self.request(Method::GET, &format!("calls/{id}/events"));
+        let response = request.header("last-event-id", cursor).send().await?.error_for_status()?;
+        let events = response.bytes_stream().eventsource();
+        let whole = events.take_while(|event| std::future::ready(event.is_ok()));
+        Ok(whole.filter_map(async |event| serde_json::from_str(&event.ok()?.data).ok()))
+    }
+
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        let url = net::under(&self.address.url, &format!("v1/{path}"));
+        self.http.request(method, url).bearer_auth(self.token.expose_secret())
+    }
+}
+
+/// Asks the gateway or, where that can be done without one, the store or Twilio.
+pub async fn ask(home: &Home, id: Option<&CallId>, request: Request) -> Result<Reply> {
+    let client = Client::connect_for(home, &request).await?;
+    match (client, request) {
+        (Some(client), Request::Read(query)) => client.read(id, &query).await,
+        (Some(client), Request::Act(action)) => client.act(id, &action).await,
+        (None, Request::Read(query)) => {
+            let (store, call) = offline::find(home, id).await?;
+            queries::read(&store, &call, &query).await
+        }
+        (None, Request::Act(Action::Hangup)) => offline::hang_up(home, id).await,
+        (None, Request::Act(action)) => {
+            let (_, call) = offline::find(home, id).await?;
+            let needs_live_call = !matches!(action, Action::Sms { .. });
+            ensure!(!needs_live_call || call.view()?.ending.is_none(), Refusal::Ended);
+            launch::gateway(home, |_| Ok(())).await?.act(Some(&call.row.id), &action).await
+        }
+    }
+}
+
+/// A request's verb goes in the path, and the rest of it beside.
+fn route(id: Option<&CallId>, request: &impl Serialize) -> (String, Map<String, Value>) {
+    let mut fields = json!(request).as_object().cloned().unwrap_or_default();
+    let verb = fields.remove("verb").unwrap_or_default();
+    fields.retain(|_, value| !value.is_null());
+    let id = id.map_or(CURRENT, CallId::as_str);
+    (format!("calls/{id}/{}", verb.as_str().unwrap_or_default()), fields)
+}
+
+pub async fn reply_to(request: RequestBuilder) -> Result<Reply> {
+    let response = request.timeout(REPLY_TIMEOUT).send().await.ok();
+    let response =
+        response.context("The gateway stopped answering. `ghost status` shows what it did.")?;
+    let reply = response.json().await.ok().and_then(Reply::from_json);
+    reply.context(
+        "The gateway refused the token. If owner.token or agent.token has changed, restart the \
+         gateway.",
+    )
+}

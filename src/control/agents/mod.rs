@@ -1,0 +1,102 @@
+//! The chat command and the tools. A chat's text or a tool's arguments become an [`Intent`], which
+//! is carried out as any other request is.
+
+pub mod chat;
+mod message;
+mod secrets;
+pub mod ticker;
+pub mod tools;
+
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use ghost_policy::{Forbidden, Role, Surface};
+
+pub use self::message::{Intent, Message};
+pub use self::secrets::Secrets;
+use super::actions::Actions;
+use super::handoff::Handoffs;
+use super::start::Starter;
+use super::{Action, Asker, Done, Query, Reply, Request, queries};
+use crate::calls::Registry;
+use crate::config::Home;
+use crate::store::{CallId, Store};
+
+/// Carries out the messages of the Hermes plugin and of `ghost mcp`.
+pub struct Agents {
+    pub home: Home,
+    pub store: Store,
+    pub registry: Arc<Registry>,
+    pub starter: Arc<Starter>,
+    pub actions: Arc<Actions>,
+    pub handoffs: Arc<Handoffs>,
+}
+
+impl Agents {
+    /// The reply, as its reader may be shown it.
+    pub async fn answer(&self, surface: Surface, message: &Message) -> Result<Reply> {
+        let intent = match message.intent() {
+            Ok(intent) => intent,
+            Err(answer) => return Ok(answer),
+        };
+        // A tool is a model's, whichever token it came with.
+        let asker = Asker { role: message.role(), surface };
+        let mut reply = self.carry_out(asker, intent, message).await.unwrap_or_else(refusal);
+        match (message, reply.answer().ok()) {
+            (Message::Tool { .. }, Some(Done { session_id, .. })) => {
+                let call = self.registry.require(Some(&session_id)).await?;
+                reply = tools::for_model(reply, &call.journal.read(<[_]>::to_vec));
+            }
+            (Message::Chat { .. }, _) => reply.text = chat::harmless(&reply.text),
+            _ => {}
+        }
+        Ok(reply)
+    }
+
+    async fn carry_out(&self, asker: Asker, intent: Intent, message: &Message) -> Result<Reply> {
+        let can_post = message.can_post();
+        let read = async |id: Option<CallId>, query| {
+            queries::read(&self.store, &self.registry.require(id.as_ref()).await?, &query).await
+        };
+        match intent {
+            Intent::Start(start) => {
+                // A page has the powers of whoever made its link, and anyone in a group may open that.
+                let limited = Asker { role: Role::Agent, surface: Surface::Attended };
+                let asker = if message.is_in_group() { limited } else { asker };
+                Ok(ticker::offer(Reply::of(&self.starter.start(asker, &start).await?), can_post))
+            }
+            Intent::Call(_, Request::Act(Action::Link)) if message.is_in_group() => {
+                bail!("Anyone here could open that link. Ask for it in a private chat.")
+            }
+            Intent::Call(id, Request::Read(query)) => read(id, query).await,
+            Intent::Call(id, Request::Act(action)) => {
+                self.actions.act(asker, id.as_ref(), action).await
+            }
+            Intent::Follow(id) => Ok(ticker::offer(read(id, Query::Status).await?, can_post)),
+            Intent::Ticker(id, cursor) => {
+                let call = self.registry.require(Some(&id)).await?;
+                Ok(Reply::of(&ticker::next(&call, cursor).await?))
+            }
+            Intent::HandOff { id, again, answer } => {
+                let call = self.registry.require(id.as_ref()).await?;
+                Ok(Reply::of(&self.handoffs.in_chat(&call, again, answer).await?))
+            }
+            Intent::AttendHandOff(id, answer) => {
+                // A call that has been forgotten takes Hermes' answer with it.
+                self.registry.require(Some(&id)).await?;
+                Ok(Reply::of(&self.handoffs.attend(&id, answer).await?))
+            }
+            Intent::Shell(words) => chat::shell(&self.home, &words).await,
+        }
+    }
+}
+
+/// The reply to an error, with a `reason` where the sender acts on it.
+pub fn refusal(error: anyhow::Error) -> Reply {
+    let reason = match error.downcast_ref() {
+        Some(Forbidden::Unattended(_)) => "unattended",
+        _ if error.is::<crate::store::NoSuchCall>() => "no_such_call",
+        _ => return error.into(),
+    };
+    Reply::from(error).with("reason", reason)
+}

@@ -1,0 +1,126 @@
+//! A typed answer, and what it becomes on its way out.
+
+use anyhow::{Context, Result};
+use ghost_copilot::call::{Record, Refusal};
+use ghost_policy::Forbidden;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::wording;
+use crate::store::{CallId, NoSuchCall};
+
+/// What a request came to. Its JSON, its schema and its words are each made from the type.
+pub trait Answer: Serialize + JsonSchema {
+    /// Plain text, safe for a terminal.
+    fn words(&self) -> String {
+        String::new()
+    }
+
+    fn verdict(&self) -> Verdict {
+        Verdict::Done
+    }
+}
+
+/// The call that was acted on. Every answer about one call holds as much.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Done {
+    pub session_id: CallId,
+    #[serde(skip)]
+    pub(super) words: &'static str,
+}
+
+impl Answer for Done {
+    fn words(&self) -> String {
+        self.words.to_owned()
+    }
+}
+
+/// An answer as it travels: fields for programs, and words for people.
+#[derive(Debug, Clone)]
+pub struct Reply {
+    pub verdict: Verdict,
+    /// Plain text, safe for a terminal. In JSON it is `message`, or `error` on failure.
+    pub text: String,
+    pub fields: Map<String, Value>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    Done,
+    BadUsage,
+    Forbidden,
+    NotFound,
+    Refused,
+}
+
+impl Reply {
+    pub fn of(answer: &impl Answer) -> Self {
+        Self { verdict: answer.verdict(), ..Self::done(answer.words(), json!(answer)) }
+    }
+
+    /// An event as followers get it, with the line to show for it.
+    pub fn of_event(record: &Record) -> Self {
+        Self::done(wording::event(&record.event).unwrap_or_default(), json!(record))
+    }
+
+    /// A success with nothing to add for a program.
+    pub fn said(text: impl Into<String>) -> Self {
+        Self::done(text, Value::Null)
+    }
+
+    /// The answer that this was made from, less whatever only its words held.
+    pub fn answer<T: DeserializeOwned>(&self) -> Result<T> {
+        T::deserialize(&self.fields).context("The gateway is another version. `ghost stop` ends it")
+    }
+
+    /// `fields` is a JSON object.
+    pub fn done(text: impl Into<String>, fields: Value) -> Self {
+        let fields = if let Value::Object(fields) = fields { fields } else { Map::new() };
+        Self { verdict: Verdict::Done, text: text.into(), fields }
+    }
+
+    pub fn failed(verdict: Verdict, text: impl Into<String>) -> Self {
+        Self { verdict, text: text.into(), fields: Map::new() }
+    }
+
+    pub fn with(mut self, name: &str, value: impl Serialize) -> Self {
+        self.fields.insert(name.to_owned(), json!(value));
+        self
+    }
+
+    pub fn is_ok(&self) -> bool {
+        self.verdict == Verdict::Done
+    }
+
+    pub fn to_json(&self) -> Value {
+        let mut json = Map::from_iter([("ok".to_owned(), self.is_ok().into())]);
+        json.extend(self.fields.clone());
+        if !self.text.is_empty() {
+            let name = if self.is_ok() { "message" } else { "error" };
+            json.insert(name.to_owned(), self.text.clone().into());
+        }
+        json.into()
+    }
+
+    pub fn from_json(json: Value) -> Option<Self> {
+        let Value::Object(mut fields) = json else { return None };
+        let ok = fields.shift_remove("ok")?.as_bool()?;
+        let text = fields.shift_remove(if ok { "message" } else { "error" }).unwrap_or_default();
+        let verdict = if ok { Verdict::Done } else { Verdict::Refused };
+        Some(Self { verdict, text: text.as_str().unwrap_or_default().to_owned(), fields })
+    }
+}
+
+impl From<anyhow::Error> for Reply {
+    fn from(error: anyhow::Error) -> Self {
+        let verdict = match &error {
+            error if error.is::<Forbidden>() => Verdict::Forbidden,
+            error if error.is::<NoSuchCall>() => Verdict::NotFound,
+            error if error.downcast_ref() == Some(&Refusal::NoConsent) => Verdict::Forbidden,
+            _ => Verdict::Refused,
+        };
+        Self::failed(verdict, wording::sentence(&format!("{error:#}")))
+    }
+}

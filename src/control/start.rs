@@ -1,0 +1,112 @@
+//! Starts a call, for whoever is allowed to.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use ghost_copilot::call::{EndReason, Event, LegStatus, Mode, Record, Side, View};
+use ghost_policy::Action as Right;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::links::Links;
+use super::{Answer, Asker, Verdict, wording};
+use crate::calls::{Admission, Plan, Start};
+use crate::config::Config;
+use crate::schema;
+use crate::store::CallId;
+use crate::text::inert;
+
+/// Twilio usually says within this whether it will ring the user, so `start` can pass a refusal on.
+const FIRST_RING: Duration = Duration::from_secs(2);
+
+pub struct Starter {
+    config: Arc<Config>,
+    admission: Arc<Admission>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Started {
+    session_id: CallId,
+    #[schemars(with = "schema::Mode")]
+    mode: Mode,
+    links: Links,
+    /// Why a phone call became a web call.
+    fallback_reason: Option<String>,
+    goal: String,
+    understood: Vec<String>,
+    doubts: Vec<String>,
+    voice_stack: String,
+    #[serde(skip)]
+    callee_label: Option<String>,
+    #[serde(skip)]
+    notices: Vec<String>,
+    /// Why it ended before it rang.
+    #[serde(skip)]
+    failure: Option<String>,
+}
+
+impl Starter {
+    pub fn new(config: Arc<Config>, admission: Arc<Admission>) -> Self {
+        Self { config, admission }
+    }
+
+    pub async fn start(&self, asker: Asker, request: &Start) -> Result<Started> {
+        let plan = Plan::new(request, &self.config)?;
+        let right = if plan.mode == Mode::Twilio { Right::Dial } else { Right::Start };
+        asker.role.may_from(asker.surface, right)?;
+        let handle = self.admission.start(&plan).await?;
+        if plan.mode == Mode::Twilio {
+            handle.journal.wait_for(FIRST_RING, is_dialled).await;
+        }
+        let view = handle.journal.read(View::of).context("The call could not be started.")?;
+        let failure = view.ending.filter(|ending| ending.reason == EndReason::Failed);
+        Ok(Started {
+            session_id: handle.row.id.clone(),
+            mode: plan.mode,
+            links: Links::mint(&self.config, &handle, asker)?,
+            fallback_reason: plan.fallback_reason,
+            goal: plan.goal.text().to_owned(),
+            understood: plan.goal.understood(),
+            doubts: plan.goal.doubts().to_vec(),
+            voice_stack: view.opening.voice_stack,
+            callee_label: view.opening.callee_label,
+            notices: view.notices.into_iter().map(|notice| notice.text).collect(),
+            failure: failure.map(|ending| ending.message),
+        })
+    }
+}
+
+impl Answer for Started {
+    fn words(&self) -> String {
+        if let Some(failure) = &self.failure {
+            return failure.clone();
+        }
+        let whom = inert(self.callee_label.as_deref().unwrap_or("them"));
+        let mut out = Vec::from_iter(self.fallback_reason.clone());
+        out.push(format!("Call {} · {} voice stack", self.session_id, self.voice_stack));
+        out.push(wording::goal_as_read(&self.goal, &self.understood, &self.doubts));
+        out.extend(self.notices.iter().map(|notice| inert(notice)));
+        out.push(match self.mode {
+            Mode::Twilio => format!("Your phone will ring. Answer and press 1 to call {whom}."),
+            Mode::Web => "Open your link, and send them theirs.".to_owned(),
+            Mode::Room => "Open your link beside a phone on speaker.".to_owned(),
+        });
+        out.push(self.links.words(self.mode));
+        out.join("\n")
+    }
+
+    fn verdict(&self) -> Verdict {
+        if self.failure.is_some() { Verdict::Refused } else { Verdict::Done }
+    }
+}
+
+fn is_dialled(log: &[Record]) -> bool {
+    log.iter().any(|record| match record.event {
+        Event::Leg { side: Side::You, status, .. } => {
+            status > LegStatus::Dialling && !status.is_over()
+        }
+        Event::Ended(_) => true,
+        _ => false,
+    })
+}

@@ -1,0 +1,254 @@
+//! The embedded stack: Whisper and Piper, in this process.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use anyhow::Result;
+use async_trait::async_trait;
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use ghost_copilot::call::{Audience, Side};
+use ghost_speech::models::{Cache, Model};
+use ghost_speech::{Audio, Context, Prompt, Recogniser, Synthesiser, Utterance};
+use indicatif::{ProgressBar, ProgressStyle};
+use parking_lot::Mutex;
+use tokio::sync::OnceCell;
+
+use super::worker::{Pace, Rank, Worker};
+use super::{Stack, Transcriber, TranscriberOptions, Workload};
+use crate::config::Config;
+use crate::metrics::{self, Dropped};
+
+const NOT_ENGLISH: &str = "This call does not sound like English. Ghost writes down what it can, \
+                           but its hints and summary understand only English.";
+/// Context can double the work of a hearing, so one that has this many ahead of it goes without.
+const QUICK_BACKLOG: usize = 1;
+const CAREFUL_BACKLOG: usize = 3;
+
+#[derive(Clone)]
+pub struct Local(Arc<Models>);
+
+struct Models {
+    cache: Cache,
+    hears_twice: bool,
+    /// No call is live, so nothing is hurried or shed, and both models may use every core.
+    replaying: AtomicBool,
+    quick: OnceCell<Worker<Recogniser>>,
+    careful: OnceCell<Worker<Recogniser>>,
+    voice: OnceCell<Worker<Synthesiser>>,
+}
+
+struct LocalTranscriber {
+    models: Arc<Models>,
+    options: TranscriberOptions,
+    told_of_language: AtomicBool,
+    quick: Mutex<RecentSpeech>,
+    /// The careful model keeps its own, so that it does not inherit the quick one's mistakes.
+    careful: Arc<Mutex<Context>>,
+}
+
+/// What the quick model has heard on one side.
+#[derive(Default)]
+struct RecentSpeech {
+    context: Context,
+    /// Not yet context: it may be a guess at an utterance that goes on.
+    latest: Option<(Utterance, String)>,
+}
+
+impl Local {
+    pub fn new(config: &Config) -> Self {
+        Self(Arc::new(Models {
+            cache: model_cache(config),
+            hears_twice: config.values.get("second_hearing").unwrap_or(true),
+            replaying: AtomicBool::new(false),
+            quick: OnceCell::new(),
+            careful: OnceCell::new(),
+            voice: OnceCell::new(),
+        }))
+    }
+}
+
+#[async_trait]
+impl Stack for Local {
+    fn name(&self) -> &'static str {
+        "local"
+    }
+
+    async fn fetch(&self) -> Result<()> {
+        for model in [Model::WhisperBase, Model::Voice] {
+            fetch_with_progress(&self.0.cache, model).await?;
+        }
+        Ok(())
+    }
+
+    async fn ready(&self) -> Result<()> {
+        self.fetch().await?;
+        tokio::try_join!(self.0.quick(), self.0.voice())?;
+        Ok(())
+    }
+
+    async fn fetch_second_hearing(&self) -> Result<()> {
+        if self.0.hears_twice && self.0.cache.path(Model::WhisperSmall).is_none() {
+            self.0.cache.fetch(Model::WhisperSmall, |_, _| ()).await?;
+        }
+        Ok(())
+    }
+
+    async fn load_second_hearing(&self, workload: Workload) -> Result<()> {
+        let replaying = workload == Workload::Replay;
+        self.0.replaying.store(replaying, Relaxed);
+        if self.0.hears_twice {
+            let load = || self.0.recogniser(Model::WhisperSmall);
+            self.0.careful.get_or_try_init(load).await?;
+        }
+        Ok(())
+    }
+
+    fn transcriber(&self, options: &TranscriberOptions) -> Box<dyn Transcriber> {
+        Box::new(LocalTranscriber {
+            models: Arc::clone(&self.0),
+            options: options.clone(),
+            told_of_language: AtomicBool::new(false),
+            quick: Mutex::default(),
+            careful: Arc::default(),
+        })
+    }
+
+    async fn synthesise(&self, text: &str, _: Audience) -> Result<Audio> {
+        let text = text.to_owned();
+        Ok(self.0.voice().await?.run(Rank::Urgent, move |voice, _| voice.speak(&text)).await??)
+    }
+}
+
+#[async_trait]
+impl Transcriber for LocalTranscriber {
+    /// No hint waits on the user's own words, so a guess at them would only cost time.
+    fn guesses_early(&self) -> bool {
+        self.options.side == Side::Them
+    }
+
+    async fn transcribe(&self, utterance: &Utterance) -> Result<Option<String>> {
+        let worker = self.models.quick().await?;
+        let mut prompt = self.prompt();
+        prompt.context = self.quick.lock().before(utterance);
+        if self.models.is_behind(worker, QUICK_BACKLOG) {
+            prompt.context = Context::default();
+        }
+        let samples = Arc::clone(&utterance.samples);
+        let hear =
+            move |model: &Recogniser, stop: &AtomicBool| model.transcribe(&samples, &prompt, stop);
+        // The other party's words go first, because hints come from them.
+        let heard = if self.options.side == Side::Them || self.models.replaying.load(Relaxed) {
+            worker.run(Rank::Urgent, hear).await?
+        } else {
+            worker.run_yielding(hear).await?
+        };
+        let Some(heard) = heard else { return Ok(None) };
+        if heard.language.is_none() {
+            self.quick.lock().latest = Some((utterance.clone(), heard.text.clone()));
+        } else if !self.told_of_language.swap(true, Relaxed) {
+            (self.options.tell_user)(NOT_ENGLISH.to_owned());
+        }
+        Ok(Some(heard.text))
+    }
+
+    fn hear_again(
+        &self,
+        utterance: &Utterance,
+        first: &str,
+    ) -> Option<BoxFuture<'static, Option<String>>> {
+        let is_behind = self.models.is_behind(self.models.careful.get()?, CAREFUL_BACKLOG);
+        let (samples, context) = (Arc::clone(&utterance.samples), Arc::clone(&self.careful));
+        let (mut prompt, is_foreign) = (self.prompt(), self.told_of_language.load(Relaxed));
+        let hear = move |model: &Recogniser, stop: &AtomicBool| {
+            if !is_behind {
+                prompt.context = context.lock().clone();
+            }
+            let heard = model.transcribe(&samples, &prompt, stop)?;
+            if heard.language.is_none() {
+                context.lock().remember(&samples, &heard.text);
+            }
+            // A strong accent must not turn a line that was heard as English into a translation.
+            (heard.language.is_none() || is_foreign).then_some(heard.text)
+        };
+        // Their figures are what a mishearing costs most.
+        let matters = self.options.side == Side::Them && first.contains(char::is_numeric);
+        let rank = if matters { Rank::Urgent } else { Rank::Ordinary };
+        let models = Arc::clone(&self.models);
+        let hearing = async move {
+            let heard = models.careful.get()?.run(rank, hear).await;
+            heard.inspect_err(|_| metrics::count_dropped(Dropped::SecondHearing, 1)).ok()?
+        };
+        Some(hearing.boxed())
+    }
+}
+
+impl LocalTranscriber {
+    fn prompt(&self) -> Prompt {
+        Prompt { vocabulary: self.options.vocabulary.clone(), ..Prompt::default() }
+    }
+}
+
+impl RecentSpeech {
+    /// What was said before this utterance began.
+    fn before(&mut self, utterance: &Utterance) -> Context {
+        let finished = self.latest.take().filter(|(latest, _)| latest.start != utterance.start);
+        if let Some((earlier, text)) = finished {
+            self.context.remember(&earlier.samples, &text);
+        }
+        self.context.clone()
+    }
+}
+
+impl Models {
+    fn is_behind(&self, worker: &Worker<Recogniser>, jobs: usize) -> bool {
+        !self.replaying.load(Relaxed) && worker.backlog() >= jobs
+    }
+
+    async fn quick(&self) -> Result<&Worker<Recogniser>> {
+        self.quick.get_or_try_init(|| self.recogniser(Model::WhisperBase)).await
+    }
+
+    async fn voice(&self) -> Result<&Worker<Synthesiser>> {
+        let load = async || {
+            let folder = fetch_with_progress(&self.cache, Model::Voice).await?;
+            let load = move || {
+                let voice = Synthesiser::load(&folder)?;
+                // The first run allocates its buffers, which a call's first whisper must not wait for.
+                voice.speak("Ready when you are")?;
+                Ok(voice)
+            };
+            Worker::start("voice", Pace::Instant, load).await
+        };
+        self.voice.get_or_try_init(load).await
+    }
+
+    async fn recogniser(&self, model: Model) -> Result<Worker<Recogniser>> {
+        let folder = fetch_with_progress(&self.cache, model).await?;
+        let is_awaited = model == Model::WhisperBase || self.replaying.load(Relaxed);
+        let pace = if is_awaited { Pace::Instant } else { Pace::Background };
+        Worker::start(model.name(), pace, move || Ok(Recogniser::load(&folder)?)).await
+    }
+}
+
+pub fn model_cache(config: &Config) -> Cache {
+    Cache::new(config.values.get("models_dir"))
+}
+
+/// The model's folder. A download shows a bar on a terminal, and one line elsewhere.
+pub async fn fetch_with_progress(cache: &Cache, model: Model) -> Result<PathBuf> {
+    if let Some(folder) = cache.path(model) {
+        return Ok(folder);
+    }
+    let style = ProgressStyle::with_template("{msg} [{bar:30}] {bytes}/{total_bytes} {eta}")?;
+    let bar = ProgressBar::new(model.bytes()).with_style(style.progress_chars("=> "));
+    bar.set_message(format!("Downloading {}, once", model.name()));
+    if bar.is_hidden() {
+        eprintln!("{} ({} MB).", bar.message(), model.bytes() / 1_000_000);
+    }
+    let folder = cache.fetch(model, |done, _| bar.set_position(done)).await;
+    bar.finish_and_clear();
+    Ok(folder?)
+}

@@ -1,0 +1,129 @@
+//! Recognition and synthesis, whoever provides them.
+
+mod check;
+mod compatible;
+mod deepgram;
+
+mod local;
+mod openai;
+mod remote;
+
+mod worker;
+
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use async_trait::async_trait;
+use futures_util::future::BoxFuture;
+use ghost_copilot::call::{Audience, Side};
+use ghost_speech::{Audio, Utterance};
+
+pub use self::check::{Finding, Listing};
+use self::compatible::Compatible;
+use self::deepgram::Deepgram;
+use self::local::Local;
+pub use self::local::{fetch_with_progress, model_cache};
+use self::openai::OpenAi;
+use self::remote::Remote;
+pub use self::worker::Overloaded;
+use crate::config::Config;
+
+/// One choice of recognition and synthesis.
+#[async_trait]
+pub trait Stack: Send + Sync {
+    fn name(&self) -> &'static str;
+
+    /// Downloads what it needs, without loading it.
+    async fn fetch(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Fetches and loads what it needs, once. Calls can be taken when this has returned.
+    async fn ready(&self) -> Result<()>;
+
+    /// Quietly downloads what [`Self::load_second_hearing`] needs. If dropped, it can be resumed.
+    async fn fetch_second_hearing(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Fetches and loads its model for second hearings. Calls need not wait for this.
+    async fn load_second_hearing(&self, _: Workload) -> Result<()> {
+        Ok(())
+    }
+
+    fn transcriber(&self, options: &TranscriberOptions) -> Box<dyn Transcriber>;
+
+    async fn synthesise(&self, text: &str, audience: Audience) -> Result<Audio>;
+
+    /// Proves the stack by using it: a phrase is synthesised, then transcribed.
+    async fn check(&self) -> Vec<Finding> {
+        let spoken = self.synthesise(check::PHRASE, Audience::You).await;
+        let transcriber = self.transcriber(&TranscriberOptions::for_check());
+        vec![check::round_trip(spoken, |it| async move { transcriber.transcribe(&it).await }).await]
+    }
+
+    /// Whether its provider accepts the key, at no charge.
+    async fn check_key(&self) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Workload {
+    /// Hints come first, so slower work stays in the background and may be shed.
+    LiveCalls,
+    /// Someone is watching, and waits for every hearing.
+    Replay,
+}
+
+/// What a transcriber is for: one side of one call.
+#[derive(Clone)]
+pub struct TranscriberOptions {
+    pub side: Side,
+    /// Names from the goal.
+    pub vocabulary: Vec<String>,
+    /// Tells the user something about the voice stack. The call shows the same words only once.
+    pub tell_user: Arc<dyn Fn(String) + Send + Sync>,
+}
+
+#[async_trait]
+pub trait Transcriber: Send + Sync {
+    /// The open utterance so far, at 16 kHz, for a provider that listens while people speak. It is
+    /// called on the audio path, so it must not wait. `None` means that the utterance has closed.
+    fn overhear(&self, _speech: Option<&[f32]>) {}
+
+    /// What was overheard has ended as this utterance, which [`Self::transcribe`] will be given in
+    /// its turn. It comes before the `None` that closes it, and must not wait either.
+    fn overheard(&self, _utterance: &Utterance) {}
+
+    /// Whether it is worth starting at a pause that may turn out not to be the end.
+    fn guesses_early(&self) -> bool;
+
+    /// `None` if it held no words. Dropping the future abandons the work.
+    async fn transcribe(&self, utterance: &Utterance) -> Result<Option<String>>;
+
+    /// A slower, better hearing of an utterance that was first heard as `first`, if one is to be had.
+    fn hear_again(
+        &self,
+        _utterance: &Utterance,
+        _first: &str,
+    ) -> Option<BoxFuture<'static, Option<String>>> {
+        None
+    }
+}
+
+/// The stack that `voice_stack` names. Which keys exist plays no part.
+pub fn stack(config: &Config) -> Result<Arc<dyn Stack>> {
+    match config.values.text("voice_stack").unwrap_or("local") {
+        "local" => Ok(Arc::new(Local::new(config))),
+        "openai" => Ok(Arc::new(Remote::new(OpenAi::new(&config.values)?, config))),
+        "deepgram" => Ok(Arc::new(Remote::new(Deepgram::new(&config.values)?, config))),
+        "compatible" => Ok(Arc::new(Remote::new(Compatible::new(&config.values)?, config))),
+        other => bail!("This build has no `{other}` voice stack. Set voice_stack to local."),
+    }
+}
+
+/// A cheap check of the chosen stack's credential. An error gives the cause and the fix.
+pub async fn check_key(config: &Config) -> Result<(), String> {
+    stack(config).map_err(|error| format!("{error:#}"))?.check_key().await
+}

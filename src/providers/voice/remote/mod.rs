@@ -1,0 +1,198 @@
+//! What every stack that runs elsewhere shares. A provider supplies only its wire format.
+
+mod backlog;
+mod dialect;
+mod failover;
+mod streaming;
+mod vocabulary;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use async_trait::async_trait;
+use ghost_copilot::call::Audience;
+use ghost_speech::models::{Cache, Model};
+use ghost_speech::{Audio, Utterance};
+use reqwest::StatusCode;
+use secrecy::SecretString;
+use tokio::time::{sleep, timeout};
+
+pub use self::dialect::{Dialect, Outbox, Wire, next_event};
+use self::failover::Failover;
+pub use self::streaming::StreamingListener;
+pub use self::vocabulary::Vocabulary;
+use super::local::{Local, model_cache};
+use super::{Finding, Stack, Transcriber, TranscriberOptions, check};
+use crate::config::{Config, Values};
+use crate::net::{Fault, Service};
+
+/// Minutes of speech, where the longest that Ghost says is some thirty seconds.
+pub const MAX_SPEECH_BYTES: usize = 16 * 1024 * 1024;
+/// The pauses before each new try of a request. Someone is waiting on the phone, so they are short.
+const RETRY_PAUSES: [Duration; 3] =
+    [Duration::from_millis(100), Duration::from_millis(500), Duration::from_secs(1)];
+/// A whisper is stale after eight seconds, and another voice needs some of those.
+const SYNTHESIS_PATIENCE: Duration = Duration::from_secs(4);
+const SYNTHESIS_PER_CHARACTER: Duration = Duration::from_millis(30);
+/// A server that loads its model on first use needs this long, once.
+const CHECK_PATIENCE: Duration = Duration::from_secs(20);
+const NO_SYNTHESIS: &str = "The server has no such route or voice, so the local voice speaks. If it \
+                            should have, check tts_model and voice.";
+
+#[async_trait]
+pub trait Provider: Send + Sync + 'static {
+    /// Its value of `voice_stack`.
+    const NAME: &'static str;
+
+    fn service(&self) -> &Service;
+
+    /// Recognition for one side of one call.
+    fn listener(&self, vocabulary: &Vocabulary) -> Arc<dyn Listener>;
+
+    async fn synthesise(&self, text: &str, audience: Audience) -> Result<Audio, Fault>;
+
+    async fn check_key(&self) -> Result<(), Fault>;
+
+    /// Whatever is worth checking besides the round trip.
+    async fn findings(&self) -> Vec<Finding> {
+        Vec::new()
+    }
+}
+
+#[async_trait]
+pub trait Listener: Send + Sync {
+    /// As [`Transcriber::overhear`].
+    fn overhear(&self, _speech: Option<&[f32]>) {}
+
+    /// As [`Transcriber::overheard`].
+    fn overheard(&self, _utterance: &Utterance) {}
+
+    /// Tries for `patience`, and longer if much audio has yet to be sent.
+    async fn hear(&self, utterance: &Utterance, patience: Duration) -> Result<String, Fault>;
+
+    /// Forgets what was overheard, and gives up a connection that may be broken.
+    fn start_afresh(&self, _cause: Fault) {}
+}
+
+pub struct Remote<P> {
+    provider: P,
+    /// Loads nothing until it is used, and is used only for models that `cache` holds already.
+    local: Local,
+    cache: Cache,
+}
+
+impl<P: Provider> Remote<P> {
+    pub fn new(provider: P, config: &Config) -> Self {
+        Self { provider, local: Local::new(config), cache: model_cache(config) }
+    }
+
+    async fn speak(&self, text: &str, audience: Audience, patience: Duration) -> Result<Audio> {
+        match retry(patience, || self.provider.synthesise(text, audience)).await {
+            Ok(audio) if audio.samples.is_empty() => Err(self.error(Fault::Malformed)),
+            spoken => spoken.map_err(|fault| self.error(fault)),
+        }
+    }
+
+    fn error(&self, fault: Fault) -> anyhow::Error {
+        anyhow!(fault.explain(self.provider.service().names))
+    }
+}
+
+#[async_trait]
+impl<P: Provider> Stack for Remote<P> {
+    fn name(&self) -> &'static str {
+        P::NAME
+    }
+
+    /// A provider that is down must not keep the gateway from connecting calls.
+    async fn ready(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn transcriber(&self, options: &TranscriberOptions) -> Box<dyn Transcriber> {
+        let vocabulary = Vocabulary::new(&options.vocabulary);
+        let listener = self.provider.listener(&vocabulary);
+        let spare = self.cache.path(Model::WhisperBase).map(|_| self.local.transcriber(options));
+        Box::new(Failover::new(listener, spare, vocabulary, self.provider.service().names, options))
+    }
+
+    async fn synthesise(&self, text: &str, audience: Audience) -> Result<Audio> {
+        let patience = SYNTHESIS_PATIENCE + SYNTHESIS_PER_CHARACTER * text.len() as u32;
+        match self.speak(text, audience, patience).await {
+            Err(error) if self.cache.path(Model::Voice).is_some() => {
+                tracing::warn!("speaking with the local voice: {error}");
+                self.local.synthesise(text, audience).await
+            }
+            spoken => spoken,
+        }
+    }
+
+    async fn check(&self) -> Vec<Finding> {
+        let round_trip = async {
+            let spoken =
+                retry(CHECK_PATIENCE, || self.provider.synthesise(check::PHRASE, Audience::You));
+            // A server that only transcribes has no such route, and calls use another voice too.
+            let (spoken, remark) = match spoken.await {
+                Err(Fault::Refused(StatusCode::NOT_FOUND))
+                    if self.cache.path(Model::Voice).is_some() =>
+                {
+                    let spoken = self.local.synthesise(check::PHRASE, Audience::You).await;
+                    (spoken, Some(Finding::warning("synthesis", NO_SYNTHESIS.to_owned())))
+                }
+                spoken => (spoken.map_err(|fault| self.error(fault)), None),
+            };
+            let transcribe = |utterance| async move {
+                let listener = self.provider.listener(&Vocabulary::default());
+                let heard = listener.hear(&utterance, CHECK_PATIENCE).await;
+                heard.map(Some).map_err(|fault| self.error(fault))
+            };
+            std::iter::once(check::round_trip(spoken, transcribe).await).chain(remark)
+        };
+        let (first, rest) = tokio::join!(round_trip, self.provider.findings());
+        first.chain(rest).collect()
+    }
+
+    async fn check_key(&self) -> Result<(), String> {
+        let checked = retry(CHECK_PATIENCE, || self.provider.check_key()).await;
+        checked.map_err(|fault| format!("{}.", self.error(fault)))
+    }
+}
+
+/// Makes a request, and again after a fault that may pass, all within `patience`.
+pub async fn retry<T, Attempt: Future<Output = Result<T, Fault>>>(
+    patience: Duration,
+    attempt: impl Fn() -> Attempt,
+) -> Result<T, Fault> {
+    let attempts = async {
+        for pause in RETRY_PAUSES {
+            match attempt().await {
+                Err(fault) if !fault.is_lasting() && fault.rest() < Some(patience / 2) => {
+                    sleep(fault.rest().unwrap_or(pause)).await;
+                }
+                outcome => return outcome,
+            }
+        }
+        attempt().await
+    };
+    timeout(patience, attempts).await.unwrap_or(Err(Fault::Slow))
+}
+
+/// The key in `setting`, for a stack that cannot work without one.
+pub fn required_key(values: &Values, setting: &str, stack: &str) -> Result<SecretString> {
+    let variable = setting.to_uppercase();
+    values.secret(setting).with_context(|| {
+        format!(
+            "voice_stack is {stack}, but there is no key. Set {variable}, or run `ghost setup`."
+        )
+    })
+}
+
+pub fn to_pcm(samples: &[f32]) -> impl Iterator<Item = i16> {
+    samples.iter().map(|sample| (sample * 32768.0) as i16)
+}
+
+/// Deepgram may send nothing at all for a sound this short.
+fn is_brief(utterance: &Utterance) -> bool {
+    utterance.end.saturating_sub(utterance.start) < Duration::from_secs(1)
+}

@@ -1,0 +1,232 @@
+//! A socket to a streaming recogniser that is opened early, kept alive, and replaced when it fails.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use ghost_speech::{SPEECH_RATE, Utterance};
+use parking_lot::Mutex;
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::{Instant, sleep_until, timeout_at};
+use tracing::Instrument;
+
+use super::backlog::{Backlog, Note, length_of};
+use super::{Dialect, Listener, Wire, is_brief, to_pcm};
+use crate::net::{Fault, Service};
+
+/// Audio is passed on a tenth of a second at a time, which is a fifth of the wake-ups of a frame
+/// at a time and delays nothing: a turn ends with more silence than that.
+const BATCH: usize = SPEECH_RATE as usize / 10;
+/// Speech that never peaks above this (-26 dBFS) waits for its end, when it has been levelled.
+const LOUD_ENOUGH: f32 = 0.05;
+/// More than the speech of the longest handshake.
+const MAX_NOTES: usize = 128;
+/// Deepgram closes a socket after ten idle seconds.
+const KEEP_ALIVE: Duration = Duration::from_secs(4);
+const LULL: Duration = Duration::from_secs(1);
+/// A socket that lasted this long was healthy, and is replaced at once.
+const STEADY: Duration = Duration::from_secs(10);
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+/// The longest pause between connections while someone is speaking, and while nobody is.
+const URGENT_PAUSE: Duration = Duration::from_secs(1);
+const IDLE_PAUSE: Duration = Duration::from_secs(30);
+
+/// Dropping it closes the socket.
+pub struct StreamingListener {
+    notes: mpsc::Sender<Note>,
+    overheard: Mutex<Overheard>,
+    /// Why the last socket failed, until a transcript comes.
+    trouble: Arc<Mutex<Option<Fault>>>,
+}
+
+#[derive(Default)]
+struct Overheard {
+    /// Samples of the open utterance that the task has been given.
+    passed_on: usize,
+    /// Ended utterances that nobody has asked about yet.
+    promised: VecDeque<Promise>,
+}
+
+struct Promise {
+    utterance: u64,
+    /// When the provider could have heard all of it.
+    heard_by: Instant,
+    answer: oneshot::Receiver<Result<String, Fault>>,
+}
+
+struct Task<D> {
+    service: Service,
+    dialect: D,
+    notes: mpsc::Receiver<Note>,
+    backlog: Backlog,
+    trouble: Arc<Mutex<Option<Fault>>>,
+    pause: Duration,
+}
+
+impl StreamingListener {
+    pub fn open(service: &Service, dialect: impl Dialect) -> Arc<Self> {
+        let (sender, notes) = mpsc::channel(MAX_NOTES);
+        let listener = Self { notes: sender, overheard: Mutex::default(), trouble: Arc::default() };
+        let task = Task {
+            service: service.clone(),
+            dialect,
+            notes,
+            backlog: Backlog::default(),
+            trouble: Arc::clone(&listener.trouble),
+            pause: Duration::ZERO,
+        };
+        tokio::spawn(task.run().in_current_span());
+        Arc::new(listener)
+    }
+
+    /// Ends an utterance, of which the task has the first `after` samples already.
+    fn submit(&self, utterance: &Utterance, after: usize) -> Promise {
+        let (sender, answer) = oneshot::channel();
+        let whole = Arc::clone(&utterance.samples);
+        let heard_by = Instant::now() + length_of(whole.len().saturating_sub(after));
+        // If this fails, so does waiting for the answer.
+        let _ = self.notes.try_send(Note::Ended {
+            after,
+            whole,
+            is_brief: is_brief(utterance),
+            answer: sender,
+        });
+        Promise { utterance: utterance.id, heard_by, answer }
+    }
+}
+
+#[async_trait]
+impl Listener for StreamingListener {
+    fn overhear(&self, speech: Option<&[f32]>) {
+        let passed_on = &mut self.overheard.lock().passed_on;
+        let Some(speech) = speech else {
+            if std::mem::take(passed_on) > 0 {
+                let _ = self.notes.try_send(Note::Discarded);
+            }
+            return;
+        };
+        let fresh = speech.get(*passed_on..).unwrap_or_default();
+        let is_worth_streaming =
+            || *passed_on > 0 || fresh.iter().any(|it| it.abs() >= LOUD_ENOUGH);
+        if fresh.len() >= BATCH
+            && is_worth_streaming()
+            && let Ok(slot) = self.notes.try_reserve()
+        {
+            slot.send(Note::Speech { after: *passed_on, samples: to_pcm(fresh).collect() });
+            *passed_on = speech.len();
+        }
+    }
+
+    fn overheard(&self, utterance: &Utterance) {
+        let mut overheard = self.overheard.lock();
+        let promise = self.submit(utterance, std::mem::take(&mut overheard.passed_on));
+        overheard.promised.push_back(promise);
+    }
+
+    async fn hear(&self, utterance: &Utterance, patience: Duration) -> Result<String, Fault> {
+        let promise = {
+            let promised = &mut self.overheard.lock().promised;
+            promised.retain(|promise| promise.utterance >= utterance.id);
+            promised.pop_front_if(|promise| promise.utterance == utterance.id)
+        };
+        let Promise { heard_by, answer, .. } = promise.unwrap_or_else(|| self.submit(utterance, 0));
+        match timeout_at(heard_by + patience, answer).await {
+            Ok(Ok(answer)) => answer,
+            _ => Err(self.trouble.lock().unwrap_or(Fault::Slow)),
+        }
+    }
+
+    fn start_afresh(&self, cause: Fault) {
+        self.overheard.lock().promised.clear();
+        let _ = self.notes.try_send(Note::StartAfresh(cause));
+    }
+}
+
+impl<D: Dialect> Task<D> {
+    async fn run(mut self) {
+        loop {
+            let began = Instant::now();
+            let Err(fault) = self.converse().await else { return };
+            if self.trouble.lock().replace(fault) != Some(fault) {
+                tracing::info!("reconnecting: {}", fault.explain(self.service.names));
+            }
+            if fault == Fault::Slow && D::IGNORES_NOISE {
+                self.backlog.give_up_on_noise();
+            }
+            self.backlog.rewind(fault);
+            if began.elapsed() >= STEADY {
+                self.pause = Duration::ZERO;
+            }
+            if !self.rest(fault).await {
+                return;
+            }
+            self.pause = (2 * self.pause).clamp(FIRST_PAUSE, IDLE_PAUSE);
+        }
+    }
+
+    /// The life of one socket. It ends well only when the listener is dropped.
+    async fn converse(&mut self) -> Result<(), Fault> {
+        let mut wire = Wire::connect(&self.service, self.dialect.clone()).await?;
+        let (mut keep_alive, mut lull) = (Instant::now() + KEEP_ALIVE, None);
+        loop {
+            let awaited = self.backlog.due();
+            while self.backlog.exchange(&mut wire) {
+                (*self.trouble.lock(), self.pause) = (None, Duration::ZERO);
+            }
+            if wire.flush().await? {
+                keep_alive = Instant::now() + KEEP_ALIVE;
+            }
+            let due = self.backlog.due();
+            lull = lull.filter(|_| due.is_some() && due == awaited);
+            tokio::select! {
+                biased;
+                received = wire.receive() => {
+                    received?;
+                    lull = Some(Instant::now() + LULL);
+                }
+                note = self.notes.recv() => match note {
+                    Some(Note::StartAfresh(cause)) => return Err(cause),
+                    Some(note) => self.backlog.take(note),
+                    None => break,
+                },
+                () = at(lull) => {
+                    lull = None;
+                    wire.dialect.lull(&mut wire.out);
+                }
+                () = at(due) => return Err(Fault::Slow),
+                () = sleep_until(keep_alive) => wire.dialect.keep_alive(&mut wire.out),
+            }
+        }
+        wire.close().await;
+        Ok(())
+    }
+
+    /// Waits until it is time to connect again. Returns whether the listener is still there.
+    async fn rest(&mut self, fault: Fault) -> bool {
+        let (began, idle) = (Instant::now(), fault.rest().unwrap_or(self.pause));
+        let urgent = match fault {
+            Fault::RateLimited(Some(_)) => idle,
+            _ => self.pause.min(URGENT_PAUSE),
+        };
+        loop {
+            let backlog = &mut self.backlog;
+            let is_needed = backlog.is_awaited() || backlog.is_growing() && !fault.is_lasting();
+            tokio::select! {
+                biased;
+                note = self.notes.recv() => match note {
+                    Some(note) => backlog.take(note),
+                    None => return false,
+                },
+                () = sleep_until(began + if is_needed { urgent } else { idle }) => return true,
+            }
+        }
+    }
+}
+
+async fn at(time: Option<Instant>) {
+    match time {
+        Some(time) => sleep_until(time).await,
+        None => std::future::pending().await,
+    }
+}

@@ -1,0 +1,206 @@
+//! The pages, and the audio of web and room calls. `docs/pages.md` is their manual.
+//!
+//! A page `peek`s to learn what its link is for, spends the link with `join`, and then keeps a
+//! socket open for audio and events. It sends commands to `act`, which outlasts the socket.
+
+mod assets;
+mod claims;
+mod guard;
+mod microphone;
+mod relay;
+mod sink;
+mod socket;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use axum::extract::rejection::JsonRejection;
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Json, Router, middleware};
+use ghost_copilot::call::{Command, Mode};
+use ghost_policy::Role;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use self::claims::{Claims, Credentials, LinkState};
+use self::guard::Limiter;
+use self::relay::Relays;
+use super::Services;
+use super::api::to_the_end;
+use super::http::not_found;
+use crate::calls::{CallLog, Registry};
+use crate::config::Config;
+use crate::control::actions::Actions;
+use crate::control::links::{Bearer, Link, Purpose, Signer};
+use crate::control::{Action, Reply};
+use crate::providers::voice::Stack;
+
+/// Room for the longest SMS or note, however it is escaped.
+const MAX_BODY_BYTES: usize = 16 * 1024;
+
+struct Pages {
+    config: Arc<Config>,
+    registry: Arc<Registry>,
+    actions: Arc<Actions>,
+    voice: Arc<dyn Stack>,
+    signer: Signer,
+    claims: Claims,
+    relays: Relays,
+    limiter: Limiter,
+}
+
+/// Someone with a genuine link that is still of use to them.
+struct Participant {
+    link: Link,
+    call: CallLog,
+    joined: bool,
+}
+
+enum Denied {
+    /// For whatever reason; the answer does not say.
+    Refused,
+    /// The store could not be asked. The page tries again.
+    Unsure,
+}
+
+#[derive(Deserialize)]
+struct ActionRequest {
+    #[serde(flatten)]
+    shown: Credentials,
+    action: Action,
+}
+
+type Shared = State<Arc<Pages>>;
+type Body<T> = Result<Json<T>, JsonRejection>;
+
+pub(super) fn router(services: &Services) -> Result<Router<Services>> {
+    let pages = Arc::new(Pages {
+        config: Arc::clone(&services.config),
+        registry: Arc::clone(&services.registry),
+        actions: Arc::clone(&services.actions),
+        voice: Arc::clone(&services.providers.voice),
+        signer: Signer::of(&services.config.home)?,
+        claims: Claims::new(services.store.clone()),
+        relays: Relays::default(),
+        limiter: Limiter::default(),
+    });
+    Ok(Router::new()
+        .route("/call", get(assets::page))
+        .route("/call/{file}", get(assets::file))
+        .route("/call/socket", get(socket::upgrade))
+        .route("/call/peek", post(async |pages, body| answer(peek(pages, body).await).await))
+        .route("/call/join", post(async |pages, body| answer(join(pages, body).await).await))
+        .route("/call/act", post(async |pages, body| answer(act(pages, body).await).await))
+        .route_layer(middleware::from_fn_with_state(Arc::clone(&pages), guard::admit))
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .with_state(pages))
+}
+
+/// Spends nothing, so that even a link preview that runs scripts does no harm.
+async fn peek(State(pages): Shared, body: Body<Credentials>) -> Result<Response, Denied> {
+    let participant = pages.identify(&body?.0).await?;
+    Ok(Json(pages.invitation(&participant)?).into_response())
+}
+
+async fn join(State(pages): Shared, body: Body<Credentials>) -> Result<Response, Denied> {
+    let Json(shown) = body?;
+    let mut participant = pages.identify(&shown).await?;
+    if let Some(handle) = &participant.call.live {
+        let is_newcomer = !participant.joined;
+        participant.joined = pages.claims.take(&participant.link, &shown, handle);
+        if is_newcomer && participant.joined && handle.mode == Mode::Room {
+            // The earpiece was on the other device. A call that has ended refuses, harmlessly.
+            let _ = handle.command(Command::Earpiece(false)).await;
+        }
+    }
+    let participant = participant.if_joined()?;
+    let pass = [(header::SET_COOKIE, guard::pass_cookie(&pages, &participant.link))];
+    Ok((pass, Json(pages.invitation(&participant)?)).into_response())
+}
+
+async fn act(State(pages): Shared, body: Body<ActionRequest>) -> Result<Response, Denied> {
+    let Json(ActionRequest { shown, action }) = body?;
+    let Participant { link, call, .. } = pages.identify(&shown).await?.if_joined()?;
+    match (link.bearer, action) {
+        (Bearer::You(asker), action) => {
+            let work = async move { pages.actions.act(asker, Some(&link.call), action).await };
+            // A refusal is an answer too, so that a 404 always means that the claim is lost.
+            let reply = to_the_end(work).await.unwrap_or_else(Reply::from);
+            Ok(Json(reply.to_json()).into_response())
+        }
+        (Bearer::Them, Action::Hangup) => {
+            if let Some(handle) = call.live {
+                // It can be refused only because the call has ended already.
+                let _ = handle.command(Command::TheyHungUp).await;
+            }
+            Ok(Json(json!({ "ok": true })).into_response())
+        }
+        (Bearer::Them, _) => Err(Denied::Refused),
+    }
+}
+
+async fn answer(result: Result<Response, Denied>) -> Response {
+    match result {
+        Ok(response) => ([(header::CACHE_CONTROL, "no-store")], response).into_response(),
+        Err(Denied::Refused) => not_found().await,
+        Err(Denied::Unsure) => StatusCode::SERVICE_UNAVAILABLE.into_response(),
+    }
+}
+
+impl Pages {
+    async fn identify(&self, shown: &Credentials) -> Result<Participant, Denied> {
+        let link = self.signer.verify(&shown.link, Purpose::Join).ok_or(Denied::Refused)?;
+        let state = self.claims.state(&link, shown).await?;
+        let call = self.registry.find(Some(&link.call)).await?.ok_or(Denied::Refused)?;
+        match state {
+            LinkState::Joined => Ok(Participant { link, call, joined: true }),
+            LinkState::Unused if is_going(&call) => Ok(Participant { link, call, joined: false }),
+            LinkState::Unused | LinkState::Spent => Err(Denied::Refused),
+        }
+    }
+
+    /// What a page must know to set itself up. It says nothing of the goal.
+    fn invitation(&self, Participant { link, call, joined }: &Participant) -> Result<Value> {
+        let mut invitation = json!({
+            "side": link.side(),
+            "mode": call.view()?.opening.mode,
+            "joined": joined,
+            "ended": !is_going(call),
+        });
+        match link.bearer {
+            Bearer::You(asker) => {
+                invitation["owner"] = (asker.role == Role::Owner).into();
+                invitation["can_text"] = call.row.far_number.is_some().into();
+            }
+            Bearer::Them => {
+                invitation["announce"] = self.config.call.announce_transcription.into();
+            }
+        }
+        Ok(invitation)
+    }
+}
+
+impl Participant {
+    fn if_joined(self) -> Result<Self, Denied> {
+        if self.joined { Ok(self) } else { Err(Denied::Refused) }
+    }
+}
+
+impl From<JsonRejection> for Denied {
+    fn from(_: JsonRejection) -> Self {
+        Self::Refused
+    }
+}
+
+impl From<anyhow::Error> for Denied {
+    fn from(_: anyhow::Error) -> Self {
+        Self::Unsure
+    }
+}
+
+fn is_going(call: &CallLog) -> bool {
+    call.live.as_ref().is_some_and(|handle| !handle.has_ended())
+}
