@@ -8,6 +8,7 @@ mod agents;
 mod data;
 mod endings;
 mod guards;
+mod in_process;
 mod limits;
 mod line;
 mod metrics;

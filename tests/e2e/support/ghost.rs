@@ -45,6 +45,11 @@ impl Ghost {
         self.folder.path().join("home")
     }
 
+    /// For a gateway in this process.
+    pub fn isolated_home(&self) -> ghost_call::Home {
+        ghost_call::Home::isolated(self.home(), self.env.clone())
+    }
+
     /// Writes a file beside the home, or in it if `name` begins with `home/`.
     pub fn file(&self, name: &str, contents: impl AsRef<[u8]>) -> String {
         let path = self.folder.path().join(name);
