@@ -1,7 +1,12 @@
 //! The terms of a deal, whatever words they came in.
 
+mod day;
+
+use jiff::Span;
 use jiff::civil::{Date, Weekday};
 use serde::{Deserialize, Serialize};
+
+pub use self::day::{Day, Weekdays};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -36,6 +41,13 @@ pub enum Unit {
     People,
     Nights,
     Days,
+    Minutes,
+    Hours,
+    /// Monday to Friday. Public holidays differ by place, and are not skipped.
+    BusinessDays,
+    Weeks,
+    Months,
+    Years,
     /// Anything else that is counted, by its noun in the singular.
     Thing(String),
 }
@@ -86,29 +98,6 @@ pub enum Per {
     Total,
 }
 
-/// A day, or a choice of days, as the constraints that the words put on it.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Day {
-    /// The likeliest date, when a single day is meant and today is known.
-    pub date: Option<Date>,
-    /// The first and last dates that could be meant.
-    pub span: Option<(Date, Date)>,
-    pub weekdays: Option<Weekdays>,
-    pub month: Option<i8>,
-    pub day_of_month: Option<i8>,
-    /// The first and last day that could be meant, counted from today.
-    pub days_ahead: Option<(i32, i32)>,
-    /// 0 for this week, 1 for the next.
-    pub week: Option<i8>,
-    /// The first and last dates that the same words name when they look back.
-    pub previous: Option<(Date, Date)>,
-    pub spoken: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Weekdays(u8);
-
 /// A time of day or a window, in minutes since midnight, both ends included.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Clock {
@@ -135,6 +124,8 @@ pub enum Bound {
     About,
     OrEarlier,
     OrLater,
+    /// Anything but this: "not Monday".
+    Except,
 }
 
 /// A value that the user wants.
@@ -196,6 +187,28 @@ impl Value {
         }
     }
 
+    /// When something promised for this day, or after this length of time, falls due.
+    ///
+    /// A choice of days gives its last, and a duration counts from `today`. Other values, and
+    /// days that name no date ("weekdays"), give `None`.
+    ///
+    /// ```
+    /// use ghost_language::value::{Unit, Value};
+    /// use jiff::civil::date;
+    ///
+    /// let friday = date(2027, 1, 8);
+    /// assert_eq!(Value::Count(2, Unit::BusinessDays).due(friday), Some(date(2027, 1, 12)));
+    /// ```
+    pub fn due(&self, today: Date) -> Option<Date> {
+        match self {
+            Self::Day(day) => day.due().or_else(|| Unit::Days.after(day.days_ahead?.1, today)),
+            Self::Count(count, unit) if unit.is_duration() => {
+                unit.after(i32::try_from(*count).ok()?, today)
+            }
+            _ => None,
+        }
+    }
+
     pub fn money(&self) -> Option<Money> {
         match self {
             Self::Amount(money) => Some(*money),
@@ -212,6 +225,33 @@ impl Kind {
     }
 }
 
+impl Unit {
+    /// Whether it measures time. Nights measure a stay.
+    pub fn is_duration(&self) -> bool {
+        !matches!(self, Self::People | Self::Nights | Self::Thing(_))
+    }
+
+    /// The date `count` of these after `date`, or before it if `count` is negative.
+    pub fn after(&self, count: i32, date: Date) -> Option<Date> {
+        let span = match self {
+            Self::Minutes => Span::new().try_days(count / (24 * 60)),
+            Self::Hours => Span::new().try_days(count / 24),
+            Self::Days | Self::Nights => Span::new().try_days(count),
+            Self::Weeks => Span::new().try_weeks(count),
+            Self::Months => Span::new().try_months(count),
+            Self::Years => Span::new().try_years(count),
+            Self::BusinessDays => {
+                let is_working =
+                    |day: &Date| !matches!(day.weekday(), Weekday::Saturday | Weekday::Sunday);
+                let days = date.series(Span::new().days(count.signum())).skip(1);
+                return days.filter(is_working).take(count.unsigned_abs() as usize).last();
+            }
+            Self::People | Self::Thing(_) => return None,
+        };
+        date.checked_add(span.ok()?).ok()
+    }
+}
+
 impl Money {
     pub fn comparable(self, other: Self) -> bool {
         let period =
@@ -222,90 +262,6 @@ impl Money {
 
     pub fn units(self) -> f64 {
         self.cents as f64 / 100.0
-    }
-}
-
-impl Day {
-    /// The last day meant, as for a promise.
-    pub fn due(&self) -> Option<Date> {
-        self.date.or(self.span.map(|(_, last)| last))
-    }
-
-    /// The same words looking backwards, as in "we got your form on Friday".
-    pub fn in_the_past(&self, today: Date) -> Self {
-        let is_ahead = self.first().is_some_and(|first| first > today);
-        let Some((first, last)) = self.previous.filter(|_| is_ahead) else { return self.clone() };
-        let date = self.date.map(|_| last);
-        Self {
-            date,
-            span: Some((first, last)),
-            weekdays: date.map(|date| Weekdays::only(date.weekday())).or(self.weekdays),
-            day_of_month: self.day_of_month,
-            spoken: self.spoken.clone(),
-            ..Self::default()
-        }
-    }
-
-    fn first(&self) -> Option<Date> {
-        self.date.or(self.span.map(|(first, _)| first))
-    }
-
-    pub fn is_single(&self) -> bool {
-        self.date.is_some()
-            || self.day_of_month.is_some()
-            || self.weekdays.is_some_and(|days| days.0.count_ones() == 1)
-            || self.days_ahead.is_some_and(|(first, last)| first == last)
-    }
-
-    fn overlaps(&self, other: &Self) -> Option<bool> {
-        // A bare "Thursday" has no span, but against "next week" its likeliest date counts.
-        let span = |day: &Self, against: &Self| {
-            day.span.or(day.date.filter(|_| !against.is_single()).map(|date| (date, date)))
-        };
-        let spans = span(self, other).zip(span(other, self)).map(|(a, b)| meet(a, b));
-        let bare = |day: &Self| day.span.is_none() && day.date.is_some();
-        let spans = spans.filter(|&met| met || !(bare(self) || bare(other)));
-        let tests = [
-            spans,
-            self.weekdays.zip(other.weekdays).map(|(a, b)| a.0 & b.0 != 0),
-            same_if_known(self.month, other.month),
-            same_if_known(self.day_of_month, other.day_of_month),
-            self.days_ahead.zip(other.days_ahead).map(|(a, b)| meet(a, b)),
-            same_if_known(self.week, other.week).filter(|_| spans.is_none()),
-        ];
-        tests.into_iter().flatten().reduce(|a, b| a && b)
-    }
-
-    /// Which comes first, as far as both say. Bare weekdays are taken to share a week.
-    fn order(&self, other: &Self) -> Option<std::cmp::Ordering> {
-        if let Some((a, b)) = self.first().zip(other.first()) {
-            return Some(a.cmp(&b));
-        }
-        if let Some((a, b)) = self.days_ahead.zip(other.days_ahead) {
-            return Some(a.0.cmp(&b.0));
-        }
-        if let Some((a, b)) = self.day_of_month.zip(other.day_of_month) {
-            let months = self.month.zip(other.month).map(|(a, b)| a.cmp(&b));
-            return Some(months.unwrap_or(std::cmp::Ordering::Equal).then(a.cmp(&b)));
-        }
-        let weeks = self.week.unwrap_or(0).cmp(&other.week.unwrap_or(0));
-        let days = self.weekdays.zip(other.weekdays).map(|(a, b)| a.0.cmp(&b.0));
-        if weeks.is_ne() { Some(weeks) } else { days }
-    }
-}
-
-impl Weekdays {
-    pub const WORKING: Self = Self(0b001_1111);
-    pub const WEEKEND: Self = Self(0b110_0000);
-
-    pub fn only(day: Weekday) -> Self {
-        Self(1 << day.to_monday_zero_offset())
-    }
-
-    /// From `first` to `last`, through the weekend if need be.
-    pub fn range(first: Weekday, last: Weekday) -> Self {
-        let length = usize::from(last.since(first).unsigned_abs()) + 1;
-        Self(first.cycle_forward().take(length).map(|day| Self::only(day).0).sum())
     }
 }
 
@@ -358,6 +314,20 @@ impl Wish {
     /// `None` when there is no telling.
     pub fn allows(&self, heard: &Value) -> Option<bool> {
         let agrees = self.value.agrees(heard);
+        if self.bound == Bound::Except {
+            // "Next week" may yet avoid a Monday.
+            return agrees.map(|_| !self.value.covers(heard));
+        }
+        // A deadline of "Friday" is one Friday, and not any.
+        if let (Value::Day(heard), Value::Day(wanted)) = (heard, &self.value)
+            && let Some((heard, wanted)) = heard.dates().zip(wanted.dates())
+        {
+            match self.bound {
+                Bound::OrEarlier => return Some(heard.0 <= wanted.1),
+                Bound::OrLater => return Some(heard.1 >= wanted.0),
+                Bound::Exactly | Bound::About | Bound::Except => {}
+            }
+        }
         if agrees == Some(true) || self.bound == Bound::Exactly {
             return agrees;
         }
@@ -373,15 +343,22 @@ impl Wish {
         match self.bound {
             Bound::OrEarlier => Some(order.is_le()),
             Bound::OrLater => Some(order.is_ge()),
-            Bound::Exactly | Bound::About => agrees,
+            Bound::Exactly | Bound::About | Bound::Except => agrees,
         }
     }
 }
 
 /// Whether any of `wishes` allows `heard`; `None` unless one does or all forbid it.
+/// An exception overrules the rest.
 pub fn any_allows<'a>(wishes: impl IntoIterator<Item = &'a Wish>, heard: &Value) -> Option<bool> {
     let kind = heard.kind();
-    let verdicts = wishes.into_iter().filter(|wish| wish.value.kind().is_like(&kind));
+    let (exceptions, choices): (Vec<&Wish>, Vec<_>) = (wishes.into_iter())
+        .filter(|wish| wish.value.kind().is_like(&kind))
+        .partition(|wish| wish.bound == Bound::Except);
+    if exceptions.iter().any(|wish| wish.allows(heard) == Some(false)) {
+        return Some(false);
+    }
+    let verdicts = if choices.is_empty() { exceptions } else { choices }.into_iter();
     let either = |a, b| match (a, b) {
         (Some(true), _) | (_, Some(true)) => Some(true),
         (Some(false), Some(false)) => Some(false),

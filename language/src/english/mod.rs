@@ -26,7 +26,7 @@ pub use menu::menu_options;
 pub use numbers::{digits_of, is_figure};
 pub use text::{Pause, Text, is_proper_noun};
 
-use self::figures::{calendar, clock, money, numbers};
+use self::figures::{calendar, money, numbers};
 use crate::reading::{Context, Reading};
 
 pub fn read(text: &Text, context: &Context) -> Reading {

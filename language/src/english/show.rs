@@ -1,7 +1,7 @@
 //! Values in words.
 
-use super::calendar::{MONTHS, WEEKDAYS};
-use super::clock::PARTS_OF_DAY;
+use super::figures::calendar::{MONTHS, WEEKDAYS};
+use super::figures::clock::PARTS_OF_DAY;
 use crate::value::{Bound, Clock, Day, Kind, Money, Per, Unit, Value, Wish};
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -28,6 +28,12 @@ pub fn value(value: &Value, style: Style) -> String {
         Value::Count(count, Unit::Thing(noun)) => counted(*count, noun),
         Value::Code(code) => code.clone(),
         Value::Count(count, Unit::Days) => counted(*count, "day"),
+        Value::Count(count, Unit::Minutes) => counted(*count, "minute"),
+        Value::Count(count, Unit::Hours) => counted(*count, "hour"),
+        Value::Count(count, Unit::BusinessDays) => counted(*count, "business day"),
+        Value::Count(count, Unit::Weeks) => counted(*count, "week"),
+        Value::Count(count, Unit::Months) => counted(*count, "month"),
+        Value::Count(count, Unit::Years) => counted(*count, "year"),
         Value::Percent(hundredths) => format!("{}%", f64::from(*hundredths) / 100.0),
         Value::Unread(_) => "unclear".to_owned(),
     }
@@ -37,7 +43,9 @@ pub fn value(value: &Value, style: Style) -> String {
 pub fn brief(full: &Value) -> String {
     match full {
         Value::Amount(amount) => figure(*amount),
-        Value::Day(Day { days_ahead: None, day_of_month: None, date: Some(date), .. }) => {
+        Value::Day(Day {
+            days_ahead: None, day_of_month: None, date: Some(date), spoken, ..
+        }) if spoken.split(' ').count() <= 2 && WEEKDAYS.iter().any(|it| spoken.ends_with(it)) => {
             WEEKDAYS[date.weekday().to_monday_zero_offset() as usize].to_owned()
         }
         Value::Day(Day { day_of_month: Some(number), .. }) => format!("the {}", ordinal(*number)),
@@ -50,9 +58,14 @@ pub fn wish(wish: &Wish, style: Style) -> String {
     let shown = value(&wish.value, style);
     match (wish.bound, wish.value.kind()) {
         (Bound::Exactly, _) => shown,
+        (Bound::Except, _) => format!("not {shown}"),
         (Bound::About, _) => format!("around {shown}"),
-        (Bound::OrEarlier, Kind::Count(_)) => format!("at most {shown}"),
-        (Bound::OrLater, Kind::Count(_)) => format!("at least {shown}"),
+        (Bound::OrEarlier, Kind::Count(_) | Kind::Amount | Kind::Percent) => {
+            format!("at most {shown}")
+        }
+        (Bound::OrLater, Kind::Count(_) | Kind::Amount | Kind::Percent) => {
+            format!("at least {shown}")
+        }
         (Bound::OrEarlier, _) if shown.starts_with("within") => shown,
         (Bound::OrEarlier, _) => format!("by {shown}"),
         (Bound::OrLater, _) => format!("after {shown}"),
@@ -106,9 +119,11 @@ fn day(day: &Day, style: Style) -> String {
     let Some(date) = day.date else { return day.spoken.clone() };
     let weekday = WEEKDAYS[date.weekday().to_monday_zero_offset() as usize];
     let month = &MONTHS[date.month() as usize - 1][..3];
+    // A holiday or an offset is shown as its date, since a weekday alone would mislead.
+    let is_near = day.span.is_none() || day.spoken.ends_with(weekday);
     match day.days_ahead {
         Some((0 | 1, _)) => format!("{} ({weekday})", day.spoken),
-        None if !style.dated && day.day_of_month.is_none() && day.week != Some(1) => {
+        None if !style.dated && day.day_of_month.is_none() && day.week != Some(1) && is_near => {
             day.spoken.clone()
         }
         _ => format!("{weekday} {} {month}", date.day()),
@@ -125,10 +140,14 @@ fn clock(clock: Clock, style: Style) -> String {
             _ => format!("{on_dial}:{minute:02} {half}"),
         }
     };
-    match PARTS_OF_DAY.iter().find(|(_, part)| *part == clock) {
+    let shown = match PARTS_OF_DAY.iter().find(|(_, part)| *part == clock) {
         Some((name, _)) => (*name).to_owned(),
         None if clock.from == clock.to => time(clock.from),
         None => format!("{} to {}", time(clock.from), time(clock.to)),
+    };
+    match clock.zone {
+        Some(zone) => format!("{shown} {}", zone.name()),
+        None => shown,
     }
 }
 

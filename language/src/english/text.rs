@@ -1,10 +1,12 @@
 //! Text as plain lower-case words, with the cues found in them.
 
+mod split;
+
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use self::split::split;
 use super::figures::lexicon::GLUE;
-use super::figures::numbers;
 use crate::phrases::{Hit, Matchable, Phrases};
 use crate::reading::{Cue, Cues};
 
@@ -12,10 +14,6 @@ use crate::reading::{Cue, Cues};
 const MAX_WORDS: usize = 400;
 /// Bounds the work on text that has no spaces.
 const MAX_BYTES: usize = 16 * MAX_WORDS;
-
-const VERBS: &str = "accept be book bring buy call come consider do drop even get give go have just \
-                     keep let like love make meet need offer pass pay pick prefer put rather say \
-                     see sell send settle sign stay take tell think throw try want";
 
 static CUES: LazyLock<Phrases<Cue>> =
     LazyLock::new(|| Phrases::parse(include_str!("cues.txt"), Cue::named));
@@ -70,6 +68,54 @@ impl<'a> Text<'a> {
     /// The word before `index`, unless punctuation parts them.
     pub fn before(&self, index: usize) -> &str {
         if index == 0 || self.joined(index).is_empty() { "" } else { self.at(index - 1) }
+    }
+
+    /// The index after the first of `phrases` that stands at `index` with no punctuation in it.
+    /// Commas part the phrases, and `a|b` is either word.
+    pub fn opens(&self, index: usize, phrases: &str) -> Option<usize> {
+        let first = self.at(index);
+        if first.is_empty() || !phrases.contains(first) {
+            return None;
+        }
+        phrases.split(',').find_map(|phrase| {
+            phrase.split_whitespace().try_fold(index, |at, step| {
+                let word = if at == index { first } else { self.joined(at) };
+                step.split('|').any(|choice| choice == word).then_some(at + 1)
+            })
+        })
+    }
+
+    /// As [`Self::opens`], unless punctuation parts the phrase from the word before it.
+    pub fn follows(&self, index: usize, phrases: &str) -> Option<usize> {
+        self.opens(index, phrases).filter(|_| !self.joined(index).is_empty())
+    }
+
+    /// The index after one of `phrases` if it follows here, else `index`.
+    pub fn past(&self, index: usize, phrases: &str) -> usize {
+        self.follows(index, phrases).unwrap_or(index)
+    }
+
+    /// Whether the word before `index` is one of `words`, written `a|b`.
+    pub fn is_after(&self, index: usize, words: &str) -> bool {
+        words.split('|').any(|word| word == self.before(index))
+    }
+
+    /// Whether the word at `index` exists and opens no new sentence.
+    pub fn goes_on(&self, index: usize) -> bool {
+        self.words.get(index).is_some_and(|word| word.pause != Pause::Stop)
+    }
+
+    /// What was written between the word at `index` and the one before.
+    pub fn gap(&self, index: usize) -> Option<&str> {
+        let (before, word) = (self.words.get(index.checked_sub(1)?)?, self.words.get(index)?);
+        self.source.get(before.bytes.end..word.bytes.start)
+    }
+
+    /// The index after a "to", "until" or dash that joins the ends of a range.
+    pub fn range_link(&self, index: usize) -> Option<usize> {
+        let is_dash = self.gap(index).is_some_and(|gap| matches!(gap.trim(), "-" | "–"));
+        self.follows(index, "through to, to|till|til|until|through|thru")
+            .or(is_dash.then_some(index))
     }
 
     /// The index after `phrase`, if it stands at `index`.
@@ -263,166 +309,4 @@ fn drop_overruled(hits: &mut Vec<Hit<Cue>>) {
             !rulers.iter().any(beats)
         });
     }
-}
-
-fn split(source: &str) -> Vec<Word> {
-    let mut words: Vec<Word> = Vec::new();
-    let (mut at, mut pause) = (0, Pause::Stop);
-    while let Some(c) = source[at..].chars().next().filter(|_| words.len() < MAX_WORDS) {
-        let is_per = c == '/'
-            && source[at + 1..].trim_start().starts_with(char::is_alphabetic)
-            && words.last().is_some_and(|word| word.number || word.text.ends_with(['s', '$']));
-        let is_sign = is_per || "$£€¥₹%<>≤≥".contains(c);
-        let length = if c.is_alphanumeric() { word_length(&source[at..]) } else { c.len_utf8() };
-        let bytes = at..at + length;
-        at += length;
-        if is_sign || c.is_alphanumeric() {
-            for text in normalise(&source[bytes.clone()], &source[at..]) {
-                let (number, within) = (numbers::is_number(&text), Cues::default());
-                let bytes = bytes.clone();
-                words.push(Word { text, bytes, pause, questioned: false, within, number });
-                pause = Pause::None;
-            }
-            continue;
-        }
-        let last = words.last().map_or("", |word| &word.text);
-        let abbreviated = c == '.' && is_abbreviation(last, &source[at..]);
-        let spaced_dash = c == '-' && source[at..].starts_with(' ');
-        if c == '?' && pause != Pause::Stop {
-            let sentence = words.iter().rposition(|word| word.pause == Pause::Stop).unwrap_or(0);
-            words[sentence..].iter_mut().for_each(|word| word.questioned = true);
-        }
-        if ".?!\n".contains(c) && !abbreviated {
-            pause = Pause::Stop;
-        } else if ",;:()[]—–…→".contains(c) || spaced_dash {
-            pause = pause.max(Pause::Comma);
-        }
-    }
-    words
-}
-
-fn is_abbreviation(word: &str, rest: &str) -> bool {
-    let continues = !rest.trim_start().starts_with(char::is_uppercase);
-    matches!(word, "dr" | "mr" | "mrs" | "ms")
-        || continues && matches!(word, "am" | "pm" | "st" | "approx" | "max" | "min" | "ref")
-}
-
-/// Keeps "don't", "7:30", "1,200.50", "555-0100" and "p.m" whole.
-fn word_length(text: &str) -> usize {
-    let mut chars = text.char_indices().peekable();
-    let mut previous = ' ';
-    while let Some((at, c)) = chars.next() {
-        let next = chars.peek().map_or(' ', |&(_, next)| next);
-        let between_digits = previous.is_ascii_digit() && next.is_ascii_digit();
-        let digits_after = || text[at + 1..].bytes().take_while(u8::is_ascii_digit).count();
-        let inside = match c {
-            '\'' | '’' | '"' | '`' => previous.is_alphanumeric() && next.is_alphabetic(),
-            ',' => between_digits && digits_after() == 3,
-            ':' | '/' | '-' => between_digits,
-            '.' => {
-                let initial =
-                    !text[..at].trim_start_matches(|c: char| !c.is_alphabetic()).is_empty()
-                        && text[..at].chars().filter(|c| c.is_alphabetic()).count() == 1;
-                between_digits || initial && "apAP".contains(previous) && "mM".contains(next)
-            }
-            _ => c.is_alphanumeric(),
-        };
-        if !inside {
-            return at;
-        }
-        previous = c;
-    }
-    text.len()
-}
-
-/// One written word as the plain words that it stands for; none for a hesitation.
-fn normalise(raw: &str, rest: &str) -> Vec<String> {
-    // Without its apostrophe, "ill" or "id" is told from the plain word by what follows it.
-    let next = rest.strip_prefix(' ').and_then(|it| it.split([' ', ',', '.']).next());
-    let takes_verb = next.is_some_and(|next| VERBS.split(' ').any(|verb| verb == next));
-    let word = raw.to_lowercase().replace(['’', '"', '`'], "'");
-    let word = word.replace("a.m", "am").replace("p.m", "pm");
-    let plain = match word.as_str() {
-        "um" | "umm" | "uh" | "uhh" | "er" | "erm" | "ah" | "hmm" | "hm" | "mm" | "mhm" => "",
-        "ugh" | "eh" | "ooh" | "ha" | "haha" | "hahaha" | "lol" | "hmmm" | "ahh" => "",
-        "can't" | "cant" | "cannot" => "can not",
-        "won't" | "wont" => "will not",
-        "ain't" | "aint" => "is not",
-        "dont" | "doesnt" | "didnt" | "isnt" | "arent" | "wasnt" | "werent" | "couldnt"
-        | "wouldnt" | "havent" | "hasnt" | "shouldnt" => {
-            return vec![word[..word.len() - 2].to_owned(), "not".to_owned()];
-        }
-        "im" => "i am",
-        "ive" => "i have",
-        "youre" => "you are",
-        "theyre" => "they are",
-        "weve" => "we have",
-        "youve" => "you have",
-        "youll" => "you will",
-        "itll" => "it will",
-        "thatll" => "that will",
-        "thats" => "that is",
-        "whats" => "what is",
-        "theres" => "there is",
-        "its" => "it is",
-        "shes" => "she is",
-        "hes" => "he is",
-        "whos" => "who is",
-        "hows" => "how is",
-        "youd" => "you would",
-        "itd" => "it would",
-        "thatd" => "that would",
-        "ill" if takes_verb => "i will",
-        "id" if takes_verb => "i would",
-        "aight" | "alrighty" => "alright",
-        "omw" => "on my way",
-        "let's" | "lets" => "let us",
-        "gonna" => "going to",
-        "wanna" => "want to",
-        "gotta" => "got to",
-        "lemme" => "let me",
-        "o'clock" => "oclock",
-        "/" => "per",
-        "bout" => "about",
-        "ok" | "okey" | "kay" => "okay",
-        "u" if raw == "u" => "you",
-        "ur" => "your",
-        "urs" => "yours",
-        _ => return split_suffix(word),
-    };
-    plain.split_whitespace().map(str::to_owned).collect()
-}
-
-fn split_suffix(word: String) -> Vec<String> {
-    const CONTRACTIONS: [(&str, &str); 7] = [
-        ("n't", "not"),
-        ("'s", "is"),
-        ("'re", "are"),
-        ("'ve", "have"),
-        ("'ll", "will"),
-        ("'d", "would"),
-        ("'m", "am"),
-    ];
-    for (ending, full) in CONTRACTIONS {
-        if let Some(base) = word.strip_suffix(ending).filter(|base| !base.is_empty()) {
-            return vec![base.to_owned(), full.to_owned()];
-        }
-    }
-    let (figure, unit) = word.split_at(word.find(char::is_alphabetic).unwrap_or(0));
-    let is_unit = matches!(unit, "am" | "pm" | "k" | "ish" | "usd" | "eur" | "gbp" | "pp" | "mo")
-        || matches!(unit, "dollars" | "bucks" | "obo" | "ppl");
-    let mut parts = match is_unit && !figure.is_empty() {
-        true => vec![figure.to_owned(), unit.to_owned()],
-        false => vec![word.clone()],
-    };
-    // "2-4pm" is a range; a phone number or a date has longer or more groups.
-    let is_hour = |part: &str| part.split(':').next().is_some_and(|hour| hour.len() <= 2);
-    if let [from, to] = parts[0].split('-').collect::<Vec<_>>()[..]
-        && is_hour(from)
-        && is_hour(to)
-    {
-        let range = [from, "to", to].map(str::to_owned);
-        parts.splice(..1, range);
-    }
-    parts
 }

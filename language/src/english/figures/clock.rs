@@ -1,13 +1,12 @@
 //! Times of day: "7:30 pm", "half past seven", "between two and four", "the morning".
 
-use super::Context;
-use super::calendar;
-use super::lexicon;
 use super::numbers::{below_hundred, number};
+use super::{Context, calendar, counts, lexicon, zones};
 use crate::english::text::{Pause, Text};
-use crate::value::Clock;
+use crate::value::{Clock, Kind, Value};
 
 const NOON: u16 = 12 * 60;
+const DAY: u16 = 24 * 60;
 pub const PARTS_OF_DAY: [(&str, Clock); 4] = [
     ("morning", Clock::between(5 * 60, NOON - 1)),
     ("afternoon", Clock::between(NOON, 17 * 60)),
@@ -19,6 +18,8 @@ pub const PARTS_OF_DAY: [(&str, Clock); 4] = [
 #[derive(Clone, Copy)]
 struct Said {
     minutes: u16,
+    /// The hour that was named, which "ten to twelve" falls short of.
+    hour: u16,
     /// It has "pm", or is on the 24-hour clock.
     settled: bool,
     /// Only a time is written this way, unlike "seven thirty".
@@ -27,11 +28,20 @@ struct Said {
 }
 
 /// A time that could be nothing else, and the index after it.
-pub fn evident_time(text: &Text, at: usize, context: &Context) -> Option<(Clock, usize)> {
-    window(text, at, context).or_else(|| {
-        let said = said(text, at).filter(|said| said.evident)?;
-        Some((Clock::at(settle(said, anchor(text, at, context))), said.end))
-    })
+pub fn evident_time(text: &Text, at: usize, context: &Context) -> Option<(Value, usize)> {
+    let single = || {
+        let said = said(text, at)?;
+        let is_zoned = zones::zone(text, said.end).is_some()
+            || text.follows(said.end, "your|local time").is_some();
+        (said.evident || is_zoned)
+            .then(|| (Clock::at(settle(said, anchor(text, at, context))), said.end))
+    };
+    let Some((clock, end)) = window(text, at, context).or_else(single) else {
+        return unreadable(text, at).map(|end| (Value::Unread(Kind::Time), end));
+    };
+    let zone = zones::zone(text, end);
+    let clock = Clock { zone: zone.map(|(zone, _)| zone), ..clock };
+    Some((Value::Time(clock), zone.map_or(end, |(_, end)| end)))
 }
 
 /// A bare number read as a time, if it can be one.
@@ -41,108 +51,204 @@ pub fn possible_time(text: &Text, at: usize, context: &Context) -> Option<(Clock
 
 pub fn part_of_day(text: &Text, at: usize) -> Option<Clock> {
     let names_a_day =
-        at > 0 && (text.at(at - 1) == "tomorrow" || calendar::weekday(text, at - 1).is_some());
+        || at > 0 && (text.at(at - 1) == "tomorrow" || calendar::weekday(text, at - 1).is_some());
     let word = match text.at(at) {
-        "night" if names_a_day => "evening",
+        "night" if names_a_day() => "evening",
+        "arvo" => "afternoon",
         word => word.strip_suffix('s').unwrap_or(word),
     };
-    let part = PARTS_OF_DAY.iter().find(|(name, _)| *name == word);
-    part.map(|&(_, clock)| clock)
-        .filter(|_| !lexicon::GREETING.covers(text, at) && text.stretch(at, Pause::Comma) != (0..1))
+    let &(_, clock) = PARTS_OF_DAY.iter().find(|(name, _)| *name == word)?;
+    // "Morning, how can I help?"
+    let hails = text.words[at].pause == Pause::Stop
+        && word == text.at(at)
+        && text
+            .follows(at + 1, "is|would|works|suits|only|please|or|if|of|on|appointment|slot")
+            .is_none()
+        && at + 1 < text.words.len();
+    (!hails && !lexicon::GREETING.covers(text, at)).then_some(clock)
+}
+
+/// Minutes with no hour ("ten till"), or a time that no clock shows.
+fn unreadable(text: &Text, at: usize) -> Option<usize> {
+    let hourless =
+        text.opens(at, "quarter|half|five|ten|twenty past, quarter|ten till|til, quarter to|after");
+    let hourless = hourless.filter(|&end| {
+        text.joined(end).is_empty()
+            || text.follows(end, "if|or|then|is|would|works|okay|and").is_some()
+    });
+    let impossible = || text.follows(number(text, at)?.end, "pm|oclock");
+    hourless.or_else(impossible).or(is_written(text.at(at)).then_some(at + 1))
 }
 
 fn window(text: &Text, at: usize, context: &Context) -> Option<(Clock, usize)> {
     let between = text.skip(at, "between");
-    let from = said(text, between.unwrap_or(at))?;
-    let links: &[&str] = if between.is_some() { &["and"] } else { &["to", "till", "until"] };
-    let to = said(text, text.skip_any(from.end, links)?)?;
+    let start = between.unwrap_or(at);
+    let from = said(text, start)?;
+    let link =
+        if between.is_some() { text.follows(from.end, "and") } else { text.range_link(from.end) };
+    let to = said(text, link?)?;
     let is_move = between.is_none() && lexicon::MOVING.is_near_before(text, at, 10);
-    let is_ten_to_four = between.is_none() && said(text, at).is_some_and(|said| said.end >= to.end);
-    let is_time =
-        to.evident || from.evident || context.scheduling && !text.is_content_after(to.end);
-    if is_move || is_ten_to_four || !is_time {
+    let is_led = between.is_some()
+        || text.opens(from.end, "till|til|until").is_some()
+        || lexicon::HOURS.is_near_before(text, at, 6);
+    let is_hours = (context.scheduling || is_led)
+        && !counts::has_unit(text, to.end)
+        && !lexicon::PRICE.is_near_before(text, at, 4)
+        && (context.scheduling || [start, link?].iter().all(|&at| !is_run_together(text, at)));
+    if is_move || !(to.evident || from.evident || is_hours) {
         return None;
     }
     let anchor = anchor(text, at, context);
     let mut last = settle(to, anchor);
     let mut first = settle(from, if to.settled { Some(last) } else { anchor });
-    if first > last && !from.settled && first >= NOON {
+    if last == 0 {
+        last = DAY - 1;
+    }
+    if first >= last && !from.settled && first >= NOON {
         first -= NOON;
-    } else if first > last && !to.settled && last < NOON {
+    } else if first >= last && !to.settled && last < NOON {
         last += NOON;
+    }
+    // "Open eight to nine" is a long day, and so is "seven to eight".
+    if lexicon::OPENING.is_near_before(text, at, 6) && last.abs_diff(first) <= 3 * 60 {
+        if first >= NOON + 5 * 60 && !from.settled {
+            first -= NOON;
+        } else if last < NOON && !to.settled {
+            last += NOON;
+        }
     }
     (first < last).then_some((Clock::between(first, last), to.end))
 }
 
-fn said(text: &Text, at: usize) -> Option<Said> {
-    let mut said = relative(text, at).or_else(|| plain(text, at))?;
-    if let Some(end) = text.skip_any(said.end, &["oclock", "o clock"]) {
-        said = Said { evident: true, end, ..said };
-    }
-    let evening = ["pm", "p m", "in the afternoon", "in the evening", "in the night", "at night"];
-    let morning = text.skip_any(said.end, &["am", "a m", "in the morning"]);
-    let evening = text.skip_any(said.end, &evening);
-    let Some(end) = morning.or(evening).filter(|_| !text.joined(said.end).is_empty()) else {
-        return Some(said);
-    };
-    let minutes = said.minutes % NOON + if evening.is_some() { NOON } else { 0 };
-    // "A quarter to twelve in the afternoon" is still before noon.
-    let is_before_noon = said.minutes / 60 == 11 && text.at(end - 1) == "afternoon";
-    let minutes = if is_before_noon { said.minutes } else { minutes };
-    Some(Said { minutes, settled: true, evident: true, end })
+/// "14:30" or "14h30".
+pub fn is_written(word: &str) -> bool {
+    let is_digits = |part: &str| part.bytes().all(|c| c.is_ascii_digit());
+    word.split_once([':', 'h']).is_some_and(|(hour, minute)| {
+        matches!((hour.len(), minute.len()), (1 | 2, 2)) && is_digits(hour) && is_digits(minute)
+    })
 }
 
-/// "Half past seven", "ten to four", "half seven".
-fn relative(text: &Text, at: usize) -> Option<Said> {
-    let (minutes, link) = match text.at(at) {
-        "half" => (30, at + 1),
-        "quarter" => (15, at + 1),
-        _ => below_hundred(text, at).filter(|(minutes, _)| [5, 10, 20, 25].contains(minutes))?,
+/// "730" for 7:30, or "eight hundred" for 08:00.
+pub fn is_run_together(text: &Text, at: usize) -> bool {
+    number(text, at).is_some_and(|number| number.halves.is_none() && number.value >= 100.0)
+}
+
+fn said(text: &Text, at: usize) -> Option<Said> {
+    let mut said = military(text, at).or_else(|| relative(text, at)).or_else(|| plain(text, at))?;
+    if let Some(end) = text.follows(said.end, "oclock, o clock") {
+        said = Said { evident: true, end, ..said };
+    }
+    let morning = text.follows(said.end, "am, a m, in the morning");
+    let night = text.follows(said.end, "in the night, at night");
+    let evening = text.follows(said.end, "pm, p m, in the afternoon|evening|arvo");
+    let Some(end) = morning.or(night).or(evening) else { return Some(said) };
+    // The half of the day belongs to the hour that was named: "ten to twelve pm" is 11:50 am.
+    let hour = said.hour % 12 * 60;
+    let is_late = evening.is_some() || night.is_some() && hour >= 5 * 60;
+    let shift = (DAY + hour + if is_late { NOON } else { 0 } - said.hour * 60) % DAY;
+    let minutes = if said.hour > 12 { said.minutes } else { (said.minutes + shift) % DAY };
+    Some(Said { minutes, settled: true, evident: true, end, ..said })
+}
+
+/// "Fourteen hundred hours", "oh eight thirty", "0800".
+fn military(text: &Text, at: usize) -> Option<Said> {
+    let zero = text.opens(at, "oh|zero|o").filter(|&next| !text.joined(next).is_empty());
+    let number = number(text, zero.unwrap_or(at)).filter(|it| it.value.fract() == 0.0)?;
+    let value = number.value as u32;
+    let (hour, minute) = (value / 100, value % 100);
+    let hours = text.follows(number.end, "hours|hrs|h");
+    let is_padded = text.at(at).len() == 4 && text.at(at).starts_with('0') && minute % 5 == 0;
+    let is_time = match zero {
+        Some(_) => (5..10).contains(&hour) && minute % 15 == 0 || hours.is_some() && hour > 0,
+        None => is_padded && hour > 0 || hours.is_some() && hour >= 6,
     };
-    let link = text.skip(link, "minutes").unwrap_or(link);
-    let is_fraction = matches!(text.at(at), "half" | "quarter");
+    let is_time = is_time && hour < 24 && minute < 60;
+    (is_time && (hours.is_some() || !counts::has_unit(text, number.end))).then(|| Said {
+        minutes: (hour * 60 + minute) as u16,
+        hour: hour as u16,
+        settled: true,
+        evident: true,
+        end: hours.unwrap_or(number.end),
+    })
+}
+
+/// "Half past seven", "ten to four", "quarter of five", "half seven".
+fn relative(text: &Text, at: usize) -> Option<Said> {
+    let start = text.opens(at, "a quarter").map_or(at, |_| at + 1);
+    let is_fraction = matches!(text.at(start), "half" | "quarter");
+    let (minutes, link) = match text.at(start) {
+        "half" => (30, start + 1),
+        "quarter" => (15, start + 1),
+        _ => below_hundred(text, start).filter(|(minutes, _)| (1..=30).contains(minutes))?,
+    };
+    let unit = text.follows(link, "minutes|minute|mins|min");
+    let link = unit.unwrap_or(link);
     let (is_past, hour_at) = match text.joined(link) {
         "past" | "after" => (true, link + 1),
-        "to" | "till" => (false, link + 1),
-        _ if minutes == 30 => (true, link),
+        "to" | "till" | "til" | "of" | "before" if minutes < 30 => (false, link + 1),
+        word if text.at(start) == "half" && !word.is_empty() => (true, link),
         _ => return None,
     };
     let (hour, end) = match text.at(hour_at) {
-        "noon" => (12, hour_at + 1),
-        _ => below_hundred(text, hour_at).filter(|(hour, _)| (1..=12).contains(hour))?,
+        "noon" | "midday" => (12, hour_at + 1),
+        "midnight" => (0, hour_at + 1),
+        _ => number(text, hour_at)
+            .and_then(|it| Some((it.whole().filter(|it| (1..=12).contains(it))?, it.end)))?,
     };
-    // "Five to seven" is as likely a range, of hours or of anything else.
-    let is_range = !is_past && !is_fraction && text.before(at) != "at" && minutes < 20;
-    let minutes = if is_past { hour * 60 + minutes } else { hour * 60 - minutes };
-    let evident = is_fraction || is_past;
-    (!is_range).then_some(Said { minutes: minutes as u16, settled: false, evident, end })
+    let is_plain = is_fraction || unit.is_some() || text.at(link) == "past";
+    // "Ten to twelve" is as likely a range, of hours or of anything else.
+    let is_point = text.is_after(at, "at|by|about|around|until|till|for");
+    let is_range = text.is_after(at, "from|between")
+        || text.raw(link..link + 1).contains('-')
+        || !is_point && lexicon::HOURS.is_near_before(text, at, 6)
+        || !is_point && minutes <= 10 && (1..=3).contains(&((hour + 24 - minutes) % 12))
+        || !is_point && minutes == 5;
+    let is_usual =
+        minutes % 5 == 0 && (is_past || !is_range) && (text.at(link) != "of" || is_point);
+    if !is_plain && !is_usual || counts::is_quantity(text, end) {
+        return None;
+    }
+    let from_midnight = if is_past { hour * 60 + minutes } else { hour * 60 + 24 * 60 - minutes };
+    Some(Said {
+        minutes: from_midnight as u16 % DAY,
+        hour: hour as u16,
+        settled: number(text, hour_at).is_none(),
+        evident: is_plain || is_past || minutes > hour || is_point && text.is_after(at, "at"),
+        end,
+    })
 }
 
 fn plain(text: &Text, at: usize) -> Option<Said> {
     let word = text.at(at);
-    if let Some(end) = text.skip_any(at, &["noon", "midday", "12 noon", "twelve noon"]) {
-        return Some(Said { minutes: NOON, settled: true, evident: true, end });
+    let named = |hour, end| Said { minutes: hour * 60, hour, settled: true, evident: true, end };
+    if let Some(end) = text.opens(at, "noon|midday, 12|twelve|12:00 noon|midday") {
+        return Some(named(12, end));
     }
-    let (hour, minute, evident, end) = if let Some((hour, minute)) = word.split_once(':') {
+    if let Some(end) = text.opens(at, "midnight, 12|twelve|12:00 midnight") {
+        return Some(named(0, end));
+    }
+    let (hour, minute, evident, end) = if let Some((hour, minute)) =
+        word.split_once([':', 'h']).filter(|_| word.starts_with(|c: char| c.is_ascii_digit()))
+    {
         (hour.parse().ok()?, minute.get(..2)?.parse().ok()?, true, at + 1)
     } else {
         let number = number(text, at)?;
+        let is_short = word.len() <= 4 && number.end == at + 1;
         let (hour, minute) = match (number.halves, number.whole()) {
             (Some(halves), _) => halves,
             (None, Some(hour @ 1..=12)) => (hour, 0),
-            (None, Some(run @ 100..=1259))
-                if run % 5 == 0 && word.len() <= 4 && number.end == at + 1 =>
-            {
+            (None, Some(run @ 100..=1259)) if run % 5 == 0 && is_short => (run / 100, run % 100),
+            (None, Some(run @ 1300..2400)) if run % 5 == 0 && text.is_after(at, "at") => {
                 (run / 100, run % 100)
             }
             _ => return None,
         };
         (hour, minute, false, number.end)
     };
-    let settled = hour > 12 || word.starts_with('0');
     (hour < 24 && minute < 60).then(|| Said {
         minutes: (hour * 60 + minute) as u16,
-        settled,
+        hour: hour as u16,
+        settled: hour > 12 || word.starts_with('0'),
         evident,
         end,
     })
@@ -156,8 +262,8 @@ fn anchor(text: &Text, at: usize, context: &Context) -> Option<u16> {
         "breakfast" => Some(8 * 60),
         _ => part_of_day(text, index).map(Clock::middle),
     };
-    let parts =
-        text.stretch(at, Pause::Stop).filter_map(|index| Some((index.abs_diff(at), part(index)?)));
+    let near = text.lead(at, 12).chain((at..at + 8).take_while(|&it| it == at || text.goes_on(it)));
+    let parts = near.filter_map(|index| Some((index.abs_diff(at), part(index)?)));
     parts.min().map(|(_, middle)| middle).or(context.time)
 }
 

@@ -73,6 +73,11 @@ impl Class {
             .any(|start| self.starting(text, start).is_some_and(|end| end > at))
     }
 
+    /// Whether a phrase starts within `reach` words either side of `at`.
+    pub fn is_near(&self, text: &Text, at: usize, reach: usize) -> bool {
+        (at.saturating_sub(reach)..at + reach).any(|start| self.starting(text, start).is_some())
+    }
+
     /// Whether a phrase starts within `reach` words before `at`, in the same sentence.
     pub fn is_near_before(&self, text: &Text, at: usize, reach: usize) -> bool {
         text.lead(at, reach).any(|start| self.starting(text, start).is_some())
@@ -98,31 +103,31 @@ pub static GLUE: Class = Class::new(
     perfect|fair|best|lovely|includes|covers|gets|buys|feels|makes|takes",
 );
 
-pub static ABOUT: Class = Class::new("around|approx|approximately|roughly|circa, at about");
-
-pub static OR_EARLIER: Class =
-    Class::new("by|before|within, no|not later|more than, not|nothing after, at most, up to");
-
-pub static OR_LATER: Class =
-    Class::new("after, not|nothing before, no|not earlier|sooner|fewer than, at least");
-
-pub static TRAILING_EARLIER: Class = Class::new(
-    "or earlier|sooner|before|less|fewer, at latest|most, at the latest|most, max|maximum|tops",
-);
-
-pub static TRAILING_LATER: Class =
-    Class::new("or later|after|more, onward|onwards, at earliest, at the earliest");
-
 pub static CORRECTION: Class = Class::new(
     "sorry|wait|actually|rather|correction, i mean|meant, no wait, make that|it, scratch that,
-    my mistake|bad, i beg your pardon, excuse me",
+    my mistake|bad, i beg your pardon, beg your pardon, excuse me, no|oops|apologies|pardon,
+    i tell a lie, tell a lie, hang on, should be|say",
 );
 
 /// Introduces a reference.
 pub static REFERENCE: Class = Class::new(
-    "confirmation|reference|ref, confirmation|reference|ref number|code|id|num,
-    booking|reservation|case|ticket|claim|order|cancellation number|no|num|id|code|reference|ref,
-    tracking|authorization|authorisation|job|complaint|return|refund number|no|num|id|code|ref",
+    "confirmation|reference|ref|conf|pnr|rma|locator|booking|reservation|case|ticket|claim|order,
+    cancellation|tracking|authorization|authorisation|auth|approval|job|complaint|receipt,
+    incident|docket|consignment,
+    return|refund|request|transaction|repair|dispute|report|fault number|no|num|id|code",
+);
+
+/// Introduces a code that is no reference.
+pub static IDENTIFIER: Class = Class::new(
+    "number|code|id|extension|ext|postcode|zip|pin|account|acct|policy|rx|serial|plate|reg|digits,
+    registration|reading|invoice, ending|ends, last four",
+);
+
+/// Stands between a code and what introduces it.
+pub static BEFORE_CODE: Class = Class::new(
+    "is|it|that|be|will|would|was|number|no|num|id|code|reference|ref|for|you|your|the|this|of|in,
+    today|here|now|so|okay|right|well|then|with|as|follows|reads|going|to|just|ready|yes|yeah|sure,
+    please, one moment|second|sec, let me see, booking|order|call|claim|case|visit|records|which",
 );
 
 /// Makes a bare number near it a price.
@@ -130,6 +135,9 @@ pub static PRICE: Class = Class::new(
     "price|priced|prices|cost|costs|costing|charge|charges|fee|fare|rate|total|quote|quoted|pay,
     paying|budget|offer|offers|offering|asking|listed|refund|rent|premium|bill|target|salary,
     credit|estimate|spend|lowest|cheapest|highest|cash|firm|obo, comes|come|works to|out,
+    owe|owes|owed|owing|paid|charged|billed|refunded|refunding|credited|balance|deposit|fees,
+    payment|copay|deductible|excess|discount|worth|valued|penalty|dues|amount|subtotal|spent,
+    waive|waived|surcharge|tariff|fares|rates, out the door, all in, plus tax|vat|gst,
     as low|high as, yours for, sell|selling for, sell|selling it|them for",
 );
 
@@ -173,27 +181,29 @@ pub static GREETING: Class = Class::new(
 
 /// Money in a currency that Ghost has no code for.
 pub static COIN: Class = Class::new(
-    "credits|kronor|kroner|krona|zloty|yuan|rmb|won|reais|ringgit|baht|naira|shillings|shekels,
-    lira|forint",
+    "kronor|kroner|krona|krone|ringgit|baht|shillings|shekels|lira|forint|riyals|dinars|taka",
 );
 
 /// After a number, these make it a measurement. So does any plural.
 pub static MEASURE: Class = Class::new(
     "inch|inches|foot|feet|ft|cm|mm|meter|metre|square|sq|mile|km|mph|kg|lb|gb|tb|gig|watt|volt,
     amp|hp|cc|speed|gallon|litre|liter|percent|star|point|piece|bedroom|bed|bath|door|year|month,
-    week|hour|minute|min|second|model|hundred|thousand",
+    day|night|week|hour|minute|min|second|model|hundred|thousand|degree|mg|ml|milligram|kilo|kwh|mbps|meg|digit|%,
+    ounce|oz|ton|tonne|pack|cubic",
 );
 
 /// Soon after a number, these make it a house number.
 pub static STREET: Class = Class::new(
-    "street|road|avenue|boulevard|lane|drive|gardens|court|square|place|terrace|way|st|rd|ave|blvd",
+    "street|road|avenue|boulevard|lane|drive|gardens|court|square|place|terrace|way|st|rd|ave|blvd,
+    close|crescent|parade|highway|parkway|circle|grove|mews|marg|nagar",
 );
 
 /// Before a number, these make it a label.
 pub static LABELLER: Class = Class::new(
     "size|number|model|version|series|generation|gen|iphone|galaxy|windows|apartment|unit|suite,
     room|floor|gate|platform|route|highway|exit|extension|row|seat|page|level|aged|age|turned,
-    flight|mileage|rating|rated|found|top|last|first",
+    flight|mileage|rating|rated|found|top|last|first|flat|apt|box|bay|terminal|press|option|dial,
+    clause|section|line|lot|bus|ward|grade|tier|channel|step|form|junction|sector|turning|chapter",
 );
 
 pub static PEOPLE: Class = Class::new(
@@ -201,3 +211,57 @@ pub static PEOPLE: Class = Class::new(
     tickets|traveler|travelers|traveller|travellers|pax|ppl|riders|child|children|kid|kids,
     players|attendees",
 );
+
+/// A unit of time.
+pub static PERIOD: Class = Class::new(
+    "minute|minutes|mins|hour|day|days|night|nights|week|weeks|month|months|year|years,
+    business|working",
+);
+
+pub static DAY_PART: Class = Class::new("morning|afternoon|evening|night|lunchtime|noon|arvo");
+
+/// After "the first", these make it no date.
+pub static RANKED: Class = Class::new(
+    "one|of|time|floor|thing|place|day|week|month|year|payment|bill|call|attempt|available|free,
+    birthday|anniversary|grade|visit|few|two|three|couple|class|option|letter|person|edition",
+);
+
+/// Puts a date in the past.
+pub static PAST: Class =
+    Class::new("was|were|did|had|since|last|paid|sent|came|went|got|called|ordered|charged|back");
+
+/// Makes "in six years" a time gone by.
+pub static LOOKING_BACK: Class =
+    Class::new("first|twice|times|third|second|never, have|has not, not been|had|heard|seen|used");
+
+/// "Overnight" beside these is no deadline.
+pub static STAY: Class = Class::new(
+    "stay|stays|staying|parking|park|parked|flight|bag|guest|guests|leave|left|keep|kept|shift",
+);
+
+/// Makes "a week" a length of time rather than a rate.
+pub static LASTING: Class = Class::new(
+    "for|take|takes|allow|about|around|within|least|than|wait|lasts|need|be|another|under|over,
+    up to, give it|us|them|me",
+);
+
+/// Makes "ten to six" a window.
+pub static HOURS: Class =
+    Class::new("open|opens|hours|window|anytime|sometime|from|shift|daily, any|some time");
+
+pub static OPENING: Class = Class::new("open|hours");
+
+/// Anywhere near a bare number, these make a price likelier.
+pub static MONEY_TALK: Class = Class::new(
+    "$|£|€|₹|dollars|pounds|euros|rupees|bucks|quid|money|card|cheque|tax|vat|gst|labour|labor,
+    parts|cheaper|expensive|afford|monthly|fare|due|plan|off|voucher|invoice",
+);
+
+/// Things that cost hundreds, so that "fourteen fifty" is not 14.50.
+pub static COSTLY: Class = Class::new(
+    "rent|mortgage|lease|salary|deposit|apartment|flat|move|transmission|engine|roof|boiler,
+    furnace|crown|laptop|sofa|deductible|tuition",
+);
+
+pub static PAYMENTS: Class =
+    Class::new("payments|instalments|installments|repayments|charges|fees|emis|debits|lots");

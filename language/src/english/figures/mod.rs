@@ -1,20 +1,31 @@
-//! Finds the values in a text, and decides what a bare number is.
+//! Finds the figures in a text and reads them: days, times, sums, counts and codes.
+//!
+//! Words that plainly give a figure which cannot be read for certain yield [`Value::Unread`],
+//! never a guess. Every rule looks a bounded number of words each way, so time is linear.
 
 mod bare;
+mod bounds;
 pub(super) mod calendar;
 pub(super) mod clock;
+mod codes;
+mod counts;
+mod durations;
 pub(super) mod lexicon;
 pub(super) mod money;
 pub(super) mod numbers;
+mod restated;
+mod sums;
+pub(super) mod zones;
 
 use std::ops::Range;
 
 use jiff::civil::Date;
 
-use self::lexicon::Class;
-use self::money::{currency, marked_amount, per};
-use super::text::{Pause, Text};
-use crate::value::{Bound, Kind, Money, Unit, Value};
+use self::calendar::Calendar;
+pub use self::codes::code_group;
+use self::money::{currency, per};
+use super::text::Text;
+use crate::value::{Bound, Kind, Money, Per, Value};
 
 /// More than this many of anything is a house number or a specification, not a term.
 pub(super) const MAX_COUNT: u32 = 60;
@@ -44,6 +55,19 @@ impl Context {
     pub fn is_about(&self, kind: &Kind) -> bool {
         self.topics.contains(kind)
     }
+
+    /// A figure earlier in the turn bears on those after it.
+    fn learn(&mut self, value: &Value) {
+        match value {
+            Value::Amount(money) if money.cents > 0 => {
+                let price = self.price.get_or_insert(*money);
+                price.currency = money.currency.or(price.currency);
+            }
+            Value::Time(clock) => (self.time, self.scheduling) = (Some(clock.middle()), true),
+            Value::Day(day) if day.days_ahead != Some((0, 0)) => self.scheduling = true,
+            _ => {}
+        }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -53,197 +77,75 @@ pub struct Figure {
     pub bound: Bound,
     /// How many payments there are of this sum, as in "two $500 payments".
     pub instalments: Option<u32>,
+    /// The bottom of "between $100 and $150", whose top is the value.
+    pub low: Option<Money>,
     /// A code that was introduced as a reference.
     pub is_reference: bool,
 }
 
+impl Figure {
+    fn new(value: Value, words: Range<usize>) -> Self {
+        let bound = Bound::Exactly;
+        Self { value, words, bound, instalments: None, low: None, is_reference: false }
+    }
+
+    /// Its sum, or that of all its instalments.
+    pub fn total(&self) -> Option<Money> {
+        let each = self.value.money()?;
+        let Some(count) = self.instalments else { return Some(each) };
+        Some(Money { cents: each.cents.checked_mul(count.into())?, per: Some(Per::Total), ..each })
+    }
+}
+
+/// The figures of a turn or a goal, in order. Of one that is corrected or restated, only the
+/// final form is kept.
 pub fn find(text: &Text, context: &Context) -> Vec<Figure> {
+    let mut local = context.clone();
     let mut figures: Vec<Figure> = Vec::new();
+    let mut last_day = None;
     let mut at = 0;
     while at < text.words.len() {
-        let reference = reference(text, at, context);
-        let is_reference = reference.is_some();
-        match reference.or_else(|| value(text, at, context, figures.last())) {
-            Some((value, end)) => {
-                let bound = bound(text, &(at..end));
-                figures.push(Figure {
-                    value,
-                    words: at..end,
-                    bound,
-                    instalments: None,
-                    is_reference,
-                });
-                at = end;
+        let calendar = Calendar::new(text, &local, last_day.as_ref());
+        if let Some(end) = counts::address(text, at).or_else(|| calendar.describing_holiday(at)) {
+            at = end;
+        } else if let Some(mut figure) = read(text, at, &local, calendar, figures.last()) {
+            figure.bound = bounds::bound(text, &figure, figures.last(), context);
+            local.learn(&figure.value);
+            if let Value::Day(day) = &figure.value {
+                last_day = Some(day.clone());
             }
-            None => at = numbers::number(text, at).map_or(at + 1, |number| number.end),
+            at = figure.words.end;
+            figures.push(figure);
+        } else {
+            at = numbers::number(text, at).map_or(at + 1, |number| number.end);
         }
     }
-    drop_vague_times(text, &mut figures);
-    drop_corrected(text, &mut figures);
-    figures
+    restated::merge(text, context, figures)
 }
 
-/// The characters of a turn that is nothing but a piece of a code: "92", "and then double four".
-pub fn code_group(text: &Text) -> Option<String> {
-    let start = text.skip_any(0, &["and then", "then", "and"]).unwrap_or(0);
-    let (code, end) = numbers::spelled(text, start);
-    (end == text.words.len() && !code.is_empty()).then_some(code)
-}
-
-/// "Tuesday, sorry, Wednesday" means Wednesday.
-fn drop_corrected(text: &Text, figures: &mut Vec<Figure>) {
-    let corrects = |old: &Figure, new: &Figure| {
-        let mut between = old.words.end..new.words.start;
-        old.value.kind() == new.value.kind()
-            && between.len() <= 5
-            && between.clone().any(|at| lexicon::CORRECTION.covers(text, at))
-            && between.all(|at| {
-                lexicon::CORRECTION.covers(text, at)
-                    || matches!(
-                        text.at(at),
-                        "at" | "on" | "for" | "it" | "is" | "that" | "oh" | "no"
-                    )
-            })
-    };
-    figures.dedup_by(|new, old| {
-        let corrected = corrects(old, new);
-        if corrected {
-            std::mem::swap(old, new);
-        }
-        corrected
-    });
-}
-
-fn bound(text: &Text, words: &Range<usize>) -> Bound {
-    let start = words.start - usize::from(matches!(text.before(words.start), "the" | "about"));
-    let ends_before = |class: &Class| {
-        [words.start, start].iter().find_map(|&end| Some(end - class.ending(text, end)?))
-    };
-    // In "2 nights max $150" the "max" belongs to the price.
-    let leads_on = |end: usize| text.joined(end).chars().next().is_some_and(|c| !c.is_alphabetic());
-    let follows =
-        |class: &Class| class.following(text, words.end).is_some_and(|end| !leads_on(end));
-    // The longer phrase wins: "not before" over "before".
-    let (earlier, later) = (ends_before(&lexicon::OR_EARLIER), ends_before(&lexicon::OR_LATER));
-    if earlier > later || follows(&lexicon::TRAILING_EARLIER) || text.at(words.start) == "within" {
-        Bound::OrEarlier
-    } else if later.is_some() || follows(&lexicon::TRAILING_LATER) {
-        Bound::OrLater
-    } else if ends_before(&lexicon::ABOUT).is_some() || text.at(words.end) == "ish" {
-        Bound::About
-    } else {
-        Bound::Exactly
-    }
-}
-
-fn value(
+fn read(
     text: &Text,
     at: usize,
     context: &Context,
+    calendar: Calendar,
     last: Option<&Figure>,
-) -> Option<(Value, usize)> {
-    let time = |(clock, end)| (Value::Time(clock), end);
-    marked_amount(text, at, context)
-        .or_else(|| calendar::day(text, at, context.today).map(|(day, end)| (Value::Day(day), end)))
-        .or_else(|| clock::evident_time(text, at, context).map(time))
-        .or_else(|| clock::part_of_day(text, at).map(|part| time((part, at + 1))))
-        .or_else(|| code(text, at))
-        .or_else(|| count(text, at))
-        .or_else(|| bare::read(text, at, context, last))
-        .or_else(|| things(text, at))
-}
-
-/// "Tuesday morning at ten" has one time, not two.
-fn drop_vague_times(text: &Text, figures: &mut Vec<Figure>) {
-    let exact = |figure: &&Figure| {
-        figure.value.kind() == Kind::Time && clock::part_of_day(text, figure.words.start).is_none()
-    };
-    let exact: Vec<_> = figures.iter().filter(exact).cloned().collect();
-    figures.retain(|figure| {
-        let restates = |time: &Figure| {
-            time.value.agrees(&figure.value) == Some(true)
-                && text.stretch(time.words.start, Pause::Stop).contains(&figure.words.start)
-        };
-        clock::part_of_day(text, figure.words.start).is_none() || !exact.iter().any(restates)
-    });
-}
-
-/// A code just after "your reference is", or in answer to a request for one.
-fn reference(text: &Text, at: usize, context: &Context) -> Option<(Value, usize)> {
-    let leads_here = |end: usize| {
-        end <= at
-            && at - end <= 5
-            && (end..at)
-                .all(|at| lexicon::GLUE.covers(text, at) || lexicon::REFERENCE.covers(text, at))
-    };
-    let is_answer = context.is_about(&Kind::Code)
-        && at < 8
-        && numbers::number(text, at).is_none_or(|number| !text.is_content_after(number.end));
-    if !is_answer
-        && !(at.saturating_sub(5)..=at)
-            .any(|end| lexicon::REFERENCE.ending(text, end).is_some() && leads_here(end))
-    {
-        return None;
-    }
-    let (code, end) = numbers::spelled(text, at);
-    let is_code =
-        code.len() >= 3 && (code.contains(|c: char| c.is_ascii_digit()) || code.len() >= 5);
-    (is_code && !lexicon::REFERENCE.covers(text, at)).then_some((Value::Code(code), end))
-}
-
-/// A run of digits that is no quantity: a phone number, an account.
-fn code(text: &Text, at: usize) -> Option<(Value, usize)> {
-    let word = text.at(at);
-    if !numbers::is_number(word) && !matches!(word, "double" | "triple" | "oh") {
-        return None;
-    }
-    let (code, end) = numbers::spelled(text, at);
-    let number_end = numbers::number(text, at).map_or(at, |number| number.end);
-    let digits = (at..end).filter(|&at| numbers::is_number(text.at(at))).count();
-    let is_read_out =
-        digits >= 3 && end > number_end && code.len() >= 4 && code.len() <= 2 * digits - 2;
-    let is_plain = |at| text.at(at).bytes().all(|c| c.is_ascii_digit() || c == b'-');
-    let unbroken = (at + 1..end).all(|at| !text.joined(at).is_empty());
-    let is_written = code.len() >= 7 && (at..end).all(is_plain) && unbroken;
-    (is_read_out || is_written).then_some((Value::Code(code), end))
-}
-
-/// People or nights: "four people", "party of six", "two bus tickets".
-fn count(text: &Text, at: usize) -> Option<(Value, usize)> {
-    let number = numbers::number(text, at)?;
-    let count = number.whole().filter(|count| (1..=MAX_COUNT).contains(count))?;
-    let people = |count, end| Some((Value::Count(count, Unit::People), end));
-    let describes =
-        text.is_content_after(number.end) && text.joined(number.end + 1).starts_with("ticket");
-    let noun = number.end + usize::from(describes);
-    if lexicon::PEOPLE.covers(text, noun) && !text.joined(noun).is_empty() {
-        let children = text.skip(noun + 1, "and").and_then(|at| numbers::below_hundred(text, at));
-        return match children.filter(|&(_, noun)| lexicon::PEOPLE.covers(text, noun)) {
-            Some((children, noun)) => people(count + children, noun + 1),
-            None => people(count, noun + 1),
-        };
-    }
-    if let Some(end) = text.skip_any(noun, &["of us", "of you"]).filter(|_| count > 1) {
-        return people(count, end);
-    }
-    let parties = ["party of", "group of", "table of", "family of", "table for", "party size"];
-    if at.checked_sub(2).and_then(|lead| text.skip_any(lead, &parties)).is_some() {
-        return people(count, noun);
-    }
-    let is_stay = matches!(text.joined(noun), "night" | "nights" | "day" | "days");
-    is_stay.then_some((Value::Count(count, Unit::Nights), noun + 1))
-}
-
-/// Anything else with its noun: "two rooms".
-fn things(text: &Text, at: usize) -> Option<(Value, usize)> {
-    let number = numbers::number(text, at)?;
-    let count = number.whole().filter(|count| (1..=MAX_COUNT).contains(count))?;
-    let noun = text.joined(number.end);
-    let is_noun = text.is_content_after(number.end)
-        && !text.is_name(number.end)
-        && calendar::day(text, number.end, None).is_none();
-    let unit = Unit::Thing(noun.strip_suffix('s').unwrap_or(noun).to_owned());
-    is_noun.then_some((Value::Count(count, unit), number.end + 1))
+) -> Option<Figure> {
+    let whole = codes::introduced(text, at, context)
+        .or_else(|| sums::instalments(text, at, context))
+        .or_else(|| sums::range(text, at, context));
+    whole.or_else(|| {
+        let (value, end) = money::marked_amount(text, at, context)
+            .or_else(|| sums::percent(text, at))
+            .or_else(|| calendar.read(at))
+            .or_else(|| codes::evident(text, at))
+            .or_else(|| clock::evident_time(text, at, context))
+            .or_else(|| clock::part_of_day(text, at).map(|part| (Value::Time(part), at + 1)))
+            .or_else(|| durations::figure(text, at))
+            .or_else(|| counts::people(text, at))
+            .or_else(|| bare::read(text, at, context, last))
+            .or_else(|| counts::things(text, at))?;
+        Some(Figure::new(value, at..end))
+    })
 }
 
 /// Whether an utterance carries on from one that stopped on a number: "eighty", "five dollars".

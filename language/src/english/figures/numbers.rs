@@ -1,6 +1,7 @@
-//! Numbers, in digits or in words, and strings of digits and letters.
+//! Numbers, in digits or in words.
 
-use crate::english::text::{Pause, Text};
+use super::lexicon;
+use crate::english::text::Text;
 
 /// Longer runs of digits are codes, not quantities.
 const MAX_QUANTITY_DIGITS: usize = 9;
@@ -51,11 +52,6 @@ const ORDINALS: [&str; 20] = [
     "nineteenth",
     "twentieth",
 ];
-const SPELLING_ALPHABET: [&str; 26] = [
-    "alpha", "bravo", "charlie", "delta", "echo", "foxtrot", "golf", "hotel", "india", "juliet",
-    "kilo", "lima", "mike", "november", "oscar", "papa", "quebec", "romeo", "sierra", "tango",
-    "uniform", "victor", "whiskey", "xray", "yankee", "zulu",
-];
 
 #[derive(Debug, Clone, Copy)]
 pub struct Number {
@@ -67,6 +63,10 @@ pub struct Number {
 }
 
 impl Number {
+    pub fn plain(value: f64, end: usize) -> Self {
+        Self { value, halves: None, end }
+    }
+
     /// Its value, if that is a plain whole number.
     pub fn whole(self) -> Option<u32> {
         (self.halves.is_none() && self.value.fract() == 0.0).then_some(self.value as u32)
@@ -87,6 +87,9 @@ pub fn number(text: &Text, at: usize) -> Option<Number> {
         _ => below_hundred(text, first.end).filter(|&(tail, _)| tail >= 10),
     };
     let same_script = |at| text.at(at).starts_with(|c: char| c.is_ascii_digit());
+    // "Two thirty day passes".
+    let is_apart = |end| lexicon::PERIOD.has(text.joined(end)) || text.joined(end) == "hundred";
+    let tail = tail.filter(|&(_, end)| !is_apart(end));
     Some(match tail.filter(|_| same_script(at) == same_script(first.end)) {
         Some((tail, end)) => {
             Number { value: f64::from(head * 100 + tail), halves: Some((head, tail)), end }
@@ -119,118 +122,132 @@ pub fn below_hundred(text: &Text, at: usize) -> Option<(u32, usize)> {
     })
 }
 
-/// Digits and letters read out from `at`, as in "four seven K double two", and the index after.
-pub fn spelled(text: &Text, at: usize) -> (String, usize) {
-    let (mut code, mut at, mut end) = (String::new(), at, at);
-    while at < text.words.len() && (code.is_empty() || text.words[at].pause != Pause::Stop) {
-        let repeats = match text.at(at) {
-            "double" => 2,
-            "triple" | "treble" => 3,
-            "dash" | "hyphen" if !code.is_empty() => {
-                at += 1;
-                continue;
-            }
-            _ => 1,
-        };
-        let Some((piece, next)) = code_piece(text, at + usize::from(repeats > 1)) else { break };
-        code += &piece.repeat(repeats);
-        let is_letter = piece.len() == 1 && piece.starts_with(char::is_alphabetic);
-        let example = text
-            .skip_any(next, &["as in", "for", "like"])
-            .filter(|&example| is_letter && text.at(example).starts_with(&piece.to_lowercase()));
-        at = example.map_or(next, |example| example + 1);
-        end = at;
-    }
-    (code, end)
-}
-
-fn code_piece(text: &Text, at: usize) -> Option<(String, usize)> {
-    let (word, raw) = (text.at(at), text.raw(at..at + 1));
-    let is_shouted = raw.len() <= 8 && raw.bytes().all(|c| c.is_ascii_uppercase());
-    let goes_on = || is_number(text.at(at + 1)) || text.at(at + 1).len() == 1;
-    let piece = match word {
-        "" => return None,
-        "oh" => "0".to_owned(),
-        "a" | "i" if !goes_on() && raw != "A" || raw.len() > 1 => return None,
-        "okay" | "am" | "pm" => return None,
-        _ if word_value(word).is_some() => {
-            return below_hundred(text, at).map(|(value, end)| (value.to_string(), end));
-        }
-        _ if word.contains(|c: char| c.is_ascii_digit()) || is_shouted || word.len() == 1 => {
-            word.chars().filter(char::is_ascii_alphanumeric).collect()
-        }
-        _ if SPELLING_ALPHABET.contains(&word) => word[..1].to_owned(),
-        _ => return None,
-    };
-    (!piece.is_empty()).then(|| (piece.to_uppercase(), at + 1))
-}
-
-fn word_value(word: &str) -> Option<u32> {
+pub fn word_value(word: &str) -> Option<u32> {
     let small = SMALL.iter().position(|&known| known == word);
     let tens = || TENS.iter().position(|&known| known == word).map(|at| 20 + 10 * at);
     small.or_else(tens).map(|value| value as u32)
 }
 
-fn cardinal(text: &Text, at: usize) -> Option<Number> {
-    let mut number = below_thousand(text, at)?;
-    if let Some(after) =
-        text.skip(number.end, "and a half").filter(|&end| scale(text, end).is_some())
-    {
-        number = Number { value: number.value + 0.5, halves: None, end: after };
+/// A number in full, with no halves run together: "one lakh twenty thousand", "1.2k".
+pub fn cardinal(text: &Text, at: usize) -> Option<Number> {
+    let head = share(text, at).or_else(|| below_thousand(text, at))?;
+    let Some(mut scale) = scale(text, head.end) else { return Some(head) };
+    let (mut value, mut end) = (head.value * scale, head.end + 1);
+    if let Some(end) = text.follows(end, "and a half") {
+        return Some(Number::plain(value + scale / 2.0, end));
     }
-    let Some(scale) = scale(text, number.end) else { return Some(number) };
-    let (value, end) = (number.value * scale, number.end + 1);
-    let rest = end + usize::from(text.joined(end) == "and");
-    let is_spelled = word_value(text.joined(rest)).is_some();
-    Some(match below_thousand(text, rest).filter(|rest| is_spelled && rest.value < scale) {
-        Some(rest) => Number { value: value + rest.value, halves: None, end: rest.end },
-        None => Number { value, halves: None, end },
-    })
+    loop {
+        let start = text.past(end, "and");
+        let is_paused = text.joined(start).is_empty();
+        let Some(rest) = below_thousand(text, start).filter(|_| text.goes_on(start)) else { break };
+        let is_spelled = word_value(text.at(start)).is_some();
+        match self::scale(text, rest.end) {
+            Some(smaller) if smaller < scale && rest.value * smaller < scale => {
+                (value, end, scale) = (value + rest.value * smaller, rest.end + 1, smaller);
+            }
+            // After a comma only hundreds carry on: "two thousand, four hundred".
+            None if is_spelled && rest.value < scale && (!is_paused || rest.value >= 100.0) => {
+                let is_own = rest.value < 100.0 && lexicon::PERIOD.has(text.joined(rest.end));
+                if !is_own {
+                    (value, end) = (value + rest.value, rest.end);
+                }
+                break;
+            }
+            _ => break,
+        }
+    }
+    Some(Number::plain(value, end))
 }
 
-fn scale(text: &Text, at: usize) -> Option<f64> {
+/// The "half a" of "half a million".
+fn share(text: &Text, at: usize) -> Option<Number> {
+    const SHARES: [(&str, f64); 3] = [
+        ("a half, half of a, half a, half", 0.5),
+        ("a quarter of a, a quarter, quarter of a, quarter", 0.25),
+        ("three quarters of a", 0.75),
+    ];
+    let (value, end) = SHARES.iter().find_map(|&(words, it)| Some((it, text.opens(at, words)?)))?;
+    scale(text, end).map(|_| Number::plain(value, end))
+}
+
+pub fn scale(text: &Text, at: usize) -> Option<f64> {
     match text.joined(at) {
         "thousand" | "grand" | "k" => Some(1e3),
-        "lakh" | "lakhs" => Some(1e5),
-        "million" => Some(1e6),
+        "lakh" | "lakhs" | "lac" | "lacs" => Some(1e5),
+        "million" | "mil" => Some(1e6),
+        // "£2m", but not "2m wide".
+        "m" if at >= 2 && matches!(text.at(at - 2), "$" | "£" | "€") => Some(1e6),
+        "crore" | "crores" => Some(1e7),
+        "billion" => Some(1e9),
         _ => None,
     }
 }
 
 /// Also "twelve hundred", and any figure in digits.
 fn below_thousand(text: &Text, at: usize) -> Option<Number> {
-    let plain = |value: u32, end| Number { value: f64::from(value), halves: None, end };
+    let plain = |value: u32, end| Number::plain(f64::from(value), end);
     let is_multiplied = |end| text.joined(end) == "hundred" || scale(text, end).is_some();
-    let head = match text.at(at) {
-        "a" if is_multiplied(at + 1) => plain(1, at + 1),
-        "hundred" => plain(1, at),
-        word if word.starts_with(|c: char| c.is_ascii_digit()) => digits(word, at + 1)?,
+    let couple = text.opens(at, "a couple of, a couple, couple of, couple");
+    let head = match (text.at(at), couple) {
+        (_, Some(end)) if is_multiplied(end) => plain(2, end),
+        ("a", _) if is_multiplied(at + 1) && text.at(at + 1) != "k" => plain(1, at + 1),
+        ("hundred", _) => plain(1, at),
+        ("thousand", _) if !text.joined(at).is_empty() => plain(1, at),
+        (word, _) if word.starts_with(|c: char| c.is_ascii_digit()) => digits(word, at + 1)?,
         _ => below_hundred(text, at).map(|(value, end)| plain(value, end))?,
     };
-    if text.joined(head.end) == "point"
-        && let Some((tenths @ 0..10, end)) = below_hundred(text, head.end + 1)
-    {
-        return Some(Number { value: head.value + f64::from(tenths) / 10.0, halves: None, end });
+    if let Some((fraction, end)) = fraction(text, head.end) {
+        return Some(Number::plain(head.value + fraction, end));
     }
     let Some(hundreds @ 1..100) = head.whole().filter(|_| text.at(head.end) == "hundred") else {
         return Some(head);
     };
-    let rest = head.end + 1 + usize::from(text.joined(head.end + 1) == "and");
-    Some(match below_hundred(text, rest).filter(|_| !text.joined(rest).is_empty()) {
+    let start = text.past(head.end + 1, "and");
+    // "Between two hundred and three hundred" is two numbers.
+    let rest = below_hundred(text, start)
+        .filter(|&(_, end)| !text.joined(start).is_empty() && text.joined(end) != "hundred");
+    Some(match rest {
         Some((rest, end)) => plain(hundreds * 100 + rest, end),
         None => plain(hundreds * 100, head.end + 1),
     })
 }
 
+/// "And a half", "point two five".
+fn fraction(text: &Text, at: usize) -> Option<(f64, usize)> {
+    const MAX_PLACES: usize = 3;
+    let parts = [("and a half", 0.5), ("and a quarter", 0.25), ("and three quarters", 0.75)];
+    if let Some(part) = parts.iter().find_map(|&(words, it)| Some((it, text.follows(at, words)?))) {
+        return Some(part);
+    }
+    let (mut places, mut end) = (String::from("0."), text.follows(at, "point")?);
+    while places.len() < 2 + MAX_PLACES && !text.joined(end).is_empty() {
+        let zero = text.opens(end, "oh|o").map(|end| (0, end));
+        let Some((place, next)) = zero.or_else(|| below_hundred(text, end)) else { break };
+        places += &place.to_string();
+        end = next;
+    }
+    places.parse().ok().filter(|_| end > at + 1).map(|fraction| (fraction, end))
+}
+
+/// "1,200.50", the Indian "1,25,000", and the continental "49,90" and "1.200,50".
 fn digits(word: &str, end: usize) -> Option<Number> {
-    let plain = word.replace(',', "");
-    let (whole, fraction) = plain.split_once('.').unwrap_or((&plain, ""));
-    if whole.len() > MAX_QUANTITY_DIGITS || !plain.bytes().all(|c| c.is_ascii_digit() || c == b'.')
-    {
+    let mark = word.rfind(['.', ',']).filter(|&at| {
+        let is_grouping = word[at..].starts_with(',') || word.matches('.').count() > 1;
+        !(is_grouping && word.len() - at == 4)
+    });
+    let (whole, fraction) = mark.map_or((word, ""), |at| (&word[..at], &word[at + 1..]));
+    let groups: Vec<_> = whole.split(['.', ',']).collect();
+    let is_grouped = match groups[..] {
+        [first, .., last] => first.len() <= 3 && last.len() == 3,
+        _ => true,
+    };
+    let whole = groups.concat();
+    let is_digits = whole.bytes().chain(fraction.bytes()).all(|c| c.is_ascii_digit());
+    if !is_grouped || !is_digits || whole.len() > MAX_QUANTITY_DIGITS {
         return None;
     }
     let halves = whole.parse().ok().zip(fraction.parse().ok()).filter(|_| fraction.len() == 2);
-    Some(Number { value: plain.parse().ok()?, halves, end })
+    Some(Number { value: format!("{whole}.{fraction}0").parse().ok()?, halves, end })
 }
 
 /// "Four" as "4"; any other word as it is.

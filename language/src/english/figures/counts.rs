@@ -1,0 +1,90 @@
+//! Numbers that count or label something: "four people", "two rooms", "12 March Street".
+
+use super::{Context, MAX_COUNT, calendar, lexicon, money, numbers};
+use crate::english::text::Text;
+use crate::value::{Unit, Value};
+
+/// "Four people", "party of six", "two bus tickets".
+pub fn people(text: &Text, at: usize) -> Option<(Value, usize)> {
+    let number = numbers::number(text, at)?;
+    let count = number.whole().filter(|count| (1..=MAX_COUNT).contains(count))?;
+    let people = |count, end| Some((Value::Count(count, Unit::People), end));
+    let describes =
+        text.is_content_after(number.end) && text.joined(number.end + 1).starts_with("ticket");
+    let noun = number.end + usize::from(describes);
+    if lexicon::PEOPLE.covers(text, noun) && !text.joined(noun).is_empty() {
+        let children = text.skip(noun + 1, "and").and_then(|at| numbers::below_hundred(text, at));
+        return match children.filter(|&(_, noun)| lexicon::PEOPLE.covers(text, noun)) {
+            Some((children, noun)) => people(count + children, noun + 1),
+            None => people(count, noun + 1),
+        };
+    }
+    if let Some(end) = text.skip_any(noun, &["of us", "of you"]).filter(|_| count > 1) {
+        return people(count, end);
+    }
+    let parties = ["party of", "group of", "table of", "family of", "table for", "party size"];
+    if at.checked_sub(2).and_then(|lead| text.skip_any(lead, &parties)).is_some() {
+        return people(count, noun);
+    }
+    None
+}
+
+/// Anything else with its noun: "two rooms".
+pub fn things(text: &Text, at: usize) -> Option<(Value, usize)> {
+    let number = numbers::number(text, at)?;
+    let count = number.whole().filter(|count| (1..=MAX_COUNT).contains(count))?;
+    let noun = text.joined(number.end);
+    let is_noun = text.is_content_after(number.end)
+        && !text.is_name(number.end)
+        && !lexicon::LABELLER.leads(text, at)
+        && !lexicon::PERIOD.has(noun)
+        && !matches!(noun, "digit" | "digits")
+        && (noun.ends_with('s')
+            || text.at(at) == "1"
+            || lexicon::MEASURE.has(noun) && count > 1
+            || count == 1 && text.is_after(at, "for|need|want|just|only|book"))
+        && calendar::day(text, number.end, None).is_none();
+    let unit = Unit::Thing(noun.strip_suffix('s').unwrap_or(noun).to_owned());
+    is_noun.then_some((Value::Count(count, unit), number.end + 1))
+}
+
+/// Whether the word at `at` says what the number before it is: "pm", "dollars", "boxes".
+pub fn has_unit(text: &Text, at: usize) -> bool {
+    is_quantity(text, at) || text.follows(at, "am|pm|oclock, a|p m, o clock").is_some()
+}
+
+/// Whether the word at `at` makes the number before it a quantity of something.
+pub fn is_quantity(text: &Text, at: usize) -> bool {
+    let word = text.joined(at);
+    let is_plural = word.len() > 3
+        && word.ends_with('s')
+        && !word.ends_with("ss")
+        && text.is_content(at)
+        && !text.is_name(at)
+        && calendar::full_name(word).is_none()
+        && !matches!(word, "cheers" | "weekdays" | "weekends" | "weeknights" | "always" | "starts");
+    let is_currency = word.len() > 3 && money::currency(word, &Context::default()).is_some();
+    is_plural
+        || is_currency
+        || [&lexicon::MEASURE, &lexicon::PERIOD, &lexicon::PEOPLE].iter().any(|it| it.has(word))
+        || numbers::scale(text, at).is_some()
+        || text.follows(at, "per cent").is_some()
+}
+
+/// The index after a street address: "12 March Street", "5th Avenue".
+pub fn address(text: &Text, at: usize) -> Option<usize> {
+    let is_street = |at| {
+        let is_plain =
+            text.opens(at, "street|road|avenue|boulevard|lane|terrace|crescent|ave|blvd|rd");
+        lexicon::STREET.has(text.joined(at)) && (is_plain.is_some() || text.is_name(at))
+    };
+    if let Some((_, end)) = numbers::ordinal(text, at) {
+        return is_street(end).then_some(end + 1);
+    }
+    let name = numbers::number(text, at)?.end;
+    let is_name = |&at: &usize| text.is_content_after(at) || numbers::ordinal(text, at).is_some();
+    let is_other =
+        has_unit(text, name) && !text.is_name(name) || calendar::weekday(text, name).is_some();
+    let street = (name..name + 3).take_while(is_name).find(|&at| is_street(at + 1))?;
+    (!is_other).then_some(street + 2)
+}
