@@ -1,115 +1,136 @@
-//! Finds runs of digits, written or spoken, that are not plainly a price, a date or a quantity.
+//! Finds runs of digits, written or spoken, and tells what their clause makes of them.
 
 use std::ops::Range;
 
-use super::token::{Kind, Token, tokenise};
-
-/// Words that may come between digits without ending the figure.
-const PAUSES: &str = "uh um er erm ah and then dash hyphen space";
-
-/// Words that a clause may have besides digits and still be only an answer.
-const ANSWERING: &str = "ok okay yes yeah yep sure right so well now sorry please thanks it it's its \
-                         is was that that's the i've have got think believe should be says \
-                         looks like reads starts ends with first next last rest number digits followed by";
-
-/// Words that make a short figure in their clause a price.
-const PRICING: &str = "fee total cost costs price rate balance deposit each per night month";
+use super::mask::Secret;
+use super::token::{Gap, Kind, Token, span};
+use super::vocabulary::{ANSWERING, LEAD_INS, MONTHS, PAUSES, PRICING, STREETS, UNITS, Words};
 
 /// How many words to each side of a figure are taken as its clause, at most.
 const CLAUSE_REACH: usize = 8;
 
-/// Words that make the figure before them a quantity.
-const UNITS: &str = "dollar dollars buck bucks pound pounds quid euro euros cent cents pence \
-                     percent digit digits people minute minutes hour hours day days week weeks \
-                     month months year years o'clock am pm";
-
-/// "May" is left out: it is far more often the verb.
-const MONTHS: &str =
-    "january february march april june july august september october november december";
-
 /// No price, count or date is longer, so a longer figure counts whatever its neighbours are.
-const MAX_QUANTITY_DIGITS: usize = 6;
+pub(super) const MAX_QUANTITY_DIGITS: usize = 6;
 
 pub(super) struct Figure {
-    pub span: Range<usize>,
+    pub tokens: Range<usize>,
     pub digits: String,
     /// Where in `digits` each written group or spoken word starts.
     pub group_starts: Vec<usize>,
     pub form: Form,
-    /// The byte offset where its clause starts.
-    pub clause_start: usize,
     pub context: Context,
 }
 
-/// What the rest of its clause makes of a figure.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// What the rest of its clause makes of a figure, the most telling first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Context {
     /// "Okay, it's 150."
     Dictated,
-    /// "Maybe 150."
+    /// "Roughly 150."
     Unclear,
-    /// "It's 150 for the room."
+    /// "The letter says 150 at the top."
     InPassing,
+    /// "The fee is 150."
+    Priced,
+    /// "150 dollars."
+    Quantity,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Form {
     Digits,
-    /// Letters and digits in one word, as in a passport number.
     Lettered,
-    /// Two letters, six digits and a letter from A to D.
-    NationalInsurance,
+    /// "09/28" or "September 2028".
+    MonthYear,
+    DateOrTime,
+    Masked(Secret),
 }
 
-pub(super) fn find(text: &str) -> Vec<Figure> {
-    let tokens = tokenise(text);
+pub(super) fn find(text: &str, tokens: &[Token]) -> Vec<Figure> {
     let mut figures = Vec::new();
     let mut next = 0;
     while let Some(first) = tokens.get(next) {
         let start = next;
         next += 1;
         let form = match first.kind {
-            Kind::Whole(form) => form,
-            Kind::Written | Kind::Spoken(_) | Kind::Repeat(_) | Kind::Oh => Form::Digits,
-            Kind::Zeros(_) | Kind::Word => continue,
+            Kind::Lettered => {
+                let is_glued = |it: &&Token| {
+                    it.gap == Gap::Tight && matches!(it.kind, Kind::Lettered | Kind::Written)
+                };
+                next += tokens[next..].iter().take_while(is_glued).count();
+                Form::Lettered
+            }
+            Kind::MonthYear => Form::MonthYear,
+            Kind::DateOrTime => Form::DateOrTime,
+            Kind::Masked(secret) => Form::Masked(secret),
+            Kind::Word if let Some(year) = year_after_month(tokens, start) => {
+                next = end_of_run(tokens, year);
+                Form::MonthYear
+            }
+            _ if first.is_numeric() && !is_exclamation(tokens, start) => {
+                next = end_of_run(tokens, start);
+                Form::Digits
+            }
+            _ => continue,
         };
-        if form == Form::Digits {
-            next = end_of_run(text, &tokens, start);
+        let run = start..next;
+        let (digits, group_starts) = spell_out(&tokens[run.clone()]);
+        if digits.is_empty() && form == Form::Digits {
+            continue;
         }
-        let run = &tokens[start..next];
-        let (digits, group_starts) = spell_out(run);
-        let only_oh = run.iter().all(|token| token.kind == Kind::Oh) && run.len() < 3;
-        let quantity =
-            digits.len() <= MAX_QUANTITY_DIGITS && is_quantity(text, &tokens, start..next);
-        if !digits.is_empty() && !only_oh && !quantity {
-            let span = first.span.start..tokens[next - 1].span.end;
-            let clause = clause_around(text, &tokens, start..next);
-            let (clause_start, context) = (clause[0].span.start, context_of(clause, digits.len()));
-            figures.push(Figure { span, digits, group_starts, form, clause_start, context });
-        }
+        let is_short = digits.len() <= MAX_QUANTITY_DIGITS;
+        let context = match form {
+            Form::Digits if is_short && is_quantity(text, tokens, &run, &digits) => {
+                Context::Quantity
+            }
+            _ => context_of(tokens, &run, is_short),
+        };
+        figures.push(Figure { tokens: run, digits, group_starts, form, context });
     }
     figures
 }
 
+/// "Oh" with no digit straight after it.
+fn is_exclamation(tokens: &[Token], at: usize) -> bool {
+    tokens[at].kind == Kind::Oh
+        && !tokens.get(at + 1).is_some_and(|next| next.is_numeric() && !next.opens_clause())
+}
+
+fn year_after_month(tokens: &[Token], at: usize) -> Option<usize> {
+    let of = tokens.get(at + 1).is_some_and(|next| matches!(&*next.word, "of" | "de" | "del"));
+    let year = at + 1 + usize::from(of);
+    let token = tokens.get(year).filter(|_| MONTHS.has(&tokens[at].word))?;
+    let is_year = match token.kind {
+        Kind::Written => matches!(token.word.parse(), Ok(20..=49 | 2020..=2049)),
+        kind => matches!(kind, Kind::Spoken(20..=49)),
+    };
+    (is_year && token.gap <= Gap::Comma).then_some(year)
+}
+
 /// The index after the last numeric token of the run that opens at `start`.
-fn end_of_run(text: &str, tokens: &[Token], start: usize) -> usize {
+fn end_of_run(tokens: &[Token], start: usize) -> usize {
     let mut end = start + 1;
-    for (index, pair) in (start + 1..).zip(tokens[start..].windows(2)) {
-        let gap = &text[pair[0].span.end..pair[1].span.start];
-        if !gap.chars().all(|c| c.is_whitespace() || ",.-–—…".contains(c)) {
+    for (index, token) in tokens.iter().enumerate().skip(end) {
+        // In "825, one second" the last number belongs to the words after it.
+        let counts = tokens.get(index + 1).is_some_and(|next| is_unit(next) && token.word == "one")
+            || token.opens_clause() && tokens.get(index + 1).is_some_and(is_unit);
+        if token.gap == Gap::Question || counts || index > end + 3 {
             break;
-        }
-        match pair[1].kind {
-            Kind::Word if listed(PAUSES, &pair[1].word) => {}
-            Kind::Word | Kind::Whole(_) => break,
-            _ => end = index + 1,
+        } else if token.is_numeric() || matches!(token.kind, Kind::Zeros(_)) {
+            end = index + 1;
+        } else if !PAUSES.has(&token.word) {
+            break;
         }
     }
     end
 }
 
+fn is_unit(token: &Token) -> bool {
+    !token.opens_clause() && UNITS.has(&token.word)
+}
+
 /// The digits that a run stands for, and where each group of them starts.
-fn spell_out(run: &[Token]) -> (String, Vec<usize>) {
+pub(super) fn spell_out(run: &[Token]) -> (String, Vec<usize>) {
     let mut digits = String::new();
     let mut group_starts = Vec::new();
     let mut repeat = 1;
@@ -117,7 +138,7 @@ fn spell_out(run: &[Token]) -> (String, Vec<usize>) {
     let mut open_zeros = 0;
     for token in run {
         let (group, leaves_open) = match token.kind {
-            Kind::Word => continue,
+            Kind::Word | Kind::Masked(_) => continue,
             Kind::Repeat(times) => {
                 repeat = times;
                 continue;
@@ -126,14 +147,13 @@ fn spell_out(run: &[Token]) -> (String, Vec<usize>) {
             Kind::Oh => ("0".to_owned(), 0),
             Kind::Spoken(value) => {
                 let group = value.to_string();
-                if value > 0 && repeat == 1 && group.len() <= open_zeros {
+                if value > 0 && repeat == 1 && group.len() <= open_zeros && !token.opens_clause() {
                     digits.truncate(digits.len() - group.len());
                 }
-                (group, usize::from(value >= 20))
+                let zeros = group.len() - group.trim_end_matches('0').len();
+                (group, if value >= 20 { zeros } else { 0 })
             }
-            Kind::Written | Kind::Whole(_) => {
-                (token.word.chars().filter(char::is_ascii_digit).collect(), 0)
-            }
+            _ => (token.word.chars().filter(char::is_ascii_digit).collect(), 0),
         };
         group_starts.push(digits.len());
         digits += &group.repeat(repeat);
@@ -142,47 +162,44 @@ fn spell_out(run: &[Token]) -> (String, Vec<usize>) {
     (digits, group_starts)
 }
 
-/// Whether the run is a decimal, or has a unit or a month beside it in the same phrase.
-fn is_quantity(text: &str, tokens: &[Token], run: Range<usize>) -> bool {
-    let span = tokens[run.start].span.start..tokens[run.end - 1].span.end;
-    let joined = |gap: Range<usize>| matches!(&text[gap], " " | "-");
-    let before = tokens[..run.start].last().filter(|token| joined(token.span.end..span.start));
-    let after = tokens.get(run.end).filter(|token| joined(span.end..token.span.start));
-    let decimal = text[span.clone()]
+/// Whether the run is a decimal, a year, a house number, a count or part of a date.
+fn is_quantity(text: &str, tokens: &[Token], run: &Range<usize>, digits: &str) -> bool {
+    static BEFORE_YEAR: Words = Words::new("in since from until till by of desde seit");
+    static BEFORE_COUNT: Words = Words::new("the that this which first last next other no new");
+    let before = tokens[..run.start].last().filter(|_| !tokens[run.start].opens_clause());
+    let before = before.map_or("", |token| &token.word);
+    let mut after = tokens[run.end..].iter().take(3).take_while(|token| !token.opens_clause());
+    let is_month = |word: &str| word != "may" && MONTHS.has(word);
+    let is_decimal = text[span(tokens, run)]
         .split_once('.')
         .is_some_and(|(_, cents)| cents.len() == 2 && cents.parse::<u8>().is_ok());
-    decimal
-        || after.is_some_and(|token| listed(UNITS, &token.word))
-        || before.into_iter().chain(after).any(|token| listed(MONTHS, &token.word))
+    is_decimal
+        || is_month(before)
+        || BEFORE_YEAR.has(before) && matches!(digits.parse(), Ok(1900..=2099))
+        || BEFORE_COUNT.has(before) && digits.len() == 1
+        || after.clone().next().is_some_and(|next| is_unit(next) || is_month(&next.word))
+        || after.any(|token| STREETS.has(&token.word))
 }
 
-fn clause_around<'a>(text: &str, tokens: &'a [Token], run: Range<usize>) -> &'a [Token] {
-    let unbroken = |pair: &&[Token]| {
-        !text[pair[0].span.end..pair[1].span.start].contains([',', '.', ';', '?', '!'])
-    };
-    let before = tokens[..=run.start].windows(2).rev().take(CLAUSE_REACH).take_while(unbroken);
-    let after = tokens[run.end - 1..].windows(2).take(CLAUSE_REACH).take_while(unbroken);
-    &tokens[run.start - before.count()..run.end + after.count()]
-}
-
-fn context_of(clause: &[Token], digits: usize) -> Context {
-    let others: Vec<&str> = clause
-        .iter()
-        .filter(|token| token.kind == Kind::Word)
+fn context_of(tokens: &[Token], run: &Range<usize>, is_short: bool) -> Context {
+    let before = (1..=run.start).rev().take_while(|&at| !tokens[at].opens_clause());
+    let before = before.take(CLAUSE_REACH).map(|at| &tokens[at - 1]);
+    let after = tokens[run.end..].iter().take_while(|it| !it.opens_clause()).take(CLAUSE_REACH);
+    let others: Vec<&str> = before
+        .chain(after)
+        .filter(|token| token.kind == Kind::Word && !token.is_letter() && !token.is_spelled())
         .map(|token| token.word.as_str())
-        // Single letters are being spelled out.
-        .filter(|word| word.len() > 1 && !listed(PAUSES, word) && !listed(ANSWERING, word))
+        .filter(|word| !is_filler(word))
         .collect();
-    let about_something_else = others.len() > 1 || others.iter().any(|word| listed(PRICING, word));
-    if others.is_empty() {
-        Context::Dictated
-    } else if about_something_else && digits <= MAX_QUANTITY_DIGITS {
-        Context::InPassing
-    } else {
-        Context::Unclear
+    match others.len() {
+        0 => Context::Dictated,
+        _ if !is_short => Context::Unclear,
+        _ if others.iter().any(|word| PRICING.has(word)) => Context::Priced,
+        1 => Context::Unclear,
+        _ => Context::InPassing,
     }
 }
 
-fn listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|name| name == word)
+pub(super) fn is_filler(word: &str) -> bool {
+    PAUSES.has(word) || LEAD_INS.has(word) || ANSWERING.has(word)
 }

@@ -1,36 +1,75 @@
-//! Takes card numbers, security codes and national IDs out of what was said.
+//! Takes card numbers, codes, passwords, bank details and identity numbers out of a call.
 //!
-//! A figure is secret by its shape (a card's check digit, an SSN's groups) or because of a cue,
-//! such as "what's the card number?", in the same turn or a recent one.
+//! A figure is secret by its shape (a card's check digit, an SSN's groups), because of a cue such
+//! as "what's the card number?" in the same turn or an earlier one, or because it is already known
+//! to be. Digits that may be the start of a card are masked until later turns tell.
 
+mod chain;
 mod cue;
+mod dialogue;
 mod figure;
+mod known;
+mod mask;
+mod numeral;
+mod password;
+mod request;
 mod shape;
 mod token;
 mod typed;
+mod utterance;
+mod vocabulary;
 
-use cue::{Cue, Secret, Topic};
-use figure::{Context, Figure};
+use std::collections::VecDeque;
+use std::fmt;
+
+use chain::Verdict;
+use dialogue::Dialogue;
+use known::Known;
+use mask::{Mask, Secret};
 pub use typed::{Typed, TypedSecret, is_secret_label, redact_typed};
+use utterance::Utterance;
 
-/// A request stays open through this many turns without an answer: "hang on", "take your time".
-const PATIENCE_TURNS: u8 = 6;
+/// How many of the latest turns can be heard again with the context that they had.
+const REMEMBERED_TURNS: usize = 32;
 
-/// Once the answer is complete, it may still be read back within this many turns.
-const READ_BACK_TURNS: u8 = 2;
+/// A different hearing of an older turn no longer changes what is expected next.
+const ANSWERING_TURNS: usize = 3;
 
-/// Room for the expiry date and the name, each asked for and given, before the security code.
-const CARD_TURNS: u8 = 9;
-
-/// Redacts one utterance by itself. Number words and cues are English only.
+/// Redacts one utterance by itself.
 pub fn redact(text: &str) -> String {
-    Redactor::default().redact(text)
+    Redactor::default().redact_alone(text)
 }
 
-/// Redacts a whole call, one result for each turn.
+/// Redacts a whole call with hindsight, giving one result for each turn.
+///
+/// Placeholders in the input stay, and redacting the result changes nothing.
 pub fn redact_transcript(turns: &[&str]) -> Vec<String> {
-    let mut redactor = Redactor::default();
-    turns.iter().map(|turn| redactor.redact(turn)).collect()
+    /// A call settles in two or three; the limit keeps the time linear for any input.
+    const MAX_PASSES: usize = 8;
+    let mut turns: Vec<String> = turns.iter().map(|&turn| turn.to_owned()).collect();
+    for _ in 0..MAX_PASSES {
+        // The first reading learns the values, so that the second finds them before their cues.
+        let (_, known) = replay(&turns, Known::default());
+        let (redacted, _) = replay(&turns, known);
+        if redacted == turns {
+            break;
+        }
+        turns = redacted;
+    }
+    turns
+}
+
+fn replay(turns: &[String], known: Known) -> (Vec<String>, Known) {
+    let mut redactor = Redactor { known, ..Redactor::default() };
+    let mut redacted: Vec<String> = Vec::with_capacity(turns.len());
+    for (index, turn) in turns.iter().enumerate() {
+        redacted.push(redactor.redact(turn));
+        let is_last = index + 1 == turns.len();
+        for released in if is_last { redactor.finish() } else { redactor.take_released() } {
+            redacted[index - released.turns_ago] = released.text;
+        }
+    }
+    (redacted, redactor.known)
 }
 
 /// An earlier turn whose digits proved harmless.
@@ -42,181 +81,146 @@ pub struct Released {
     pub text: String,
 }
 
-/// Redacts one call, remembering what was asked for but never the digits.
+/// Redacts one call. It keeps secrets in memory to know them again, and `Debug` shows none.
 ///
 /// ```
 /// let mut call = ghost_policy::Redactor::default();
-/// call.redact("That's $80. What's the card number?");
+/// assert_eq!(call.redact("4471 9023"), "[digits]");
+/// call.redact("That's your reference. What's the card number?");
+/// assert_eq!(call.take_released()[0].text, "4471 9023");
 /// assert_eq!(call.redact("It's four one double one"), "It's [card number]");
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Redactor {
-    asked: Vec<Request>,
-    /// The last question was for something like an account number, and is not yet answered.
-    harmless_asked: bool,
-    turns_left: u8,
-    /// For this many more turns a card is being read, so that a short figure is its code.
-    card_turns_left: u8,
-    withheld: Vec<TypedSecret>,
+    dialogue: Dialogue,
+    /// The dialogue as it stood before each of the latest turns.
+    history: VecDeque<Dialogue>,
+    known: Known,
+    turns: usize,
+    held: Vec<Held>,
+    released: VecDeque<Held>,
 }
 
-#[derive(Clone, Debug)]
-struct Request {
-    secret: Secret,
-    digits_heard: usize,
+/// A turn with suspect digits.
+#[derive(Clone)]
+struct Held {
+    turn: usize,
+    text: String,
+    /// Those that stay if the digits are harmless.
+    masks: Vec<Mask>,
 }
 
 impl Redactor {
     /// Redacts the next turn. Pass the turns of both speakers, once each and in order.
     pub fn redact(&mut self, text: &str) -> String {
-        let figures = figure::find(text);
-        let cues = cue::find(text);
-        self.follow_topic(&cues, &figures);
-        self.card_turns_left = self.card_turns_left.saturating_sub(1);
-
-        let mut redacted = String::with_capacity(text.len());
-        let mut copied = 0;
-        let mut previous_end = 0;
-        for figure in &figures {
-            let before = cues.partition_point(|cue| cue.end <= figure.span.start);
-            // A harmless cue vouches for one figure only.
-            let cue = cues[..before]
-                .last()
-                .filter(|cue| matches!(cue.topic, Topic::Secret(_)) || cue.end > previous_end);
-            previous_end = figure.span.end;
-            let Some(secret) = self.judge(figure, cue) else { continue };
-            self.note_answer(secret, figure.digits.len());
-            redacted += &text[copied..figure.span.start];
-            redacted += secret.placeholder();
-            copied = figure.span.end;
+        if self.history.len() == REMEMBERED_TURNS {
+            self.history.pop_front();
         }
-        let answered = cues.is_empty() && figures.iter().any(|figure| figure.digits.len() > 2);
-        self.harmless_asked &= !answered;
-        self.mask_withheld(redacted + &text[copied..])
+        self.history.push_back(self.dialogue.clone());
+        let mut reading = self.dialogue.read(&Utterance::parse(text), &mut self.known);
+        self.turns += 1;
+        match reading.verdict {
+            None => self.hold(self.turns, text, &reading.masks),
+            Some(verdict) => {
+                self.settle(verdict);
+                settle_masks(&mut reading.masks, verdict);
+            }
+        }
+        mask::apply(text, reading.masks)
+    }
+
+    /// Redacts a second hearing of a turn, which replaces the first if that is still held.
+    pub fn redact_again(&mut self, turns_ago: usize, text: &str) -> String {
+        let turn = self.turns.saturating_sub(turns_ago);
+        let mut then = self.history.iter().rev().nth(turns_ago).unwrap_or(&self.dialogue).clone();
+        let mut reading = then.read(&Utterance::parse(text), &mut self.known);
+        self.held.retain(|held| held.turn != turn);
+        self.released.retain(|held| held.turn != turn);
+        let is_taking_card = self.dialogue.is_taking_card();
+        if turns_ago < ANSWERING_TURNS {
+            self.dialogue.expect_as_well(then);
+        }
+        match reading.verdict {
+            Some(verdict) => settle_masks(&mut reading.masks, verdict),
+            None if is_taking_card => settle_masks(&mut reading.masks, Verdict::Card),
+            None if self.dialogue.has_suspect_digits() => self.hold(turn, text, &reading.masks),
+            None => settle_masks(&mut reading.masks, Verdict::Harmless),
+        }
+        mask::apply(text, reading.masks)
     }
 
     /// The earlier turns that can now be shown. Call it after each [`Self::redact`].
     pub fn take_released(&mut self) -> Vec<Released> {
-        Vec::new()
+        let release = |Held { turn, text, mut masks }| {
+            masks.extend(self.known.find(&Utterance::parse(&text)));
+            Released { turns_ago: self.turns - turn, text: mask::apply(&text, masks) }
+        };
+        std::mem::take(&mut self.released).into_iter().map(release).collect()
     }
 
     /// Ends the call, and returns the turns that were still held and are harmless.
     pub fn finish(&mut self) -> Vec<Released> {
+        let verdict = self.dialogue.finish();
+        self.settle(verdict);
         self.take_released()
     }
 
-    /// Masks this value from now on, as `[secret]`.
+    /// Masks this value from now on as `[secret]`, however it is cased, spaced or spelled.
+    ///
+    /// A value of fewer than three letters and digits is ignored.
     pub fn withhold(&mut self, value: &str) {
-        self.withhold_as("secret", value);
+        self.known.withhold(None, value);
     }
 
-    /// Masks this value from now on, as `[label]`.
+    /// Masks this value from now on as `[label]`. Its single words are not masked by themselves.
     pub fn withhold_as(&mut self, label: &str, value: &str) {
-        if !value.is_empty() {
-            self.withheld.push(TypedSecret { label: label.into(), value: value.into() });
-        }
+        self.known.withhold(Some(label), value);
     }
 
     /// Redacts text that is no turn, such as a hint or a prompt, line by line.
     pub fn scrub(&self, text: &str) -> String {
-        self.mask_withheld(text.split('\n').map(redact).collect::<Vec<_>>().join("\n"))
-    }
-
-    fn mask_withheld(&self, text: String) -> String {
-        let mask =
-            |text: String, it: &TypedSecret| text.replace(&it.value, &format!("[{}]", it.label));
-        self.withheld.iter().fold(text, mask)
+        text.split('\n').map(|line| self.redact_alone(line)).collect::<Vec<_>>().join("\n")
     }
 
     /// Takes on the open requests of one that heard a recent turn differently.
     pub fn expect_as_well(&mut self, other: Self) {
-        if self.asked.is_empty() && other.asked.iter().any(|request| !request.is_answered()) {
-            (self.asked, self.harmless_asked) = (other.asked, false);
-            self.turns_left = other.turns_left;
+        self.dialogue.expect_as_well(other.dialogue);
+    }
+
+    fn redact_alone(&self, text: &str) -> String {
+        let mut dialogue = Dialogue::default();
+        let mut reading = dialogue.read(&Utterance::parse(text), &mut self.known.clone());
+        settle_masks(&mut reading.masks, reading.verdict.unwrap_or_else(|| dialogue.finish()));
+        mask::apply(text, reading.masks)
+    }
+
+    fn hold(&mut self, turn: usize, text: &str, masks: &[Mask]) {
+        if masks.iter().any(|mask| mask.secret == Secret::Suspect) {
+            let mut masks = masks.to_vec();
+            settle_masks(&mut masks, Verdict::Harmless);
+            self.held.push(Held { turn, text: text.to_owned(), masks });
         }
     }
 
-    fn follow_topic(&mut self, cues: &[Cue], figures: &[Figure]) {
-        let mut asked: Vec<Request> = Vec::new();
-        for cue in cues {
-            if let Topic::Secret(secret) = cue.topic
-                && asked.iter().all(|request| request.secret != secret)
-            {
-                asked.push(Request { secret, digits_heard: 0 });
-            }
+    fn settle(&mut self, verdict: Verdict) {
+        let held = std::mem::take(&mut self.held);
+        if verdict == Verdict::Harmless {
+            self.released.extend(held);
+            // For a caller that never takes them.
+            self.released.drain(..self.released.len().saturating_sub(REMEMBERED_TURNS));
         }
-        if !asked.is_empty() {
-            (self.asked, self.harmless_asked, self.turns_left) = (asked, false, PATIENCE_TURNS);
-            return;
-        }
-        // A harmless cue with no figure after it is a new question, such as "and the expiry?".
-        let moved_on = cues
-            .last()
-            .is_some_and(|cue| figures.last().is_none_or(|figure| figure.span.start < cue.end));
-        if moved_on {
-            (self.asked, self.harmless_asked, self.turns_left) = (asked, true, PATIENCE_TURNS);
-        } else if self.turns_left == 0 {
-            (self.asked, self.harmless_asked) = (asked, false);
-        } else {
-            self.turns_left -= 1;
-        }
-    }
-
-    fn judge(&self, figure: &Figure, cue: Option<&Cue>) -> Option<Secret> {
-        if shape::starts_with_card(figure) {
-            return Some(Secret::Card);
-        }
-        let ends_card = self.card_turns_left > 0
-            && figure.context != Context::InPassing
-            && shape::ends_in_code(figure);
-        let expected = match cue.map(|cue| cue.topic) {
-            Some(Topic::Secret(secret)) => Some(secret),
-            None | Some(Topic::Expiry) if ends_card && !self.awaits(Secret::Card) => {
-                return Some(Secret::Code);
-            }
-            Some(Topic::Harmless | Topic::Expiry) => return None,
-            None if self.harmless_asked => return None,
-            None => self.expected(),
-        };
-        let cued_in_clause = cue.is_some_and(|cue| cue.end > figure.clause_start);
-        let answers = cued_in_clause || figure.context != Context::InPassing;
-        expected
-            .filter(|secret| answers && secret.could_be(figure))
-            .or_else(|| shape::suggests(figure))
-    }
-
-    /// Answers come in the order that they were asked for.
-    fn expected(&self) -> Option<Secret> {
-        let open = self.asked.iter().find(|request| !request.is_answered());
-        open.or(self.asked.last()).map(|request| request.secret)
-    }
-
-    fn awaits(&self, secret: Secret) -> bool {
-        self.asked.iter().any(|request| request.secret == secret && !request.is_answered())
-    }
-
-    fn note_answer(&mut self, secret: Secret, digits: usize) {
-        match secret {
-            Secret::Card => self.card_turns_left = CARD_TURNS,
-            Secret::Code => self.card_turns_left = self.card_turns_left.min(READ_BACK_TURNS),
-            Secret::Id => {}
-        }
-        let Some(request) = self.asked.iter_mut().find(|request| request.secret == secret) else {
-            return;
-        };
-        request.digits_heard += digits;
-        let done = self.asked.iter().all(Request::is_answered);
-        self.turns_left = if done { READ_BACK_TURNS } else { PATIENCE_TURNS };
     }
 }
 
-impl Request {
-    fn is_answered(&self) -> bool {
-        self.digits_heard
-            >= match self.secret {
-                Secret::Card => 15,
-                Secret::Code => 3,
-                Secret::Id => 6,
-            }
+fn settle_masks(masks: &mut Vec<Mask>, verdict: Verdict) {
+    masks.retain(|mask| mask.secret != Secret::Suspect || verdict == Verdict::Card);
+    for mask in masks.iter_mut().filter(|mask| mask.secret == Secret::Suspect) {
+        mask.secret = Secret::Card;
+    }
+}
+
+impl fmt::Debug for Redactor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Redactor").field("turns", &self.turns).finish_non_exhaustive()
     }
 }

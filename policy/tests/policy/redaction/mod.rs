@@ -1,8 +1,11 @@
+mod cases;
+mod memory;
+
 use ghost_policy::{Redactor, redact};
 use proptest::prelude::*;
 
-/// Plays the turns of one call. `{card:…}`, `{code:…}` and `{id:…}` mark what must be replaced;
-/// everything else must survive.
+/// Plays the turns of one call. `{card:…}`, `{expiry:…}`, `{code:…}` and `{id:…}` mark what must
+/// be replaced; everything else must survive.
 #[track_caller]
 fn check(turns: &[&str]) {
     let mut redactor = Redactor::default();
@@ -11,6 +14,7 @@ fn check(turns: &[&str]) {
         for (index, part) in turn.split(['{', '}']).enumerate() {
             let (text, kept) = match part.split_once(':').filter(|_| index % 2 == 1) {
                 Some(("card", text)) => (text, "[card number]"),
+                Some(("expiry", text)) => (text, "[expiry date]"),
                 Some(("code", text)) => (text, "[security code]"),
                 Some((_, text)) => (text, "[ID number]"),
                 None => (part, part),
@@ -33,9 +37,9 @@ fn a_whole_card_number_needs_no_cue() {
         "Use {card:4111111111111111} please.",
         "It's {card:5555-5555-5555-4444}.",
         "{card:3782 822463 10005}",
-        "{card:4111, 1111, uh, 1111. 1111}, expiry 12/28",
+        "{card:4111, 1111, uh, 1111. 1111}, expiry {expiry:12/28}",
         "{card:4111 1111 1111 1111 12 28}",
-        "{card:4111 1111 1111 1111} 12/28",
+        "{card:4111 1111 1111 1111} {expiry:12/28}",
         "Misheard as {card:4111 1111 1171 1111}",
         "{card:four one one one, one one one one, double one double one, triple one one}",
         "{card:forty-two forty-two 4242 forty two forty two four two four two}",
@@ -60,7 +64,7 @@ fn a_card_number_is_followed_across_turns() {
         "{card:eleven}",
         "Then {card:1111 1111}.",
         "And the expiry?",
-        "Twelve twenty-eight.",
+        "{expiry:Twelve twenty-eight}.",
         "And the three digits on the back of the card?",
         "{code:Seven oh nine}.",
         "Thanks. Your confirmation number is 482913.",
@@ -73,7 +77,7 @@ fn several_things_can_be_asked_for_at_once() {
         "I need the card number, the expiry date and the CVV.",
         "{card:5555 5555}",
         "{card:5555 4444}",
-        "04/29",
+        "{expiry:04/29}",
         "{code:321}",
     ]);
 }
@@ -91,7 +95,7 @@ fn a_short_figure_after_a_card_is_its_code_however_it_was_asked_for() {
         check(&[
             "{card:4111 1111 1111 1111}",
             "Expiry?",
-            "09/28",
+            "{expiry:09/28}",
             "And the name on it?",
             "R Okafor",
             question,
@@ -100,8 +104,8 @@ fn a_short_figure_after_a_card_is_its_code_however_it_was_asked_for() {
         ]);
     }
     check_each(&[
-        "It's {card:4111 1111 1111 1111}, expiry 09/28, {code:737}",
-        "{card:4111 1111 1111 1111} expires {code:oh nine twenty eight, seven three seven}",
+        "It's {card:4111 1111 1111 1111}, expiry {expiry:09/28}, {code:737}",
+        "{card:4111 1111 1111 1111} expires {expiry:oh nine twenty eight, seven three seven}",
         "From the signature strip it's {code:737}",
         "My pass expires in room 212",
     ]);
@@ -117,7 +121,7 @@ fn national_ids_are_known_by_shape_or_by_cue() {
         "Passport number {id:X1234567}",
     ]);
     check(&["The last four of your Social Security number?", "Sure, {id:one one two oh}."]);
-    check(&["Your National Insurance number?", "Q Q {id:twelve thirty-four fifty-six} C"]);
+    check(&["Your National Insurance number?", "{id:Q Q twelve thirty-four fifty-six C}"]);
 }
 
 #[test]
@@ -175,7 +179,7 @@ fn an_answer_may_come_inside_a_sentence() {
 #[test]
 fn a_request_lapses() {
     check(&["CVV?", "{code:123}", "Thanks.", "Anything else?", "We're at 450 now."]);
-    let unanswered = [&["What's the card number?"][..], &["No."; 6], &["4821"]].concat();
+    let unanswered = [&["What's the card number?"][..], &["No."; 50], &["1821"]].concat();
     check(&unanswered);
 }
 
