@@ -55,6 +55,9 @@ impl Chain {
             return None;
         }
         self.idle = self.idle.saturating_add(weight);
+        if self.is_haggling() {
+            return Some(Verdict::Harmless);
+        }
         if self.digits().len() >= CARD_DIGITS || self.groups.len() == MAX_GROUPS {
             return Some(Verdict::Card);
         }
@@ -74,6 +77,16 @@ impl Chain {
             true => Verdict::Card,
             false => Verdict::Harmless,
         }
+    }
+
+    /// Round sums that change from turn to turn are offers.
+    fn is_haggling(&self) -> bool {
+        let is_round = |group: &String| {
+            group.len() == 4
+                && !group.starts_with('0')
+                && (group.ends_with("00") || group.ends_with("50"))
+        };
+        self.digits().len() >= 12 && self.groups.iter().all(is_round)
     }
 
     /// The digits so far, without echoes.

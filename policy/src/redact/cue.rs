@@ -69,6 +69,7 @@ const CUES: [(Topic, &str); 17] = [
         | (?:three|3|six|6)_digit_number | (?:six|6)_digits | last_(?:three|3)(?:_(?:digits|numbers))?
         | (?:(?:digits|numbers?|code)_)?(?:on|from|off)_the_(?:back|reverse)(?:_of_(?:the|your|my)_card)?
         | back_of_(?:the|your|my)_card | signature_(?:strip|panel)
+        | (?:digits|numbers?)_(?:by|near|beside|next_to)_(?:the|your|my)_signature
         | the_back_(?:says|shows|reads) | on_the_other_side | (?:turn|flip)_(?:the|your)_card_over
         | codigo_(?:de_(?:seguridad|verificacion|acceso|un_solo_uso)|secreto|sms|que_(?:le|te|me)) | nip
         | (?:tres|3)_(?:digitos|numeros|cifras) | (?:de|por)_(?:atras|detras) | (?:del|al|el)_(?:reverso|dorso)
@@ -141,7 +142,7 @@ const CUES: [(Topic, &str); 17] = [
         | (?:your|my)_(?:sin|pan|nin|n_?i|tin) | s_i_n | (?:su|mi|el)_(?:nie|rut|cedula)
         | national_(?:insurance|id|identity|identification|health)(?:_card)?(?:_number)?
         | (?: n_?i|id|identity|identification|passport|licen[cs]e|tax_file|n_?h_?s|medicare|medicaid|sin|pan|nin|ird|nhi|chi
-            | health|public_service|personal|permit|alien|green|voter|emirates_id|citizen )_(?:card_)?(?:number|no)
+            | health|public_service|personal|permit|alien|green|voter|emirates_id|citizen(?:_service)? )_(?:card_)?(?:number|no)
         | tax(?:payer)?_(?:id|identification|number) | utr | unique_taxpayer_reference | medicare_id
         | number_(?:on|of|from)_(?:the|your|my)_(?:\w+_)?(?:passport|licen[cs]e|id)
         | segur(?:o|idad)_social | numero_de_(?:su_|mi_)?(?:pasaporte|identidad|identificacion|licencia|documento)
@@ -173,7 +174,7 @@ const CUES: [(Topic, &str); 17] = [
     (
         Topic::SomeCode,
         r"codes? | codigo | (?:sent|texted)_you_an?_(?:text|sms) | texted_you
-        | got_an?_(?:text|sms)_with | send_(?:you_)?(?:another|a_new_one)",
+        | got_an?_(?:text|sms)_with | (?:text|sms)_(?:says|reads) | send_(?:you_)?(?:another|a_new_one)",
     ),
     (
         Topic::Payment,

@@ -161,6 +161,9 @@ fn value_span(line: &str, from: usize, secret: Secret) -> Option<Range<usize>> {
         .is_some_and(|it| it.contains('('));
     let value =
         value.rsplit_once(')').filter(|_| is_in_brackets).map_or(value, |(inside, _)| inside);
+    let unquoted =
+        value.trim_end_matches(',').strip_prefix('"').and_then(|it| it.strip_suffix('"'));
+    let (start, value) = unquoted.map_or((start, value), |inside| (start + 1, inside));
     let tokens = tokenise(value);
     if value.is_empty() || tokens.iter().any(|token| matches!(token.kind, Kind::Masked(_))) {
         return None;

@@ -69,6 +69,12 @@ impl Dialogue {
             cues_followed = cues.len();
             match self.judge(turn, figure, previous_end, known) {
                 Judgement::Secret(secret) => {
+                    if secret == Secret::Card
+                        && self.chain.is_open()
+                        && !shape::starts_with_card(figure)
+                    {
+                        verdict = Some(Verdict::Card);
+                    }
                     self.note_secret(secret, figure, known);
                     if !matches!(figure.form, Form::Masked(_)) {
                         masks.push(Mask::new(turn.span(&extent(turn, figure, secret)), secret));

@@ -83,6 +83,17 @@ fn debug_output_has_no_values() {
 }
 
 #[test]
+fn a_facts_file_saved_on_windows_keeps_its_form() {
+    let typed = redact_typed("\u{feff}PIN:\u{a0}7731 \r\nname: Zoë\r\npassword: héron\r\n");
+    assert_eq!(
+        typed.text,
+        "\u{feff}PIN:\u{a0}[security code] \r\nname: Zoë\r\npassword: [password]\r\n"
+    );
+    let found: Vec<_> = typed.secrets.iter().map(|it| (&*it.label, &*it.value)).collect();
+    assert_eq!(found, [("PIN", "7731"), ("password", "héron")]);
+}
+
+#[test]
 fn a_label_is_secret_by_its_whole_words() {
     for label in ["Password", "wifi_password", "PIN", "passport", "security answer", "cardNumber"] {
         assert!(is_secret_label(label), "{label}");
