@@ -18,6 +18,8 @@ const MAX_GROUPS: usize = 16;
 pub(super) struct Chain {
     groups: Vec<String>,
     idle: u8,
+    /// A payment was in hand as a group was said.
+    paying: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,6 +44,7 @@ impl Chain {
             };
         if fits {
             self.idle = 0;
+            self.paying |= paying && (figure.digits.len() <= 4 || figure.group_starts.len() > 1);
             if self.groups.len() < MAX_GROUPS {
                 self.groups.push(figure.digits.clone());
             }
@@ -50,7 +53,7 @@ impl Chain {
     }
 
     /// Ends a turn, and gives the verdict if there is one by now.
-    pub fn advance(&mut self, weight: u8, paying: bool) -> Option<Verdict> {
+    pub fn advance(&mut self, weight: u8) -> Option<Verdict> {
         if !self.is_open() {
             return None;
         }
@@ -61,22 +64,27 @@ impl Chain {
         if self.digits().len() >= CARD_DIGITS || self.groups.len() == MAX_GROUPS {
             return Some(Verdict::Card);
         }
-        (self.idle > PATIENCE).then(|| self.verdict(paying))
+        (self.idle > PATIENCE).then(|| self.verdict())
     }
 
     /// What the digits are if no more come. Half a card is kept back when a payment is in hand.
-    pub fn verdict(&self, paying: bool) -> Verdict {
+    pub fn verdict(&self) -> Verdict {
         let (all, digits) = (self.groups.concat(), self.digits());
         // A repeated group may be an echo or the card's own, as in 4242 4242 4242 4242.
         let repeats_itself = all.len() >= 15
             && (self.groups.windows(3).any(|three| three[0] == three[1] && three[1] == three[2])
                 || !self.groups.chunks(2).all(|pair| matches!(pair, [said, echo] if said == echo))
                 || shape::passes_luhn(&all));
-        let is_half = paying && digits.len() >= 8 && shape::opens_like_card(&digits);
+        let is_half = self.paying && digits.len() >= 8 && shape::opens_like_card(&digits);
         match digits.len() >= CARD_DIGITS || repeats_itself || is_half {
             true => Verdict::Card,
             false => Verdict::Harmless,
         }
+    }
+
+    /// The verdict once somebody has called the digits a reference.
+    pub fn verdict_if_explained(&self) -> Verdict {
+        Self { paying: false, ..self.clone() }.verdict()
     }
 
     /// Round sums that change from turn to turn are offers.
@@ -100,14 +108,17 @@ impl Chain {
 fn could_open(figure: &Figure, turn: &Utterance, paying: bool) -> bool {
     let length = figure.digits.len();
     let run = &turn.tokens[figure.tokens.clone()];
-    let is_amount = run.iter().any(|token| matches!(token.kind, Kind::Zeros(_)))
-        || run.len() == 2 && run[1].gap == Gap::Tight && run[1].word.len() == 3;
+    let has_thousands_mark = matches!(run, [first, second, ..] if first.word.len() <= 2 && second.kind == Kind::Written && second.gap == Gap::Tight && second.word.len() == 3);
+    let is_amount =
+        run.iter().any(|token| matches!(token.kind, Kind::Zeros(_))) || has_thousands_mark;
     let in_fours = length.is_multiple_of(4);
     let is_dictated = figure.context == Context::Dictated;
     let ends_turn = figure.tokens.end == turn.tokens.len();
     let digit_by_digit = run.len() == length && run.iter().all(Token::is_numeric);
     let before = turn.tokens[..figure.tokens.start].last();
-    if before.is_some_and(|it| it.is_spelled() || it.is_upper_case && it.word.len() <= 3) {
+    if has_thousands_mark
+        || before.is_some_and(|it| it.is_spelled() || it.is_upper_case && it.word.len() <= 3)
+    {
         return false;
     }
     let is_alone = || turn.tokens.iter().take(12).all(|it| it.is_numeric() || is_filler(&it.word));

@@ -46,6 +46,7 @@ const CUES: [(Topic, &str); 17] = [
         Topic::Unrelated,
         r"(?:(?:your|my)_)?social_(?:media|worker|life|club|care|security_(?:payment|benefit|check|office|admin|income)\w*)
         | pin_(?:it_|him_|her_|them_)?down | (?:dress|qr|bar)_code | code_of_\w+ | chip_and_pin
+        | pull(?:ed|ing)?_the_pin | last_(?:three|3)_(?:characters|letters)
         | (?:get|call|come|ring)_back | clave_(?:de_(?:la_)?reserva|para)",
     ),
     (
@@ -64,7 +65,7 @@ const CUES: [(Topic, &str); 17] = [
             | sign_in|unlock|recovery|backup|reset|secret|alarm|safe|sms|text|card|2fa|mfa|two_(?:factor|step)
             | (?:three|four|five|six|seven|eight|[3-8])_digit )_codes?
         | (?:security|verification)_(?:number|digits) | card_verification(?:_value)?
-        | c_?v_?[vcn](?:_?2|_two)? | c_?v_?(?:2|two) | csc | cid | ccv | o_?t_?p | 2fa | puk | netcode
+        | c_?v_?[vcn](?:_?2|_two)? | c_?v_?(?:2|two) | combination_is | csc | cid | ccv | o_?t_?p | 2fa | puk | netcode
         | [mt]?pin(?:_(?:number|code))? | p_i_n | (?:three|3)_(?:little_)?(?:digits|numbers)
         | (?:three|3|six|6)_digit_number | (?:six|6)_digits | last_(?:three|3)(?:_(?:digits|numbers))?
         | (?:(?:digits|numbers?|code)_)?(?:on|from|off)_the_(?:back|reverse)(?:_of_(?:the|your|my)_card)?
@@ -125,7 +126,7 @@ const CUES: [(Topic, &str); 17] = [
     (
         Topic::Secret(Secret::Card),
         r"(?:master)?card_(?:numbers?|no|details|digits|info\w*) | long_(?:card_)?number
-        | (?:visa|amex|debit|credit|cc)_number | (?:sixteen|16|fifteen|15)_digits?
+        | (?:visa|amex|debit|cc)_number | (?:sixteen|16|fifteen|15)_digits?
         | (?:digits|numbers?)_(?:on|from|off|across|of)_(?:the_(?:front|middle)|(?:the|your|my|that)_(?:\w+_)?(?:card|visa|mastercard|amex))
         | (?:my|the)_(?:(?:credit|debit|new|other)_)?(?:card|visa|mastercard|amex)_(?:is|'s)
         | (?:read|give|have|take|what_'s|what_is|ahead_with|ready_for)_(?:me_|out_)?(?:your|the)_(?:(?:credit|debit)_)?card

@@ -83,6 +83,10 @@ pub(super) fn find(text: &str, tokens: &[Token]) -> Vec<Figure> {
             Form::Digits if is_short && is_quantity(text, tokens, &run, &digits) => {
                 Context::Quantity
             }
+            // Nobody dictates one or two digits in the middle of a speech.
+            _ if digits.len() < 3 && form == Form::Digits && tokens.len() > CLAUSE_REACH => {
+                context_of(tokens, &run, is_short).max(Context::Unclear)
+            }
             _ => context_of(tokens, &run, is_short),
         };
         figures.push(Figure { tokens: run, digits, group_starts, form, context });

@@ -131,6 +131,7 @@ fn value_after(turn: &Utterance, cue: &Cue) -> Option<Range<usize>> {
             || value.len() > 2 && first.is_spelled()
             || is_whole_clause
                 && is_telling(first)
+                && !turn.is_mere_mention(cue)
                 && value.start == end
                 && next.gap <= Gap::Comma
                 && value.len() <= 2
@@ -195,23 +196,29 @@ fn value_before(turn: &Utterance, cue: &Cue) -> Option<Range<usize>> {
 /// The values that make up a clause, or follow "it's". One turn may answer several questions.
 fn answers(turn: &Utterance) -> Vec<Range<usize>> {
     let tokens = &turn.tokens;
+    static SUBJECTS: Words = Words::new(
+        "it that he she mine name answer word letter character first second third fourth fifth sixth
+         last es das",
+    );
     let first_cue = turn.cues.iter().find(|cue| cue.tokens.len() > 1).map(|cue| cue.tokens.start);
     let mut values: Vec<Range<usize>> = Vec::new();
     for at in 0..first_cue.unwrap_or(tokens.len()) {
         let before = tokens[..at].last().map_or("", |token| &token.word);
         let subject = at.checked_sub(2).map_or("", |at| &tokens[at].word);
         let is_stated = match before {
-            "'s" => matches!(subject, "it" | "that" | "name" | "answer"),
             "it" => subject == "make",
-            _ => COPULAS.has(before) || matches!(before, "try" | "use"),
+            "try" | "use" | "be" | "its" | "es" | "era" | "called" => true,
+            _ => COPULAS.has(before) && SUBJECTS.has(subject),
         };
         let is_new = values.last().is_none_or(|last| last.end <= at);
         let may_open = is_new && (tokens[at].opens_clause() || is_stated);
         let Some(value) = may_open.then(|| value_at(turn, at)).flatten() else { continue };
         let rest = tokens[value.end..].iter().take(4).take_while(|it| !it.opens_clause()).count();
+        let is_set_off =
+            tokens.get(value.end).is_some_and(|next| matches!(&*next.word, "and" | "but" | "i"));
         let is_plain = is_telling(&tokens[value.start]) && (is_stated || at == 0 && rest == 0);
         let is_first = values.is_empty() && is_plain && (value.len() <= 3 || at == 0);
-        if is_first || tokens.len() <= SHORT_TURN && (is_stated || rest < 4 || value.len() == 1) {
+        if is_first || tokens.len() <= SHORT_TURN && (is_stated || rest < 4 || is_set_off) {
             values.push(value);
         }
     }
@@ -311,7 +318,9 @@ fn spellings(tokens: &[Token]) -> Vec<Range<usize>> {
             ("for" | "wie" | "de" | "like", _) => 2,
             _ => 0,
         };
-        let is_among_letters = joins || tokens.get(at + 1).is_some_and(Token::is_letter);
+        let ends_list = word(at.wrapping_sub(1)) == "and" && at + 1 == tokens.len();
+        let is_among_letters =
+            joins || ends_list || tokens.get(at + 1).is_some_and(Token::is_letter);
         let is_piece = token.is_spelled()
             || token.is_letter() && (is_among_letters || example > 0)
             || joins && token.is_numeric();
@@ -323,6 +332,8 @@ fn spellings(tokens: &[Token]) -> Vec<Range<usize>> {
             _ => {}
         }
     }
+    // "Uniform" by itself is only a word.
+    runs.retain(|run| run.len() > 1 || tokens[run.start].is_letter());
     runs
 }
 

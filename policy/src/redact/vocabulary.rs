@@ -80,7 +80,7 @@ pub(super) static PREDICATES: Words = Words::new(
      sharing saying asking looking trying thinking checking waiting showing playing using supposed
      meant used already also always again anyway really quite pretty rather even ever currently
      apparently obviously exactly absolutely totally completely entirely honestly unfortunately
-     unavailable available protected online somewhere nowhere hang wait back one
+     secret unavailable available protected online somewhere nowhere hang wait back one
      incorrecta incorrecto correcta correcto caducada bloqueada nueva misma
      falsch richtig abgelaufen gesperrt neu vergessen",
 );

@@ -125,10 +125,11 @@ pub(super) fn extent(turn: &Utterance, figure: &Figure, secret: Secret) -> Range
     }
     let is_part = |at: usize| {
         let is_among_letters = turn.tokens[at].is_letter()
-            && turn
-                .tokens
-                .get(at + 1)
-                .is_none_or(|next| next.is_spelled() || next.gap > Gap::Space);
+            && turn.tokens.get(at + 1).is_none_or(|next| {
+                next.is_spelled()
+                    || next.gap > Gap::Space
+                    || at > 0 && turn.tokens[at - 1].is_letter()
+            });
         (is_part_of_id(&turn.tokens[at]) || is_among_letters) && turn.cue_at(at).is_none()
     };
     let joins = |at: usize| turn.tokens[at].gap <= Gap::Comma;

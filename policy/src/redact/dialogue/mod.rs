@@ -19,7 +19,7 @@ use super::utterance::Utterance;
 use super::vocabulary::Words;
 
 // How many turns a subject stays in the air.
-const PAYMENT_TURNS: u8 = 40;
+const PAYMENT_TURNS: u8 = 12;
 /// Room for the expiry date and the name, each asked for and given, before the security code.
 const CARD_TURNS: u8 = 9;
 const BANK_TURNS: u8 = 8;
@@ -85,7 +85,8 @@ impl Dialogue {
                     self.note_harmless(topic, turn, figure);
                 }
                 Judgement::Unexplained => {
-                    if self.chain.take(figure, turn, self.payment_turns > 0) {
+                    let paying = self.payment_turns > 0 || self.requests.has(Secret::Card);
+                    if self.chain.take(figure, turn, paying) {
                         masks.push(Mask::new(turn.span(&figure.tokens), Secret::Suspect));
                         verdict = verdict.filter(|&verdict| verdict == Verdict::Card);
                     }
@@ -110,7 +111,7 @@ impl Dialogue {
 
     /// The verdict on suspect digits if the call ends here.
     pub fn finish(&mut self) -> Verdict {
-        std::mem::take(&mut self.chain).verdict(self.payment_turns > 0)
+        std::mem::take(&mut self.chain).verdict()
     }
 
     pub fn has_suspect_digits(&self) -> bool {
@@ -166,7 +167,7 @@ impl Dialogue {
             }
             Topic::Secret(_) if names(first) => Some(Verdict::Card),
             Topic::Reference | Topic::Account | Topic::Amount if names(first) => {
-                Some(self.chain.verdict(false))
+                Some(self.chain.verdict_if_explained())
             }
             _ => None,
         }
@@ -180,7 +181,7 @@ impl Dialogue {
     ) -> Option<Verdict> {
         let weight = turn.weight();
         self.requests.advance(weight);
-        let verdict = verdict.or_else(|| self.chain.advance(weight, self.payment_turns > 0));
+        let verdict = verdict.or_else(|| self.chain.advance(weight));
         if let Some(verdict) = verdict {
             let digits = std::mem::take(&mut self.chain).digits();
             if verdict == Verdict::Card {
