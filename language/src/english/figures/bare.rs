@@ -97,7 +97,11 @@ impl Bare<'_> {
             || self.number.halves.is_some()
             || (self.is_offered() || at == 0 || self.context.is_about(&Kind::Amount))
                 && self.context.price.is_some()
-                && self.number.value > 12.0;
+                && self.number.value > 12.0
+            || self.number.value > 12.0
+                && self.before != "a"
+                && (lexicon::INCLUSION.has(after) || after.ends_with("ed") || self.is_money_talk())
+            || text.at(end - 1) == "grand";
         let counts = counts::is_quantity(text, end) && text.opens(end, "month to month").is_none()
             || text.is_content_after(end)
                 && !(is_led && !text.is_name(end) || self.has_period() || self.is_before_day());
@@ -123,6 +127,7 @@ impl Bare<'_> {
             && !(self.context.scheduling
                 || self.context.is_about(&Kind::Amount)
                 || self.number.halves.is_some()
+                || self.is_spelled() && self.number.value > 12.0
                 || self.is_offered()
                 || self.is_named_price());
         let is_bought = self.before == "for" && text.before(at - 1) == "pay";
@@ -131,12 +136,19 @@ impl Bare<'_> {
             || matches!(self.before, "is" | "was") && text.is_after(at - 1, "he|she|i|who");
         let is_asked =
             self.before == "is" && text.words[at].questioned && at >= 2 && text.is_content(at - 2);
+        let is_age = matches!(self.before, "over" | "under")
+            && [16.0, 18.0, 21.0, 65.0].contains(&self.number.value)
+            && !self.context.is_goal
+            && !self.is_money_talk();
         let is_attribute =
-            is_person || is_asked && !self.is_named_price() && !self.context.scheduling;
+            is_person || is_age || is_asked && !self.is_named_price() && !self.context.scheduling;
         let is_part = after == "of"
             && text.follows(end + 1, "them|those|these|us|you|the").is_some()
             && self.number.value <= 12.0;
+        // The tail of a run of numbers that was not understood.
+        let is_tail = self.follows.is_none() && numbers::is_number(self.before);
         counts
+            || is_tail
             || is_variant
             || is_attribute
             || is_bought
@@ -164,6 +176,7 @@ impl Bare<'_> {
     fn has_period(&self) -> bool {
         let (text, end) = (self.text, self.number.end);
         let end = money::change(text, self.number).map_or(end, |(_, end)| end);
+        let end = text.past(end, "more|extra|less");
         // "Take two a day", "at nine every day".
         let is_routine = self.number.value <= 12.0 && self.context.price.is_none()
             || self.as_clock().is_some()
@@ -178,17 +191,32 @@ impl Bare<'_> {
         let names = |at: usize| {
             lexicon::PRICE.covers(text, at)
                 || lexicon::ADJUSTMENT.covers(text, at) && self.context.price.is_some()
-                || lexicon::CEILING.covers(text, at)
-                    && (!self.context.scheduling || self.as_clock().is_none())
+                || lexicon::CEILING.covers(text, at) && self.is_capped(at)
         };
         let content_between =
             |word: usize| (word + 1..self.at).filter(|&at| text.is_content(at)).count();
         let reach = if self.number.value > 12.0 { 2 } else { 0 };
+        // In a menu, "for your balance two" is no sum.
+        let is_key = self.number.value < 10.0
+            && !self.context.is_goal
+            && text.follows(end, "to|for").is_some()
+            && !self.before.is_empty()
+            && text.is_content(self.at - 1);
         let leads =
             self.clause(8).find(|&at| names(at)).is_some_and(|word| content_between(word) <= reach);
         let is_slang =
             (self.at..end).any(|at| text.opens(at, "grand|k|lakh|lakhs|crore|crores").is_some());
-        self.has_period() || leads || is_slang || !text.joined(end).is_empty() && names(end)
+        self.has_period()
+            || leads && !is_key
+            || is_slang
+            || !text.joined(end).is_empty() && names(end)
+    }
+
+    /// Whether a ceiling such as "under" at `word` can only be on a price.
+    fn is_capped(&self, word: usize) -> bool {
+        let is_time = self.as_clock().is_some()
+            && (self.context.scheduling || !self.context.is_goal && self.number.value <= 12.0);
+        !is_time && word + 3 >= self.at
     }
 
     fn is_offered(&self) -> bool {
@@ -202,6 +230,7 @@ impl Bare<'_> {
         matches!(self.before, "at" | "by" | "until" | "till" | "til" | "before" | "after")
             || matches!(self.follows, Some(Kind::Day | Kind::Time))
             || self.text.follows(self.number.end, "sharp, on the dot").is_some()
+            || self.text.at(self.number.end) == "ish" && !self.is_money_talk()
             || self.is_before_day()
                 && !self.sounds_like_price()
                 && (self.before != "for"
@@ -209,28 +238,37 @@ impl Bare<'_> {
                 && !self.context.topics.iter().any(|kind| matches!(kind, Kind::Count(_)))
             || self.context.scheduling
                 && (matches!(self.before, "around" | "from")
-                    || self.before == "about" && !self.context.is_about(&Kind::Amount)
-                    || self.text.at(self.number.end) == "ish")
+                    || self.before == "about" && !self.context.is_about(&Kind::Amount))
     }
 
     /// "Meet you at one fifty", "cut it by ten": a price, though it stands where a time would.
     fn is_bid(&self) -> bool {
-        let is_priced = self
-            .text
-            .is_after(self.at.saturating_sub(1), "priced|valued|listed|capped|firm|up|down");
+        let is_priced = self.text.is_after(
+            self.at.saturating_sub(1),
+            "priced|valued|listed|capped|firm|up|down|appraised",
+        );
+        let is_quoted = self.text.is_after(self.at.saturating_sub(1), "looking")
+            && !self.context.scheduling
+            && self.number.value > 12.0;
         let is_haggle =
             self.is_offered() && self.context.price.is_some() && !self.context.scheduling;
         let is_beside_time = matches!(self.follows, Some(Kind::Day | Kind::Time));
         matches!(self.before, "at" | "by")
-            && (is_priced || is_haggle || self.sounds_like_price() && self.favours_price())
+            && (is_priced
+                || is_quoted
+                || is_haggle
+                || self.sounds_like_price() && self.favours_price())
             || is_beside_time && self.sounds_like_price() && self.is_named_price()
     }
 
     /// Few appointments are at ten to the hour, and many prices end in fifty.
     fn sounds_like_price(&self) -> bool {
         clock::is_run_together(self.text, self.at)
+            || self.text.is_after(self.at, "go|give|pay|another|extra|worth")
             || self.number.halves.is_some_and(|(head, tail)| {
-                head > 12 || tail % 25 == 0 && tail > 0 || tail % 5 != 0
+                head > 12 && tail % 15 != 0
+                    || tail % 25 == 0 && tail > 0
+                    || tail % 5 != 0 && tail > 9
             })
     }
 
@@ -252,7 +290,7 @@ impl Bare<'_> {
     /// "Eight on Thursday", "ten tomorrow".
     fn is_before_day(&self) -> bool {
         let day = self.text.past(self.number.end, "on");
-        !self.text.joined(day).is_empty()
+        !matches!(self.text.joined(day), "" | "overnight" | "next" | "same" | "last")
             && calendar::day(self.text, day, None).is_some_and(|(day, _)| day.is_single())
     }
 
@@ -261,12 +299,17 @@ impl Bare<'_> {
         let (text, end) = (self.text, self.number.end);
         let is_judged = lexicon::VERDICT.following(text, end).is_some();
         let is_on_the_clock = self.number.halves.is_some() && !self.sounds_like_price();
+        let is_on_the_quarter = self.number.halves.is_some_and(|(_, tail)| tail % 15 == 0);
         let is_marked =
             self.is_offered() || is_judged || self.before == "for" || self.number.halves.is_some();
         let is_in_topic =
             self.context.is_about(&Kind::Time) && !clock::is_run_together(text, self.at);
         is_in_topic
-            || is_on_the_clock && (self.is_offered() || is_judged || self.before == "for")
+            || is_on_the_clock
+                && (self.is_offered()
+                    || is_judged
+                    || is_on_the_quarter
+                    || text.is_after(self.at, "for|a|the"))
             || self.context.scheduling
                 && is_marked
                 && (text.at(self.at) != "one" || end > self.at + 1)
@@ -280,7 +323,9 @@ impl Bare<'_> {
     fn as_time(&self) -> Found {
         let is_believable = !clock::is_run_together(self.text, self.at)
             || self.context.scheduling && (self.is_timed() || self.as_price().is_none());
-        self.as_clock().filter(|_| is_believable && !self.has_period())
+        self.as_clock().filter(|_| {
+            is_believable && self.text.joined(self.number.end) != "more" && !self.has_period()
+        })
     }
 
     fn as_count(&self) -> Found {
@@ -321,27 +366,43 @@ impl Bare<'_> {
             (1.0 / PRICE_SPREAD..=PRICE_SPREAD).contains(&(said.cents as f64 / scale.cents as f64))
         });
         let is_asked = context.is_about(&Kind::Amount);
-        let is_stated = self.is_offered()
-            || self.follows == Some(Kind::Amount) || text.follows(self.number.end, "for").is_some() || text.is_after(self.at, "is|was|be|are|to|for|about|around|like|just|only|another|full|so|now|nearer|normally|usually");
+        let is_put = self.is_offered() || self.follows == Some(Kind::Amount);
         let is_likely = match value > 12.0 || value.fract() > 0.0 {
-            true => {
-                let is_spelled =
-                    numbers::word_value(text.at(self.at)).is_some() || text.at(self.at) == "a";
-                let is_round = is_spelled
-                    && value >= 100.0
-                    && (self.number.halves.is_none() || self.sounds_like_price());
-                let is_put = self.is_offered() && self.as_clock().is_none();
-                is_near
-                    || is_asked
-                    || is_put
-                    || is_stated && (is_round || self.is_money_talk())
-                    || is_round && (self.is_money_talk() || context.price.is_some())
-            }
-            false => {
-                is_near && (is_asked || self.is_offered() || self.follows == Some(Kind::Amount))
-            }
+            true => (is_near || is_asked || self.is_plain_sum()) && !self.is_identifier(),
+            false => is_near && (is_asked || is_put),
         };
         (is_likely || self.is_named_price()).then_some((said, end))
+    }
+
+    /// With nothing else to go on, a sizeable number that counts nothing is money.
+    fn is_plain_sum(&self) -> bool {
+        let (text, value) = (self.text, self.number.value);
+        let is_alone = self.before.is_empty() && text.joined(self.number.end).is_empty();
+        let is_round = value % 5.0 == 0.0 || self.number.halves.is_some();
+        let is_doubtful = value < 12.0 && self.number.halves.is_none()
+            || text.is_after(self.at, "in|on|from|of") && !self.is_hundreds()
+            || text.is_after(self.at, "the|my|your") && !self.is_spelled()
+            || is_alone && !is_round
+            || self.as_clock().is_some() && !self.sounds_like_price()
+            || text.follows(self.number.end, "of").is_some();
+        let is_rating = lexicon::RATING.is_near_before(text, self.at, 5);
+        !is_rating && (!is_doubtful || self.is_money_talk() && value > 12.0)
+    }
+
+    fn is_spelled(&self) -> bool {
+        self.text.at(self.at).starts_with(char::is_alphabetic)
+    }
+
+    /// "Twenty three hundred".
+    fn is_hundreds(&self) -> bool {
+        self.is_spelled() && self.number.value >= 100.0 && self.number.halves.is_none()
+    }
+
+    /// "48213" and "0412" are written as no sum is.
+    fn is_identifier(&self) -> bool {
+        let word = self.text.at(self.at);
+        word.bytes().all(|c| c.is_ascii_digit())
+            && (word.starts_with('0') || word.len() >= 5 && !word.ends_with("00"))
     }
 
     /// "Fourteen" and "fourteen five" for a car, "seventy six" for 7,600.
@@ -359,6 +420,7 @@ impl Bare<'_> {
                 .any(|at| lexicon::ADJUSTMENT.covers(text, at) || text.at(at) == "fee")
             || self.has_period() && self.number.value >= 20.0
             || self.context.is_settled
+            || self.number.value >= 100.0
             || self.context.scheduling && self.is_timed() && self.before != "at"
         {
             return None;

@@ -36,6 +36,9 @@ static AT_LEAST: Class = Class::new(
     no|not less|lower than",
 );
 
+static MOVEMENT: Class =
+    Class::new("gone|went|going|goes|come|comes|jumped|shot|it|that|add|adds up to");
+
 pub fn bound(text: &Text, figure: &Figure, last: Option<&Figure>, context: &Context) -> Bound {
     let words = &figure.words;
     let start = words.start - usize::from(text.is_after(words.start, "the|about"));
@@ -51,7 +54,12 @@ pub fn bound(text: &Text, figure: &Figure, last: Option<&Figure>, context: &Cont
     };
     // The longer phrase wins: "not before" over "before".
     let (earlier, later) = (either(&OR_EARLIER, &AT_MOST), either(&OR_LATER, &AT_LEAST));
-    if context.is_goal && is_when && ends_before(&EXCEPT).is_some() {
+    // "It has gone up to $85" and "cut by $10" set no limit.
+    let is_movement =
+        !is_when && (text.is_after(words.start, "by") || MOVEMENT.leads(text, words.start));
+    if is_movement {
+        Bound::Exactly
+    } else if context.is_goal && is_when && ends_before(&EXCEPT).is_some() {
         Bound::Except
     } else if earlier > later
         || figure.low.is_some()

@@ -100,7 +100,9 @@ fn window(text: &Text, at: usize, context: &Context) -> Option<(Clock, usize)> {
     }
     let anchor = anchor(text, at, context);
     let mut last = settle(to, anchor);
-    let mut first = settle(from, if to.settled { Some(last) } else { anchor });
+    // "Seven to nine pm" ends in the half of the day that it began in, if it can.
+    let same_half = Anchor::Within(Clock::between(last - last % NOON, last));
+    let mut first = settle(from, if to.settled { Some(same_half) } else { anchor });
     if last == 0 {
         last = DAY - 1;
     }
@@ -138,9 +140,9 @@ fn said(text: &Text, at: usize) -> Option<Said> {
     if let Some(end) = text.follows(said.end, "oclock, o clock") {
         said = Said { evident: true, end, ..said };
     }
-    let morning = text.follows(said.end, "am, a m, in the morning");
+    let morning = text.follows(said.end, "am, a m, ay em, in the morning");
     let night = text.follows(said.end, "in the night, at night");
-    let evening = text.follows(said.end, "pm, p m, in the afternoon|evening|arvo");
+    let evening = text.follows(said.end, "pm, p m, pee em, in the afternoon|evening|arvo");
     let Some(end) = morning.or(night).or(evening) else { return Some(said) };
     // The half of the day belongs to the hour that was named: "ten to twelve pm" is 11:50 am.
     let hour = said.hour % 12 * 60;
@@ -237,6 +239,7 @@ fn plain(text: &Text, at: usize) -> Option<Said> {
         let (hour, minute) = match (number.halves, number.whole()) {
             (Some(halves), _) => halves,
             (None, Some(hour @ 1..=12)) => (hour, 0),
+            (None, Some(hour @ 13..24)) if text.joined(number.end) == "oclock" => (hour, 0),
             (None, Some(run @ 100..=1259)) if run % 5 == 0 && is_short => (run / 100, run % 100),
             (None, Some(run @ 1300..2400)) if run % 5 == 0 && text.is_after(at, "at") => {
                 (run / 100, run % 100)
@@ -254,23 +257,38 @@ fn plain(text: &Text, at: usize) -> Option<Said> {
     })
 }
 
-/// A time near the one meant: the nearest part of the day in the sentence, else the call's.
-fn anchor(text: &Text, at: usize, context: &Context) -> Option<u16> {
-    let part = |index: usize| match text.at(index) {
-        "tonight" | "dinner" | "night" => Some(20 * 60),
-        "lunch" => Some(13 * 60),
-        "breakfast" => Some(8 * 60),
-        _ => part_of_day(text, index).map(Clock::middle),
-    };
-    let near = text.lead(at, 12).chain((at..at + 8).take_while(|&it| it == at || text.goes_on(it)));
-    let parts = near.filter_map(|index| Some((index.abs_diff(at), part(index)?)));
-    parts.min().map(|(_, middle)| middle).or(context.time)
+/// What settles whether "eight" is morning or evening.
+#[derive(Clone, Copy)]
+enum Anchor {
+    /// A part of the day named in the sentence.
+    Within(Clock),
+    /// A time under discussion.
+    Near(u16),
 }
 
-/// Working hours, unless the other reading is near the anchor.
-fn settle(said: Said, anchor: Option<u16>) -> u16 {
+fn anchor(text: &Text, at: usize, context: &Context) -> Option<Anchor> {
+    let part = |index: usize| match text.at(index) {
+        "tonight" | "dinner" | "night" => Some(Clock::between(17 * 60, DAY - 1)),
+        "breakfast" => Some(Clock::between(5 * 60, 11 * 60)),
+        "morning" if part_of_day(text, index).is_some() => Some(Clock::between(3 * 60, NOON)),
+        _ => part_of_day(text, index),
+    };
+    let after = (at + 1..at + 6).take_while(|&index| text.goes_on(index));
+    let parts = text.lead(at, 10).chain(after).filter_map(|it| Some((it.abs_diff(at), part(it)?)));
+    // Four is in the morning only if that is said right beside it.
+    let nearest = parts.min_by_key(|&(distance, _)| distance).map(|(distance, part)| {
+        Anchor::Within(if distance > 3 {
+            Clock { from: part.from.max(6 * 60), ..part }
+        } else {
+            part
+        })
+    });
+    nearest.or(context.time.map(Anchor::Near))
+}
+
+/// Working hours, unless the anchor favours the other reading.
+fn settle(said: Said, anchor: Option<Anchor>) -> u16 {
     const FIRST_WORKING_MINUTE: u16 = 7 * 60 + 45;
-    const NEAR: u16 = 4 * 60;
     if said.settled {
         return said.minutes;
     }
@@ -279,10 +297,11 @@ fn settle(said: Said, anchor: Option<u16>) -> u16 {
         true => (morning + NOON, morning),
         false => (morning, morning + NOON),
     };
-    let is_small_hours = other < 5 * 60;
-    if !is_small_hours && anchor.is_some_and(|anchor| anchor.abs_diff(other) <= NEAR) {
-        other
-    } else {
-        usual
-    }
+    let is_other = match anchor {
+        Some(Anchor::Within(part)) => (part.from..=part.to).contains(&other),
+        Some(Anchor::Near(time)) if other < 7 * 60 => time.abs_diff(other) <= 90,
+        Some(Anchor::Near(time)) => time.abs_diff(other) <= 3 * 60,
+        None => false,
+    };
+    if is_other { other } else { usual }
 }

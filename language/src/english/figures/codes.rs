@@ -57,9 +57,17 @@ pub fn introduced(text: &Text, at: usize, context: &Context) -> Option<Figure> {
             .is_some()
     });
     let is_quantity = numbers::number(text, at).is_some_and(|number| number.end >= end);
-    let is_direct = reference.or(identifier) == Some(at) && text.at(at).len() >= 3;
+    let is_direct = reference.or(identifier) == Some(at)
+        && !text.joined(at).is_empty()
+        && text.at(at).len() >= 3;
     let is_sum = money::per(text, end).is_some() || text.is_after(at, "for|of|to|the|your|this");
     if is_quantity && (is_sum || !(is_named || is_direct || is_answer || code.len() >= 5)) {
+        return None;
+    }
+    // "With a case, five forty-nine."
+    let is_cut_off =
+        reference.or(identifier).is_some_and(|cue| (cue..=at).any(|at| text.joined(at).is_empty()));
+    if is_quantity && is_cut_off && !is_named && !is_answer {
         return None;
     }
     let has_digit = code.contains(|c: char| c.is_ascii_digit());
@@ -74,7 +82,11 @@ pub fn introduced(text: &Text, at: usize, context: &Context) -> Option<Figure> {
     if !is_whole && !is_opening && !is_corrected {
         return None;
     }
-    let is_reference = reference.is_some() || identifier.is_none();
+    let is_booked = || {
+        lexicon::BOOKED.is_near_before(text, at, 2 * REACH)
+            && identifier.is_some_and(|end| text.at(end - 1) == "code")
+    };
+    let is_reference = reference.is_some() || identifier.is_none() || is_booked();
     Some(Figure { is_reference, ..Figure::new(value, at..last) })
 }
 
@@ -97,7 +109,8 @@ pub fn evident(text: &Text, at: usize) -> Option<(Value, usize)> {
         && text.opens(at, "a|i").is_none_or(|next| {
             text.is_name(at) && text.at(at) == "a"
                 || pieces[0].form == Form::Spelled
-                || piece(text, next, true).is_some_and(|it| it.form != Form::Group)
+                || piece(text, next, true)
+                    .is_some_and(|it| matches!(it.form, Form::Letter | Form::Spelled))
         });
     let is_written = digits >= 7
         && (at..end).all(|at| text.at(at).bytes().all(|c| c.is_ascii_digit() || c == b'-'))
@@ -260,7 +273,10 @@ fn single(text: &Text, at: usize, is_inside: bool) -> Option<(String, Form, usiz
         let is_digit = is_inside && next.is_empty()
             || numbers::is_number(next)
             || next.len() == 1 && next != "i"
-            || matches!(next, "oh" | "double");
+            || matches!(next, "oh" | "double")
+            || is_inside
+                && !matches!(next, "and" | "sorry" | "wait" | "no" | "okay" | "yes")
+                && numbers::is_number(text.before(at));
         return is_digit.then(|| ("0".to_owned(), Form::Digit, at + 1));
     }
     if word_value(word).is_some() {

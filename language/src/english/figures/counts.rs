@@ -4,14 +4,21 @@ use super::{Context, MAX_COUNT, calendar, lexicon, money, numbers};
 use crate::english::text::Text;
 use crate::value::{Unit, Value};
 
+/// A large wedding.
+const MAX_PEOPLE: u32 = 1500;
+
 /// "Four people", "party of six", "two bus tickets".
 pub fn people(text: &Text, at: usize) -> Option<(Value, usize)> {
     let number = numbers::number(text, at)?;
-    let count = number.whole().filter(|count| (1..=MAX_COUNT).contains(count))?;
+    let count = number.whole().filter(|count| (1..=MAX_PEOPLE).contains(count))?;
     let people = |count, end| Some((Value::Count(count, Unit::People), end));
-    let describes =
-        text.is_content_after(number.end) && text.joined(number.end + 1).starts_with("ticket");
+    let describes = text.is_content_after(number.end)
+        && text.follows(number.end + 1, "ticket|tickets|seats").is_some();
     let noun = number.end + usize::from(describes);
+    // "The 95 seats" are those at that price.
+    if count > MAX_COUNT && text.follows(noun, "people|guests|pax|persons|attendees").is_none() {
+        return None;
+    }
     if lexicon::PEOPLE.covers(text, noun) && !text.joined(noun).is_empty() {
         let children = text.skip(noun + 1, "and").and_then(|at| numbers::below_hundred(text, at));
         return match children.filter(|&(_, noun)| lexicon::PEOPLE.covers(text, noun)) {
@@ -29,23 +36,27 @@ pub fn people(text: &Text, at: usize) -> Option<(Value, usize)> {
     None
 }
 
-/// Anything else with its noun: "two rooms".
+/// Anything else with its noun: "two rooms", "nine twin rooms", "a two bedroom flat".
 pub fn things(text: &Text, at: usize) -> Option<(Value, usize)> {
-    let number = numbers::number(text, at)?;
+    let number = numbers::number(text, at).filter(|_| !lexicon::LABELLER.leads(text, at))?;
     let count = number.whole().filter(|count| (1..=MAX_COUNT).contains(count))?;
-    let noun = text.joined(number.end);
-    let is_noun = text.is_content_after(number.end)
-        && !text.is_name(number.end)
-        && !lexicon::LABELLER.leads(text, at)
-        && !lexicon::PERIOD.has(noun)
-        && !matches!(noun, "digit" | "digits")
-        && (noun.ends_with('s')
-            || text.at(at) == "1"
-            || lexicon::MEASURE.has(noun) && count > 1
-            || count == 1 && text.is_after(at, "for|need|want|just|only|book"))
-        && calendar::day(text, number.end, None).is_none();
-    let unit = Unit::Thing(noun.strip_suffix('s').unwrap_or(noun).to_owned());
-    is_noun.then_some((Value::Count(count, unit), number.end + 1))
+    let is_noun = |at| {
+        text.is_content_after(at)
+            && !text.is_name(at)
+            && !lexicon::PERIOD.has(text.at(at))
+            && !matches!(text.at(at), "digit" | "digits")
+            && calendar::day(text, at, None).is_none()
+    };
+    let is_described = (is_noun(number.end) || text.joined(number.end) == "more")
+        && !is_quantity(text, number.end);
+    let noun = number.end + usize::from(is_described && count > 1);
+    let is_counted = match count {
+        1 => text.at(at) == "1" || text.is_after(at, "need|want|book"),
+        _ => is_quantity(text, noun),
+    };
+    let singular = text.at(noun).strip_suffix('s').unwrap_or(text.at(noun));
+    (is_counted && is_noun(noun))
+        .then(|| (Value::Count(count, Unit::Thing(singular.to_owned())), noun + 1))
 }
 
 /// Whether the word at `at` says what the number before it is: "pm", "dollars", "boxes".

@@ -27,13 +27,21 @@ pub fn figure(text: &Text, at: usize) -> Option<(Value, usize)> {
         || text.at(at) == "one" && unit != Unit::Minutes
         || lexicon::LASTING.leads(text, at) && unit != Unit::Minutes;
     let is_age = text.follows(end, "old").is_some();
+    let is_vague = text.opens(at, "a few, few|several").is_some();
     let value = count.map_or(Value::Unread(Kind::Count(unit.clone())), |it| Value::Count(it, unit));
-    ((!is_one || is_meant) && !is_age).then_some((value, end))
+    ((!is_one || is_meant) && !is_age && !is_vague).then_some((value, end))
 }
 
 pub fn read(text: &Text, at: usize) -> Option<Duration> {
-    if let Some(end) = text.opens(at, "half an hour, a half hour, half hour") {
-        return Some(Duration { count: Some(30), unit: Unit::Minutes, end });
+    const SHARES: [(&str, u32); 3] = [
+        ("a quarter of an hour, quarter of an hour", 15),
+        ("half an hour, a half hour, half hour", 30),
+        ("three quarters of an hour", 45),
+    ];
+    if let Some((count, end)) =
+        SHARES.iter().find_map(|&(words, it)| Some((it, text.opens(at, words)?)))
+    {
+        return Some(Duration { count: Some(count), unit: Unit::Minutes, end });
     }
     if let Some(noun) = text.opens(at, "a few, few|several") {
         return Some(Duration { count: None, ..one(text, noun)? });

@@ -117,6 +117,9 @@ pub static REFERENCE: Class = Class::new(
     return|refund|request|transaction|repair|dispute|report|fault number|no|num|id|code",
 );
 
+/// Makes "the code is" a reference.
+pub static BOOKED: Class = Class::new("booked|reserved|confirmed|cancelled|canceled|ordered");
+
 /// Introduces a code that is no reference.
 pub static IDENTIFIER: Class = Class::new(
     "number|code|id|extension|ext|postcode|zip|pin|account|acct|policy|rx|serial|plate|reg|digits,
@@ -181,7 +184,8 @@ pub static GREETING: Class = Class::new(
 
 /// Money in a currency that Ghost has no code for.
 pub static COIN: Class = Class::new(
-    "kronor|kroner|krona|krone|ringgit|baht|shillings|shekels|lira|forint|riyals|dinars|taka",
+    "kronor|kroner|krona|krone|ringgit|baht|shillings|shekels|lira|forint|riyals|dinars|taka,
+    cedis",
 );
 
 /// After a number, these make it a measurement. So does any plural.
@@ -203,7 +207,7 @@ pub static LABELLER: Class = Class::new(
     "size|number|model|version|series|generation|gen|iphone|galaxy|windows|apartment|unit|suite,
     room|floor|gate|platform|route|highway|exit|extension|row|seat|page|level|aged|age|turned,
     flight|mileage|rating|rated|found|top|last|first|flat|apt|box|bay|terminal|press|option|dial,
-    clause|section|line|lot|bus|ward|grade|tier|channel|step|form|junction|sector|turning|chapter",
+    day|night|badge|plot|clause|section|line|lot|bus|ward|grade|tier|channel|step|form|junction|sector|turning|chapter",
 );
 
 pub static PEOPLE: Class = Class::new(
@@ -222,9 +226,12 @@ pub static DAY_PART: Class = Class::new("morning|afternoon|evening|night|lunchti
 
 /// After "the first", these make it no date.
 pub static RANKED: Class = Class::new(
-    "one|of|time|floor|thing|place|day|week|month|year|payment|bill|call|attempt|available|free,
+    "one|of|time|floor|thing|place|day|week|month|year|payment|bill|call|attempt,
     birthday|anniversary|grade|visit|few|two|three|couple|class|option|letter|person|edition",
 );
+
+/// Stands just before a day gone by.
+pub static BACK_THEN: Class = Class::new("since|last, since the, way back in|on, from back in");
 
 /// Puts a date in the past.
 pub static PAST: Class =
@@ -261,6 +268,17 @@ pub static MONEY_TALK: Class = Class::new(
 pub static COSTLY: Class = Class::new(
     "rent|mortgage|lease|salary|deposit|apartment|flat|move|transmission|engine|roof|boiler,
     furnace|crown|laptop|sofa|deductible|tuition",
+);
+
+/// Follows a price to say what it covers.
+pub static INCLUSION: Class = Class::new(
+    "extra|fitted|installed|delivered|inclusive|included|upfront|cashback|delivery|drive|new,
+    last|next|negotiable|coming|comes|goes",
+);
+
+/// Makes a number near it a score or a measurement.
+pub static RATING: Class = Class::new(
+    "rating|rated|score|scored|test|temperature|fever|weighs|weight|mileage|odometer|born|aged",
 );
 
 pub static PAYMENTS: Class =

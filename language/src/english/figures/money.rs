@@ -47,6 +47,9 @@ const NATIONS: [(Currency, &str, &str); 13] = [
 
 /// An amount with a currency before or after it.
 pub fn marked_amount(text: &Text, at: usize, context: &Context) -> Option<(Value, usize)> {
+    if let Some(rand) = rand(text, at) {
+        return Some(amount(text, at, rand, at + 1));
+    }
     let sign = sign(text, at, context);
     let start = sign.map_or(at, |(_, end)| end);
     let unread = |end| Some((Value::Unread(Kind::Amount), end));
@@ -78,7 +81,7 @@ pub fn marked_amount(text: &Text, at: usize, context: &Context) -> Option<(Value
 
     // A currency's name after "twelve fifty" leaves no room for pence.
     let is_whole =
-        sign.is_none() && number.halves.is_some_and(|(head, tail)| head < 20 && tail < 95);
+        sign.is_none() && number.halves.is_some_and(|(head, tail)| head < 20 && tail < 99);
     let is_written =
         text.at(start).starts_with(|c: char| c.is_ascii_digit()) && number.end == start + 1;
     let mut cents = match cents(text, at, number, context) {
@@ -97,6 +100,12 @@ pub fn marked_amount(text: &Text, at: usize, context: &Context) -> Option<(Value
         (cents, end) = (cents + i64::from(small), after);
     }
     Some(amount(text, at, Money { cents, currency, per: None }, end))
+}
+
+/// "R350". A code may look the same, but is seldom round.
+fn rand(text: &Text, at: usize) -> Option<Money> {
+    let units: u16 = text.at(at).strip_prefix('r')?.parse().ok().filter(|units| units % 10 == 0)?;
+    Some(Money { cents: i64::from(units) * 100, currency: Some(Currency::Zar), per: None })
 }
 
 /// "$", "C$" or "Rs" before a figure, and the index after it.
@@ -145,7 +154,7 @@ fn unit(
     }
     let coin = lexicon::COIN.following(text, at).map(|end| (None, end));
     coin.or(alone(at)
-        .filter(|_| is_signed || text.at(at).len() > 7)
+        .filter(|_| is_signed || text.at(at).len() > 7 || text.at(at) == "us")
         .map(|(it, end)| (Some(it), end)))
 }
 
@@ -249,14 +258,18 @@ pub fn cents(text: &Text, at: usize, number: Number, context: &Context) -> Optio
     };
     let nearby = |factor| [with_change, as_said].into_iter().find(|it| is_within(factor, it));
     let is_costly = lexicon::COSTLY.is_near(text, at, 8);
-    let is_ticket_price = tail == 99 || tail == 95 && head >= 9;
-    if is_ticket_price && per(text, number.end).is_some() && !is_costly {
+    let is_ticket_price = matches!(tail, 95 | 99) && head >= 9;
+    let is_retail = (is_ticket_price || tail == 99) && per(text, number.end).is_some();
+    let is_by_measure = text
+        .follows(number.end, "a|per litre|liter|gallon|mile|minute|slice|pound|kilo|unit")
+        .is_some();
+    if is_by_measure || is_retail && !is_costly {
         return Some(with_change);
     }
     nearby(NEAR).or(match head {
         _ if is_costly && head < 40 => Some(as_said),
         _ if is_ticket_price || head >= 20 => Some(with_change),
-        ..10 => Some(as_said),
+        ..10 if tail != 99 => Some(as_said),
         _ => nearby(2.0 * NEAR),
     })
 }

@@ -6,30 +6,9 @@ use crate::english::text::Text;
 /// Longer runs of digits are codes, not quantities.
 const MAX_QUANTITY_DIGITS: usize = 9;
 
-const SMALL: [&str; 20] = [
-    "zero",
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-    "sixteen",
-    "seventeen",
-    "eighteen",
-    "nineteen",
-];
-const TENS: [&str; 8] =
-    ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
+/// Besides number words, these may open a number.
+const OPENERS: [&str; 6] = ["a", "half", "quarter", "couple", "hundred", "thousand"];
+
 const ORDINALS: [&str; 20] = [
     "first",
     "second",
@@ -105,9 +84,9 @@ pub fn ordinal(text: &Text, at: usize) -> Option<(u32, usize)> {
     if let Some(tens @ (20 | 30)) = word_value(word) {
         return position(text.joined(at + 1)).filter(|&n| n < 10).map(|n| (tens + n, at + 2));
     }
-    let digits = ["st", "nd", "rd", "th"].iter().find_map(|end| word.strip_suffix(end));
+    let digits = ["st", "nd", "rd", "th"].iter().find_map(|end| word.strip_suffix(end))?;
     let value = position(word).or((word == "thirtieth").then_some(30));
-    value.or_else(|| digits?.parse().ok()).map(|value| (value, at + 1))
+    value.or_else(|| digits.parse().ok()).map(|value| (value, at + 1))
 }
 
 /// A whole number under a hundred, and the index after it.
@@ -123,13 +102,44 @@ pub fn below_hundred(text: &Text, at: usize) -> Option<(u32, usize)> {
 }
 
 pub fn word_value(word: &str) -> Option<u32> {
-    let small = SMALL.iter().position(|&known| known == word);
-    let tens = || TENS.iter().position(|&known| known == word).map(|at| 20 + 10 * at);
-    small.or_else(tens).map(|value| value as u32)
+    Some(match word {
+        "zero" => 0,
+        "one" => 1,
+        "two" => 2,
+        "three" => 3,
+        "four" => 4,
+        "five" => 5,
+        "six" => 6,
+        "seven" => 7,
+        "eight" => 8,
+        "nine" => 9,
+        "ten" => 10,
+        "eleven" => 11,
+        "twelve" => 12,
+        "thirteen" => 13,
+        "fourteen" => 14,
+        "fifteen" => 15,
+        "sixteen" => 16,
+        "seventeen" => 17,
+        "eighteen" => 18,
+        "nineteen" => 19,
+        "twenty" => 20,
+        "thirty" => 30,
+        "forty" | "fourty" => 40,
+        "fifty" => 50,
+        "sixty" => 60,
+        "seventy" => 70,
+        "eighty" => 80,
+        "ninety" => 90,
+        _ => return None,
+    })
 }
 
 /// A number in full, with no halves run together: "one lakh twenty thousand", "1.2k".
 pub fn cardinal(text: &Text, at: usize) -> Option<Number> {
+    if !is_number(text.at(at)) && !OPENERS.contains(&text.at(at)) {
+        return None;
+    }
     let head = share(text, at).or_else(|| below_thousand(text, at))?;
     let Some(mut scale) = scale(text, head.end) else { return Some(head) };
     let (mut value, mut end) = (head.value * scale, head.end + 1);
@@ -148,8 +158,15 @@ pub fn cardinal(text: &Text, at: usize) -> Option<Number> {
             // After a comma only hundreds carry on: "two thousand, four hundred".
             None if is_spelled && rest.value < scale && (!is_paused || rest.value >= 100.0) => {
                 let is_own = rest.value < 100.0 && lexicon::PERIOD.has(text.joined(rest.end));
+                // "Six thousand two" is 6,200, but "two thousand five" is a year.
+                let is_clipped = rest.value < 10.0
+                    && scale == 1e3
+                    && start == end
+                    && text.joined(rest.end).is_empty()
+                    && (value != 2e3 || text.at(end - 1) == "grand");
                 if !is_own {
-                    (value, end) = (value + rest.value, rest.end);
+                    (value, end) =
+                        (value + rest.value * if is_clipped { 100.0 } else { 1.0 }, rest.end);
                 }
                 break;
             }

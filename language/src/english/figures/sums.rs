@@ -89,6 +89,13 @@ pub fn percent(text: &Text, at: usize) -> Option<(Value, usize)> {
     if text.opens(at, "half off|price").is_some() {
         return Some((Value::Percent(5000), at + 1));
     }
+    for (share, hundredths) in
+        [("half a percent, half percent", 50), ("a quarter percent, a quarter of a percent", 25)]
+    {
+        if let Some(end) = text.opens(at, share) {
+            return Some((Value::Percent(hundredths), end));
+        }
+    }
     let sign = |number: Number| text.follows(number.end, "%|percent|pct, per cent");
     let mut number = numbers::number(text, at)?;
     if let Some(top) = text.range_link(number.end).and_then(|at| numbers::number(text, at)) {

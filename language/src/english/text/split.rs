@@ -9,7 +9,7 @@ const VERBS: &str = "accept be book bring buy call come consider do drop even ge
                      see sell send settle sign stay take tell think throw try want";
 
 /// Written straight after a figure, and a word of their own.
-const UNITS: &str = "am pm k m p c ish usd eur gbp aud cad inr rs pp pcm pw mo dollars bucks quid \
+const UNITS: &str = "am pm k m p  c usd eur gbp aud cad inr rs pp pcm pw mo dollars bucks quid \
                      euro euros obo ppl h hr hrs hours min mins days noon";
 
 pub fn split(source: &str) -> Vec<Word> {
@@ -166,6 +166,9 @@ fn split_suffix(word: String) -> Vec<String> {
         if let Some(base) = word.strip_suffix(ending).filter(|base| !base.is_empty()) {
             return vec![base.to_owned(), full.to_owned()];
         }
+    }
+    if let Some(number) = word.strip_suffix("ish").filter(|it| numbers::is_number(it)) {
+        return vec![number.to_owned(), "ish".to_owned()];
     }
     let (sign, figure) = word.split_at(word.find(|c: char| c.is_ascii_digit()).unwrap_or(0));
     if matches!(sign, "rs" | "inr" | "usd" | "eur" | "gbp" | "aud" | "cad") {

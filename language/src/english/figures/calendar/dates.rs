@@ -99,11 +99,14 @@ impl Calendar<'_> {
         let next = text.joined(end);
         let counts = lexicon::RANKED.has(next)
             || counts::has_unit(text, end)
+            || !is_written && number <= 3 && matches!(next, "available" | "free")
             || text.is_content_after(end)
                 && !(is_led && number > 3)
+                && (number <= 10 || start == at)
                 && !lexicon::DAY_PART.has(next)
             || number <= 3 && !is_written && !is_led && is_number(next);
         let is_date = match nth {
+            Some(_) if number > 10 => true,
             Some(_) if is_written => {
                 start > at || is_led || self.last.is_some() || text.is_after(at, "for")
             }

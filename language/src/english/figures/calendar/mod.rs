@@ -60,7 +60,9 @@ impl<'a> Calendar<'a> {
     }
 
     pub fn read(self, at: usize) -> Option<(Value, usize)> {
-        let (day, end) = self.range(at).or_else(|| self.single(at))?;
+        let start = self.text.opens(at, "between").unwrap_or(at);
+        let first = self.single(start);
+        let (day, end) = self.range(at, start, &first).or(first.filter(|_| start == at))?;
         let Some(mut day) = day else { return Some((Value::Unread(Kind::Day), end)) };
         if day.spoken.is_empty() {
             day.spoken = self.spoken(at, end);
@@ -68,7 +70,7 @@ impl<'a> Calendar<'a> {
         if let Some(date) = day.date {
             day.weekdays.get_or_insert(Weekdays::only(date.weekday()));
         }
-        if let Some(today) = self.today.filter(|_| self.text.is_after(at, "since|last")) {
+        if let Some(today) = self.today.filter(|_| lexicon::BACK_THEN.leads(self.text, at)) {
             day = day.in_the_past(today);
         }
         Some((Value::Day(day), end))
@@ -91,10 +93,9 @@ impl<'a> Calendar<'a> {
     }
 
     /// "Monday to Friday", "between the 3rd and the 5th", "Jan 11-15".
-    fn range(self, at: usize) -> Found {
+    fn range(self, at: usize, start: usize, first: &Found) -> Found {
         let text = self.text;
-        let between = text.opens(at, "between");
-        let start = between.unwrap_or(at);
+        let between = (start > at).then_some(start);
         let link = |end| match between {
             Some(_) => text.follows(end, "and"),
             None => text.range_link(end).filter(|_| !lexicon::MOVING.is_near_before(text, at, 10)),
@@ -102,14 +103,14 @@ impl<'a> Calendar<'a> {
         if let Some(found) = self.numbers_in_month(start, link) {
             return Some(found);
         }
-        let (first, first_end) = self.single(start)?;
-        let (first, second) = (first?, link(first_end)?);
-        let after = Calendar { last: Some(&first), ..self };
+        let (first, first_end) = first.as_ref()?;
+        let (first, second) = (first.as_ref()?, link(*first_end)?);
+        let after = Calendar { last: Some(first), ..self };
         let whole = after.single(second);
         let is_short = whole.is_none();
         let (last, end) = whole.or_else(|| after.day_number(second, first.day_of_month?))?;
         let last = last?;
-        if let Some((first, last)) = bare_weekday(&first).zip(bare_weekday(&last)) {
+        if let Some((first, last)) = bare_weekday(first).zip(bare_weekday(&last)) {
             // A delivery "between Monday and Wednesday" is due; opening hours are not.
             let from = self.today.filter(|_| between.is_some()).and_then(|it| next(it, first));
             let span = from.and_then(|from| Some((from, next(from, last)?)));

@@ -61,7 +61,7 @@ impl Calendar<'_> {
             return Some((Some(self.ahead(0, &Unit::Days)), end));
         }
         let implied = text.opens(start, "week|fortnight on|from").or_else(|| {
-            text.opens(start, "day|week|month")
+            text.opens(start, "day|week|fortnight|month")
                 .filter(|_| text.is_after(start, "next") && start > at)
         });
         let Duration { count, unit, end } = match implied {
@@ -109,7 +109,8 @@ impl Calendar<'_> {
         // "For three days from Monday" is a stay.
         let link = text.follows(end, "from|after|before").filter(|_| !text.is_after(start, "for"));
         let from = link.or(implied).filter(|&at| !text.joined(at).is_empty())?;
-        let (day, after) = self.inner(from)?;
+        let (day, after) =
+            self.inner(from).filter(|(day, _)| day.as_ref().is_none_or(Day::is_single))?;
         let sign = if text.at(end) == "before" { -1 } else { 1 };
         let day = day.zip(count).and_then(|(day, count)| {
             let shifted = day.date.and_then(|date| unit.after(sign * count, date));

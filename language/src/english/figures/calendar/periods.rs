@@ -50,7 +50,7 @@ impl Calendar<'_> {
         let month = month(text, at);
         let is_led = text.is_after(
             at,
-            "in|into|until|till|is|be|of|for|by|before|after|since|from|next|last|this|to",
+            "in|into|until|till|is|be|of|for|by|before|after|since|from|next|last|this|to|every|all|through",
         );
         let is_word = text.at(at).len() == 3
             && !text.is_name(at)
@@ -135,7 +135,19 @@ impl Calendar<'_> {
     fn week_of(self, at: usize) -> Found {
         let text = self.text;
         let link = "week|weekend of|beginning|commencing|starting|after|before";
-        let (day, end) = self.inner(text.opens(at, link).filter(|_| !text.is_after(at, "a"))?)?;
+        let named =
+            text.opens(at, link).filter(|_| !text.is_after(at, "a")).and_then(|at| self.inner(at));
+        let Some((day, end)) = named else {
+            let end = text.opens(at, "following week, week after that")?;
+            let first = self
+                .anchor()
+                .or(self.last.and_then(Day::due))
+                .and_then(|it| next(it, Weekday::Monday));
+            return Some((
+                first.map(|first| Day::during(plus(first, 6).map(|last| (first, last)))),
+                end,
+            ));
+        };
         let Some(day) = day.filter(Day::is_single) else { return Some((None, end)) };
         let is_weekend = text.at(at) == "weekend";
         let span = day.date.and_then(|date| {
