@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use ghost_copilot::Outcome;
 use ghost_copilot::call::{Event, Record, View};
+use ghost_policy::Number;
 
 use super::journal::Journal;
 use super::{CallHandle, has_summary};
@@ -49,4 +51,21 @@ pub fn no_call(id: Option<&CallId>) -> anyhow::Error {
         Some(_) => NoSuchCall::Unknown.into(),
         None => NoSuchCall::NoneYet.into(),
     }
+}
+
+/// What the latest call with this number that settled anything came to.
+pub async fn last_time(store: &Store, number: &Number) -> Result<Option<String>> {
+    for earlier in store.calls_with(number).await? {
+        let summary = View::of(&store.log(&earlier.id).await?).and_then(|view| view.summary);
+        let settled = |outcome| matches!(outcome, Outcome::Agreed | Outcome::Partial);
+        let Some(summary) = summary.filter(|summary| settled(summary.outcome)) else {
+            continue;
+        };
+        let day =
+            earlier.started_at.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%-d %b");
+        let reference = summary.terms.reference.filter(|it| !summary.agreed.contains(it.as_str()));
+        let reference = reference.map(|it| format!(" Reference {it}.")).unwrap_or_default();
+        return Ok(Some(format!("Last time ({day}): {}{reference}", summary.agreed)));
+    }
+    Ok(None)
 }

@@ -31,6 +31,18 @@ pub struct CallRow {
     pub far_number: Option<Number>,
 }
 
+impl CallRow {
+    /// A call that begins now.
+    pub fn new(
+        incoming: bool,
+        far_number: Option<Number>,
+        _party: Option<Number>,
+        _zone: jiff::tz::TimeZone,
+    ) -> Self {
+        Self { id: CallId::random(), started_at: Timestamp::now(), incoming, far_number }
+    }
+}
+
 impl Store {
     /// Adds events to a call, and the call itself with its first.
     pub async fn append(&self, call: &CallRow, records: Vec<Record>, complete: bool) -> Result<()> {
