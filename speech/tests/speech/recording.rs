@@ -69,6 +69,42 @@ fn a_recording_that_was_cut_off_is_read_as_far_as_it_goes() {
 }
 
 #[test]
+fn a_recording_whose_lengths_were_never_written_is_read_whole() {
+    let (_, sides) = read(&[wav(PCM, 1, 8_000, 16, &[]), vec![1; 32_000]].concat()).unwrap();
+    assert_eq!(sides, [[0x101; 16_000]]);
+}
+
+/// Each file is ffmpeg's encoding of 0.5 s of 440 Hz, at an eighth of full scale.
+fn assert_is_the_tone(samples: &[i16], rate: u32) {
+    let seconds = samples.len() as f32 / rate as f32;
+    let middle = &samples[rate as usize / 5..][..rate as usize / 4];
+    let cycles = middle.windows(2).filter(|pair| pair[0] < 0 && pair[1] >= 0).count();
+    assert!((0.49..0.55).contains(&seconds), "{seconds} s");
+    assert!((109..=111).contains(&cycles), "{cycles} cycles");
+    assert!((3_500..5_000).contains(&peak(middle)), "a peak of {}", peak(middle));
+}
+
+#[test]
+fn opus_is_read_from_a_voice_note_and_from_a_browser_video() {
+    let (_, note) = read(include_bytes!("../data/tone.opus")).unwrap();
+    assert_is_the_tone(&note[0], 16_000);
+    let (_, video) = read(include_bytes!("../data/tone-on-the-left.webm")).unwrap();
+    assert_is_the_tone(&video[0], 16_000);
+    assert!(peak(&video[1]) < 200);
+}
+
+#[test]
+fn gsm_is_read_through_ffmpeg_or_asks_for_it() {
+    let has_ffmpeg = std::process::Command::new("ffmpeg").arg("-version").output().is_ok();
+    match read(include_bytes!("../data/tone-gsm.wav")) {
+        Ok((recording, sides)) => assert_is_the_tone(&sides[0], recording.rate()),
+        Err(error) => {
+            assert!(!has_ffmpeg && error.to_string().contains("install ffmpeg"), "{error}")
+        }
+    }
+}
+
+#[test]
 fn a_file_that_cannot_be_heard_says_why() {
     let error = |bytes: &[u8]| read(bytes).err().unwrap().to_string();
     assert!(error(b"").contains("no audio"));

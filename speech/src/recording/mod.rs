@@ -1,23 +1,24 @@
 //! Reading a recorded call from a file, a block at a time.
 
+mod ffmpeg;
+mod opus;
+mod source;
+
 use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::time::Duration;
 
-use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error as MediaError;
-use symphonia::core::formats::probe::Hint;
-use symphonia::core::formats::{FormatReader, TrackType};
-use symphonia::core::io::MediaSourceStream;
+use symphonia::core::io::{MediaSource, ReadOnlySource};
 
+use self::ffmpeg::Conversion;
+use self::source::{Block, Source};
 use crate::audio::RATES;
 use crate::{LINE_RATE, Resampler, SPEECH_RATE};
 
-/// A few seconds of any codec. Fewer damaged packets in a row are skipped, as a player would.
-const MAX_DAMAGED_PACKETS: usize = 100;
-
-/// An open audio file: WAV (PCM, float, mu-law, A-law, ADPCM), MP3, M4A, FLAC or Ogg Vorbis.
+/// An open audio file: WAV (PCM, float, mu-law, A-law, ADPCM), AIFF, MP3, M4A, FLAC, or Vorbis or
+/// Opus in Ogg or WebM. Others, such as AMR and GSM, are read through `ffmpeg` if it is on `PATH`.
 pub struct Recording {
     source: Source,
     /// One for each channel handed out.
@@ -35,9 +36,14 @@ pub enum RecordingError {
     Io(#[from] io::Error),
     #[error(
         "not a kind of audio that Ghost reads, or an unfinished file; save it as WAV, MP3, M4A, \
-         FLAC or Ogg Vorbis"
+         FLAC or Ogg"
     )]
     Unsupported,
+    #[error(
+        "not a kind of audio that Ghost reads by itself; for AMR, 3GP, GSM and other video, \
+         install ffmpeg and put it on PATH, or else save it as WAV, MP3, M4A, FLAC or Ogg"
+    )]
+    NeedsFfmpeg,
     #[error("the file holds no audio; check that it was saved or copied completely")]
     Empty,
     #[error("the audio is damaged ({0}); save or copy it again")]
@@ -51,40 +57,47 @@ pub enum RecordingError {
 impl Recording {
     /// Opens a file by what it holds, whatever its name says.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, RecordingError> {
-        let file = File::open(path)?;
+        let file = File::open(&path)?;
         match file.metadata()? {
             about if about.is_dir() => return Err(io::Error::from(ErrorKind::IsADirectory).into()),
-            about if about.is_file() && about.len() == 0 => return Err(RecordingError::Empty),
+            // A pipe can be read only once.
+            about if !about.is_file() => return Self::read(Box::new(file)),
+            about if about.len() == 0 => return Err(RecordingError::Empty),
             _ => {}
         }
-        let stream = MediaSourceStream::new(Box::new(file), Default::default());
-        let format = symphonia::default::get_probe().probe(
-            &Hint::new(),
-            stream,
-            Default::default(),
-            Default::default(),
-        )?;
-        let track = format.default_track(TrackType::Audio).ok_or(RecordingError::Empty)?;
-        let codec = track.codec_params.as_ref().and_then(|codec| codec.audio());
-        let codec = codec.ok_or(RecordingError::Unsupported)?;
-        if let Some(rate) = codec.sample_rate.filter(|rate| !RATES.contains(rate)) {
-            return Err(RecordingError::Rate(rate));
+        match Self::read(source::with_lengths_mended(file)?) {
+            Err(
+                error @ (RecordingError::Unsupported
+                | RecordingError::Damaged(_)
+                | RecordingError::Empty),
+            ) => Self::convert(path.as_ref(), error),
+            outcome => outcome,
         }
-        let decoder = symphonia::default::get_codecs()
-            .make_audio_decoder(codec, &AudioDecoderOptions::default())?;
-        let frames = track.num_frames;
-        let mut source = Source { track: track.id, format, decoder };
+    }
 
+    /// Tries `ffmpeg` on a file that gave `error`.
+    fn convert(path: &Path, error: RecordingError) -> Result<Self, RecordingError> {
+        match Conversion::start(path) {
+            Ok(wav) => Self::read(Box::new(ReadOnlySource::new(wav))).map_err(|_| error),
+            Err(_) if matches!(error, RecordingError::Unsupported) => {
+                Err(RecordingError::NeedsFfmpeg)
+            }
+            Err(_) => Err(error),
+        }
+    }
+
+    fn read(media: Box<dyn MediaSource>) -> Result<Self, RecordingError> {
+        let mut source = Source::open(media)?;
         let first = source.decode()?.ok_or(RecordingError::Empty)?;
         if !RATES.contains(&first.rate) {
             return Err(RecordingError::Rate(first.rate));
         }
         let rate = if first.rate == LINE_RATE { LINE_RATE } else { SPEECH_RATE };
         Ok(Self {
-            source,
             resamplers: first.channels.iter().map(|_| Resampler::new(first.rate, rate)).collect(),
             rate,
-            duration: frames.map(|frames| Duration::from_secs(frames) / first.rate),
+            duration: source.frames.map(|frames| Duration::from_secs(frames) / first.rate),
+            source,
             next: Some(first),
         })
     }
@@ -123,57 +136,6 @@ impl Recording {
         };
         Ok(Some(self.resamplers.iter_mut().zip(&block.channels).map(convert).collect()))
     }
-}
-
-struct Source {
-    format: Box<dyn FormatReader>,
-    decoder: Box<dyn AudioDecoder>,
-    track: u32,
-}
-
-struct Block {
-    rate: u32,
-    channels: Vec<Vec<i16>>,
-}
-
-impl Source {
-    fn decode(&mut self) -> Result<Option<Block>, RecordingError> {
-        let mut damaged = 0;
-        loop {
-            let packet = match self.format.next_packet() {
-                Ok(Some(packet)) if packet.track_id == self.track => packet,
-                Ok(Some(_)) => continue,
-                Ok(None) => return Ok(None),
-                // A recorder that was cut off leaves a file shorter than its header says.
-                Err(MediaError::IoError(e)) if e.kind() == ErrorKind::UnexpectedEof => {
-                    return Ok(None);
-                }
-                Err(error) => return Err(error.into()),
-            };
-            match self.decoder.decode(&packet) {
-                Ok(audio) if audio.frames() == 0 || audio.num_planes() == 0 => {}
-                Ok(audio) => {
-                    let mut channels = Vec::new();
-                    audio.copy_to_vecs_planar::<i16>(&mut channels);
-                    if channels.len() > 2 {
-                        channels = vec![mixed(&channels)];
-                    }
-                    return Ok(Some(Block { rate: audio.spec().rate(), channels }));
-                }
-                Err(MediaError::DecodeError(_) | MediaError::IoError(_))
-                    if damaged < MAX_DAMAGED_PACKETS =>
-                {
-                    damaged += 1;
-                }
-                Err(error) => return Err(error.into()),
-            }
-        }
-    }
-}
-
-fn mixed(channels: &[Vec<i16>]) -> Vec<i16> {
-    let sum = |at: usize| channels.iter().map(|channel| i32::from(channel[at])).sum::<i32>();
-    (0..channels[0].len()).map(|at| (sum(at) / channels.len() as i32) as i16).collect()
 }
 
 impl From<MediaError> for RecordingError {
