@@ -6,19 +6,20 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use reqwest::{Client, StatusCode, header};
-use sha2::{Digest, Sha256};
+use reqwest::StatusCode;
 use tokio::fs;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::io::AsyncWriteExt;
 
-use super::{Pinned, size};
+use super::Pinned;
+use super::hub::{self, Hub};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
-/// Long, because a mirror may fetch a whole file before it sends the first byte.
-const STALL_TIMEOUT: Duration = Duration::from_secs(120);
 /// Failures in a row that brought no new bytes. A connection that breaks after some is resumed.
 const MAX_FRUITLESS_TRIES: u32 = 3;
 const RETRY_PAUSE: Duration = Duration::from_millis(250);
+/// Hugging Face counts requests in windows of five minutes.
+const LONGEST_WAIT: Duration = Duration::from_secs(300);
+/// For a rate limit that does not say when it ends.
+const USUAL_WAIT: Duration = Duration::from_secs(20);
 
 /// Why a model could not be downloaded.
 #[derive(Debug, thiserror::Error)]
@@ -34,6 +35,12 @@ pub enum FetchError {
     )]
     Refused { file: &'static str, status: u16 },
     #[error(
+        "the model hub limits downloads from this address; try again in {} s, or set HF_TOKEN \
+         to a Hugging Face token, which allows more",
+        wait.as_secs()
+    )]
+    RateLimited { wait: Duration },
+    #[error(
         "{file} did not match its checksum and was thrown away; try again, and if it happens \
          again check HF_ENDPOINT and any proxy"
     )]
@@ -46,23 +53,30 @@ pub enum FetchError {
 }
 
 pub(super) async fn all(
-    source: &str,
+    hub: &Hub,
+    location: &str,
     files: &[Pinned],
     folder: &Path,
     mut progress: impl FnMut(u64, u64) + Send,
 ) -> Result<(), FetchError> {
+    if are_sound(files, folder).await {
+        return Ok(());
+    }
     let total = files.iter().map(|file| file.bytes).sum();
     // Measured on disk, so that it also follows another process's download.
     let mut report = || {
-        let done = |file: &Pinned| match file.is_in(folder) {
+        let done = |file: &Pinned| match file.has_passed(folder) {
             true => file.bytes,
             false => size(&file.partial(folder)).min(file.bytes),
         };
         progress(files.iter().map(done).sum(), total);
     };
     let _lock = lock(folder, &mut report).await.map_err(disk(folder))?;
-    for file in files.iter().filter(|file| !file.is_in(folder)) {
-        let download = Download { url: format!("{source}/{}", file.name), file, folder };
+    for file in files {
+        if are_sound(&[*file], folder).await {
+            continue;
+        }
+        let download = Download { hub, path: format!("{location}/{}", file.name), file, folder };
         let resumed = download.received() > 0;
         match download.run(&mut report).await {
             // The fault may lie in what an earlier run left behind, which is gone now.
@@ -72,6 +86,25 @@ pub(super) async fn all(
     }
     report();
     Ok(())
+}
+
+async fn are_sound(files: &[Pinned], folder: &Path) -> bool {
+    for file in files.iter().filter(|file| !file.has_passed(folder)) {
+        if !matches!(blocking(file, folder, Pinned::check).await, Ok(Ok(()))) {
+            return false;
+        }
+    }
+    true
+}
+
+/// Keeps the reading of a whole file off the runtime's threads.
+async fn blocking<T: Send + 'static>(
+    file: &Pinned,
+    folder: &Path,
+    work: fn(&Pinned, &Path) -> T,
+) -> io::Result<T> {
+    let (file, folder) = (*file, folder.to_owned());
+    Ok(tokio::task::spawn_blocking(move || work(&file, &folder)).await?)
 }
 
 /// The system releases the lock when its holder ends, however it ends.
@@ -90,56 +123,54 @@ async fn lock(folder: &Path, report: &mut (impl FnMut() + Send)) -> io::Result<F
 }
 
 struct Download<'a> {
-    url: String,
+    hub: &'a Hub,
+    path: String,
     file: &'a Pinned,
     folder: &'a Path,
 }
 
 impl Download<'_> {
     async fn run(&self, report: &mut (impl FnMut() + Send)) -> Result<(), FetchError> {
-        // Fails only when a provider is installed already, which serves as well.
-        #[allow(deprecated, reason = "the other provider needs more than a C compiler to build")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let client = Client::builder()
-            .user_agent(concat!("ghost-call/", env!("CARGO_PKG_VERSION")))
-            .connect_timeout(CONNECT_TIMEOUT)
-            .read_timeout(STALL_TIMEOUT)
-            .build()
-            .map_err(|error| self.network(error))?;
-
         let (mut furthest, mut fruitless) = (self.received(), 0);
         while self.received() < self.file.bytes {
-            let Err(error) = self.receive(&client, report).await else { break };
+            let Err(error) = self.receive(report).await else { break };
             fruitless = if self.received() > furthest { 0 } else { fruitless + 1 };
             furthest = furthest.max(self.received());
-            let passing = matches!(
-                error,
-                FetchError::Network { .. } | FetchError::Refused { status: 429 | 500.., .. }
-            );
-            if !passing || fruitless == MAX_FRUITLESS_TRIES {
+            let pause = match error {
+                FetchError::RateLimited { wait } if wait <= LONGEST_WAIT => wait,
+                FetchError::Network { .. } | FetchError::Refused { status: 500.., .. } => {
+                    RETRY_PAUSE * fruitless
+                }
+                _ => return Err(error),
+            };
+            if fruitless == MAX_FRUITLESS_TRIES {
                 return Err(error);
             }
-            tokio::time::sleep(RETRY_PAUSE * fruitless).await;
+            if matches!(error, FetchError::RateLimited { .. }) {
+                tracing::warn!("the model hub limits downloads; waiting {} s", pause.as_secs());
+            }
+            tokio::time::sleep(pause).await;
         }
-        match self.publish().await.map_err(disk(self.folder))? {
+        match blocking(self.file, self.folder, Pinned::publish)
+            .await
+            .flatten()
+            .map_err(disk(self.folder))?
+        {
             true => Ok(()),
             false => Err(FetchError::Checksum { file: self.file.name }),
         }
     }
 
-    async fn receive(
-        &self,
-        client: &Client,
-        report: &mut (impl FnMut() + Send),
-    ) -> Result<(), FetchError> {
-        let mut request = client.get(&self.url);
-        if self.received() > 0 {
-            request = request.header(header::RANGE, format!("bytes={}-", self.received()));
-        }
-        let mut response = request.send().await.map_err(|error| self.network(error))?;
+    async fn receive(&self, report: &mut (impl FnMut() + Send)) -> Result<(), FetchError> {
+        let response = self.hub.get(&self.path, self.received()).await;
+        let mut response = response.map_err(|error| self.network(error))?;
         let mut length = match response.status() {
             StatusCode::PARTIAL_CONTENT => self.received(),
             StatusCode::OK => 0,
+            StatusCode::TOO_MANY_REQUESTS => {
+                let wait = hub::wait_asked(response.headers()).unwrap_or(USUAL_WAIT);
+                return Err(FetchError::RateLimited { wait });
+            }
             status => {
                 return Err(FetchError::Refused { file: self.file.name, status: status.as_u16() });
             }
@@ -158,22 +189,6 @@ impl Download<'_> {
             report();
         }
         Ok(())
-    }
-
-    /// Gives the file its real name if its checksum is right, and deletes it if not.
-    async fn publish(&self) -> io::Result<bool> {
-        let path = self.file.partial(self.folder);
-        let mut partial = fs::OpenOptions::new().read(true).write(true).open(&path).await?;
-        let (mut hash, mut block) = (Sha256::new(), vec![0; 1 << 20]);
-        while let read @ 1.. = partial.read(&mut block).await? {
-            hash.update(&block[..read]);
-        }
-        partial.sync_all().await?;
-        drop(partial);
-        if hex::encode(hash.finalize()) != self.file.sha256 {
-            return fs::remove_file(&path).await.map(|()| false);
-        }
-        fs::rename(&path, self.folder.join(self.file.name)).await.map(|()| true)
     }
 
     fn received(&self) -> u64 {
@@ -196,77 +211,6 @@ fn disk(folder: &Path) -> impl Fn(io::Error) -> FetchError {
     move |cause| FetchError::Disk { folder: folder.to_owned(), cause }
 }
 
-#[cfg(test)]
-mod tests {
-    use std::io::{BufRead, BufReader, Write};
-    use std::net::TcpListener;
-    use std::sync::mpsc::{Receiver, channel};
-
-    use super::*;
-
-    /// The checksum is that of `abc`.
-    const FILE: [Pinned; 1] = [Pinned {
-        name: "model",
-        bytes: 3,
-        sha256: "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad",
-    }];
-
-    /// A hub that gives each reply once: a status, the length it claims, and a body. Also
-    /// returns the range that each request asked for.
-    fn hub(replies: &'static [(u16, usize, &str)]) -> (String, Receiver<String>) {
-        let (listener, (asked, ranges)) = (TcpListener::bind("127.0.0.1:0").unwrap(), channel());
-        let address = format!("http://{}", listener.local_addr().unwrap());
-        std::thread::spawn(move || {
-            for (status, length, body) in replies {
-                let (mut socket, _) = listener.accept().unwrap();
-                let head = BufReader::new(&socket).lines().map_while(Result::ok);
-                let head = head.take_while(|line| !line.is_empty());
-                let range = head.filter_map(|line| Some(line.strip_prefix("range: ")?.to_owned()));
-                let _ = asked.send(range.collect());
-                let head = format!("connection: close\r\ncontent-length: {length}");
-                let _ = write!(socket, "HTTP/1.1 {status} \r\n{head}\r\n\r\n{body}");
-            }
-        });
-        (address, ranges)
-    }
-
-    #[tokio::test]
-    async fn a_download_recovers_or_says_why_not() {
-        type Case =
-            (&'static str, &'static [(u16, usize, &'static str)], &'static str, &'static str);
-        // What was left on disk, the hub's replies, the ranges asked for, and the outcome.
-        let cases: [Case; 8] = [
-            ("", &[(200, 3, "abc")], "", "abc"),
-            ("", &[(200, 3, "a"), (503, 0, ""), (206, 2, "bc")], " bytes=1- bytes=1-", "abc"),
-            ("ab", &[(200, 3, "abc")], "bytes=2-", "abc"),
-            ("xy", &[(206, 1, "c"), (200, 3, "abc")], "bytes=2- ", "abc"),
-            ("", &[(200, 3, "abd")], "", "checksum"),
-            ("", &[(200, 9, "abcdefghi")], "", "checksum"),
-            ("", &[(404, 0, "")], "", "answered 404"),
-            ("", &[(200, 3, ""); 3], "  ", "check the connection"),
-        ];
-        for (left, replies, asked, wanted) in cases {
-            let (folder, (source, ranges)) = (tempfile::tempdir().unwrap(), hub(replies));
-            let (folder, mut progress) = (folder.path(), (0, 0));
-            std::fs::write(FILE[0].partial(folder), left).unwrap();
-            let outcome = all(&source, &FILE, folder, |done, total| progress = (done, total)).await;
-
-            assert_eq!(ranges.try_iter().collect::<Vec<_>>().join(" "), asked, "{replies:?}");
-            let kept = std::fs::read_to_string(folder.join("model")).ok();
-            match outcome {
-                Ok(()) => assert_eq!((kept.as_deref(), progress), (Some(wanted), (3, 3))),
-                Err(error) => {
-                    assert!(kept.is_none() && error.to_string().contains(wanted), "{error}")
-                }
-            }
-        }
-    }
-
-    #[tokio::test]
-    async fn two_fetches_at_once_download_once() {
-        let (folder, (source, ranges)) = (tempfile::tempdir().unwrap(), hub(&[(200, 3, "abc"); 2]));
-        let fetch = || all(&source, &FILE, folder.path(), |_, _| {});
-        tokio::try_join!(fetch(), fetch()).unwrap();
-        assert_eq!(ranges.try_iter().count(), 1);
-    }
+fn size(path: &Path) -> u64 {
+    path.metadata().map_or(0, |about| about.len())
 }

@@ -1,13 +1,17 @@
 //! Which models there are, and where they are kept.
 
+mod check;
 mod download;
+mod hub;
+#[cfg(test)]
+mod tests;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+pub use check::CheckError;
 pub use download::FetchError;
-
-const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
+use hub::Hub;
 
 /// A model that can be downloaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,7 +32,7 @@ pub enum Model {
 #[derive(Clone, Debug)]
 pub struct Cache {
     folder: PathBuf,
-    endpoint: String,
+    hub: Hub,
 }
 
 /// A model's files are missing or are not what they should be.
@@ -142,17 +146,13 @@ impl Model {
 
 impl Cache {
     /// With `None`, the folder is `ghost-call/models` in the platform's cache folder.
-    /// Downloads come from `HF_ENDPOINT` if that is set.
+    /// Downloads come from `HF_ENDPOINT` if that is set, and else from Hugging Face, with `HF_TOKEN`.
     pub fn new(folder: Option<PathBuf>) -> Self {
         let platform = || dirs::cache_dir().unwrap_or_else(std::env::temp_dir);
-        let endpoint = std::env::var("HF_ENDPOINT").unwrap_or_default();
-        let endpoint = match endpoint.trim().trim_end_matches('/') {
-            "" => DEFAULT_ENDPOINT,
-            mirror => mirror,
-        };
+        let variable = |name| std::env::var(name).unwrap_or_default();
         Self {
             folder: folder.unwrap_or_else(|| platform().join("ghost-call").join("models")),
-            endpoint: endpoint.to_owned(),
+            hub: Hub::new(&variable("HF_ENDPOINT"), &variable("HF_TOKEN")),
         }
     }
 
@@ -160,13 +160,23 @@ impl Cache {
         &self.folder
     }
 
-    /// The model's folder, if all its files are there. Looks at their sizes and reads nothing.
-    pub fn path(&self, model: Model) -> Option<PathBuf> {
+    /// The model's folder, if every file in it has the right checksum.
+    ///
+    /// A file is read only when its size or its time of change differs from that at the last
+    /// check, which then blocks for about a second a gigabyte. [`fetch`](Self::fetch) repairs
+    /// whatever this finds.
+    pub fn check(&self, model: Model) -> Result<PathBuf, CheckError> {
         let folder = self.folder.join(model.name());
-        model.files().iter().all(|file| file.is_in(&folder)).then_some(folder)
+        model.files().iter().try_for_each(|file| file.check(&folder))?;
+        Ok(folder)
     }
 
-    /// Downloads what is missing and returns the model's folder.
+    /// As [`check`](Self::check), without the reason.
+    pub fn path(&self, model: Model) -> Option<PathBuf> {
+        self.check(model).ok()
+    }
+
+    /// Downloads what is missing or damaged, and returns the model's folder.
     ///
     /// `progress` is given the bytes done and the total. Dropping the future is safe: the next
     /// fetch carries on from there. A second fetch of the same model, in any process, waits.
@@ -175,12 +185,8 @@ impl Cache {
         model: Model,
         progress: impl FnMut(u64, u64) + Send,
     ) -> Result<PathBuf, FetchError> {
-        if let Some(folder) = self.path(model) {
-            return Ok(folder);
-        }
         let folder = self.folder.join(model.name());
-        let source = format!("{}/{}", self.endpoint, model.location());
-        download::all(&source, &model.files(), &folder, progress).await?;
+        download::all(&self.hub, &model.location(), &model.files(), &folder, progress).await?;
         Ok(folder)
     }
 }
@@ -191,6 +197,7 @@ impl LoadError {
     }
 }
 
+#[derive(Clone, Copy)]
 struct Pinned {
     name: &'static str,
     bytes: u64,
@@ -198,16 +205,8 @@ struct Pinned {
 }
 
 impl Pinned {
-    fn is_in(&self, folder: &Path) -> bool {
-        size(&folder.join(self.name)) == self.bytes
-    }
-
     /// Where the file grows until its checksum is proved.
     fn partial(&self, folder: &Path) -> PathBuf {
         folder.join(format!("{}.part", self.name))
     }
-}
-
-fn size(path: &Path) -> u64 {
-    path.metadata().map_or(0, |about| about.len())
 }
