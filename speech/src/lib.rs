@@ -1,11 +1,12 @@
 //! Hearing and speaking, in process.
 //!
-//! Audio flows one way: [`mulaw`] or [`recording`] gives samples, a [`Segmenter`] cuts them into
-//! utterances, and a [`Recogniser`] turns each into text. A [`Synthesiser`] turns text into
-//! [`Audio`]. [`Entailment`] judges whether one sentence follows from another. Each of the three
-//! loads from a folder that [`models::Cache`] fills.
+//! Audio flows one way: [`mulaw`] or [`recording`] gives samples, an [`EchoCanceller`] takes the
+//! other side out of them, a [`Segmenter`] cuts them into utterances, and a [`Recogniser`] turns
+//! each into text. A [`Synthesiser`] turns text into [`Audio`]. [`Entailment`] judges whether one
+//! sentence follows from another. Each model loads from a folder that [`models::Cache`] fills.
 
 mod audio;
+mod echo;
 mod entailment;
 pub mod models;
 pub mod mulaw;
@@ -17,6 +18,7 @@ mod voice;
 mod whisper;
 
 pub use audio::{Audio, WavError};
+pub use echo::EchoCanceller;
 pub use entailment::{Entailment, Verdict};
 pub use models::LoadError;
 pub use resampler::Resampler;

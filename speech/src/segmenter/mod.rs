@@ -28,6 +28,8 @@ const CONSONANT: usize = 15;
 const LEAD_IN: usize = 10;
 /// Kept while nobody speaks, since a voice is certain only some way in.
 const LOOK_BACK: usize = 40;
+/// The longest that an echo takes to be found.
+const ONSET: usize = 25;
 /// From 10 s on, a breath ends an utterance, so that a monologue's hints do not wait.
 const LONG: usize = 500;
 const BREATH: usize = 10;
@@ -169,6 +171,16 @@ impl Segmenter {
         let paused = self.turn.as_ref().and_then(|turn| turn.paused.as_ref());
         if paused.is_some_and(|utterance| utterance.id == id) {
             self.end();
+        }
+    }
+
+    /// Drops an utterance that has only just begun. An [`EchoCanceller`](crate::EchoCanceller)
+    /// lets a moment of echo through before it finds it, which could be read as a word.
+    pub fn discard_onset(&mut self) {
+        let now = self.frames.len();
+        if self.turn.take_if(|turn| !turn.confirmed && now - turn.start <= ONSET).is_some() {
+            self.activities.push_back(Activity::Discarded);
+            self.spent = now;
         }
     }
 

@@ -2,6 +2,7 @@
 //! entailment model into the usual cache, once.
 
 mod audio;
+mod echo;
 mod entailment;
 mod hearing;
 mod recording;
@@ -12,10 +13,12 @@ mod speaking;
 /// The gateway moves these between tasks and threads, so this only has to compile.
 const _: fn() = || {
     use ghost_speech::models::{Cache, Model};
-    use ghost_speech::{Entailment, Recogniser, Segmenter, Synthesiser, recording::Recording};
+    use ghost_speech::{
+        EchoCanceller, Entailment, Recogniser, Segmenter, Synthesiser, recording::Recording,
+    };
 
     fn sendable<T: Send>(_: Option<T>) {}
     sendable::<(&Recogniser, &Synthesiser, Recogniser, Synthesiser, Segmenter, Recording)>(None);
-    sendable::<(&Entailment, Entailment)>(None);
+    sendable::<(&Entailment, Entailment, EchoCanceller)>(None);
     sendable(Some(Cache::new(None).fetch(Model::Voice, |_, _| {})));
 };
