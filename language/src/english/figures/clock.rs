@@ -140,6 +140,10 @@ fn said(text: &Text, at: usize) -> Option<Said> {
     if let Some(end) = text.follows(said.end, "oclock, o clock") {
         said = Said { evident: true, end, ..said };
     }
+    if said.hour % 12 <= 3 && !said.settled && text.joined(said.end) == "tonight" {
+        let minutes = (said.minutes + DAY - said.hour / 12 * NOON) % DAY;
+        return Some(Said { minutes, settled: true, ..said });
+    }
     let morning = text.follows(said.end, "am, a m, ay em, in the morning");
     let night = text.follows(said.end, "in the night, at night");
     let evening = text.follows(said.end, "pm, p m, pee em, in the afternoon|evening|arvo");
@@ -152,7 +156,7 @@ fn said(text: &Text, at: usize) -> Option<Said> {
     Some(Said { minutes, settled: true, evident: true, end, ..said })
 }
 
-/// "Fourteen hundred hours", "oh eight thirty", "0800".
+/// "Sixteen hundred hours", "oh eight thirty", "0800".
 fn military(text: &Text, at: usize) -> Option<Said> {
     let zero = text.opens(at, "oh|zero|o").filter(|&next| !text.joined(next).is_empty());
     let number = number(text, zero.unwrap_or(at)).filter(|it| it.value.fract() == 0.0)?;
@@ -161,7 +165,7 @@ fn military(text: &Text, at: usize) -> Option<Said> {
     let hours = text.follows(number.end, "hours|hrs|h");
     let is_padded = text.at(at).len() == 4 && text.at(at).starts_with('0') && minute % 5 == 0;
     let is_time = match zero {
-        Some(_) => (5..10).contains(&hour) && minute % 15 == 0 || hours.is_some() && hour > 0,
+        Some(_) => (5..10).contains(&hour) && minute % 5 == 0 || hours.is_some() && hour > 0,
         None => is_padded && hour > 0 || hours.is_some() && hour >= 6,
     };
     let is_time = is_time && hour < 24 && minute < 60;
@@ -174,19 +178,20 @@ fn military(text: &Text, at: usize) -> Option<Said> {
     })
 }
 
-/// "Half past seven", "ten to four", "quarter of five", "half seven".
+/// "Half past seven", "ten to four", "quarter of three", "half seven".
 fn relative(text: &Text, at: usize) -> Option<Said> {
     let start = text.opens(at, "a quarter").map_or(at, |_| at + 1);
     let is_fraction = matches!(text.at(start), "half" | "quarter");
     let (minutes, link) = match text.at(start) {
         "half" => (30, start + 1),
         "quarter" => (15, start + 1),
-        _ => below_hundred(text, start).filter(|(minutes, _)| (1..=30).contains(minutes))?,
+        _ => below_hundred(text, start).filter(|(minutes, _)| (1..60).contains(minutes))?,
     };
     let unit = text.follows(link, "minutes|minute|mins|min");
     let link = unit.unwrap_or(link);
     let (is_past, hour_at) = match text.joined(link) {
-        "past" | "after" => (true, link + 1),
+        "past" => (true, link + 1),
+        "after" if minutes < 30 => (true, link + 1),
         "to" | "till" | "til" | "of" | "before" if minutes < 30 => (false, link + 1),
         word if text.at(start) == "half" && !word.is_empty() => (true, link),
         _ => return None,
@@ -204,9 +209,10 @@ fn relative(text: &Text, at: usize) -> Option<Said> {
         || text.raw(link..link + 1).contains('-')
         || !is_point && lexicon::HOURS.is_near_before(text, at, 6)
         || !is_point && minutes <= 10 && (1..=3).contains(&((hour + 24 - minutes) % 12))
-        || !is_point && minutes == 5;
-    let is_usual =
-        minutes % 5 == 0 && (is_past || !is_range) && (text.at(link) != "of" || is_point);
+        || !is_point && minutes == 5 && hour == 9;
+    let is_usual = minutes % 5 == 0
+        && (is_past || !is_range)
+        && (text.at(link) != "of" || is_point || minutes > hour);
     if !is_plain && !is_usual || counts::is_quantity(text, end) {
         return None;
     }
@@ -215,7 +221,11 @@ fn relative(text: &Text, at: usize) -> Option<Said> {
         minutes: from_midnight as u16 % DAY,
         hour: hour as u16,
         settled: number(text, hour_at).is_none(),
-        evident: is_plain || is_past || minutes > hour || is_point && text.is_after(at, "at"),
+        evident: is_plain
+            || is_past
+            || minutes >= hour
+            || text.joined(end).is_empty() && hour >= 10
+            || is_point && text.is_after(at, "at"),
         end,
     })
 }
@@ -241,9 +251,7 @@ fn plain(text: &Text, at: usize) -> Option<Said> {
             (None, Some(hour @ 1..=12)) => (hour, 0),
             (None, Some(hour @ 13..24)) if text.joined(number.end) == "oclock" => (hour, 0),
             (None, Some(run @ 100..=1259)) if run % 5 == 0 && is_short => (run / 100, run % 100),
-            (None, Some(run @ 1300..2400)) if run % 5 == 0 && text.is_after(at, "at") => {
-                (run / 100, run % 100)
-            }
+            (None, Some(run @ 1300..2400)) if run % 5 == 0 => (run / 100, run % 100),
             _ => return None,
         };
         (hour, minute, false, number.end)
@@ -269,6 +277,7 @@ enum Anchor {
 fn anchor(text: &Text, at: usize, context: &Context) -> Option<Anchor> {
     let part = |index: usize| match text.at(index) {
         "tonight" | "dinner" | "night" => Some(Clock::between(17 * 60, DAY - 1)),
+        "table" | "restaurant" | "bar" | "supper" => Some(Clock::between(17 * 60, 21 * 60 + 45)),
         "breakfast" => Some(Clock::between(5 * 60, 11 * 60)),
         "morning" if part_of_day(text, index).is_some() => Some(Clock::between(3 * 60, NOON)),
         _ => part_of_day(text, index),

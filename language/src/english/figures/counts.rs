@@ -1,4 +1,4 @@
-//! Numbers that count or label something: "four people", "two rooms", "12 March Street".
+//! Numbers that count or label something: "four people", "two rooms", "9 August Lane".
 
 use super::{Context, MAX_COUNT, calendar, lexicon, money, numbers};
 use crate::english::text::Text;
@@ -73,7 +73,7 @@ pub fn is_quantity(text: &Text, at: usize) -> bool {
         && text.is_content(at)
         && !text.is_name(at)
         && calendar::full_name(word).is_none()
-        && !matches!(word, "cheers" | "weekdays" | "weekends" | "weeknights" | "always" | "starts");
+        && !lexicon::NO_PLURAL.has(word);
     let is_currency = word.len() > 3 && money::currency(word, &Context::default()).is_some();
     is_plural
         || is_currency
@@ -82,7 +82,7 @@ pub fn is_quantity(text: &Text, at: usize) -> bool {
         || text.follows(at, "per cent").is_some()
 }
 
-/// The index after a street address: "12 March Street", "5th Avenue".
+/// The index after a street address: "9 August Lane", "5th Avenue".
 pub fn address(text: &Text, at: usize) -> Option<usize> {
     let is_street = |at| {
         let is_plain =

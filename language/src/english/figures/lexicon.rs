@@ -106,7 +106,7 @@ pub static GLUE: Class = Class::new(
 pub static CORRECTION: Class = Class::new(
     "sorry|wait|actually|rather|correction, i mean|meant, no wait, make that|it, scratch that,
     my mistake|bad, i beg your pardon, beg your pardon, excuse me, no|oops|apologies|pardon,
-    i tell a lie, tell a lie, hang on, should be|say",
+    i misread|misspoke, i read that wrong, i tell a lie, tell a lie, hang on, should be|say",
 );
 
 /// Introduces a reference.
@@ -140,7 +140,7 @@ pub static PRICE: Class = Class::new(
     credit|estimate|spend|lowest|cheapest|highest|cash|firm|obo, comes|come|works to|out,
     owe|owes|owed|owing|paid|charged|billed|refunded|refunding|credited|balance|deposit|fees,
     payment|copay|deductible|excess|discount|worth|valued|penalty|dues|amount|subtotal|spent,
-    waive|waived|surcharge|tariff|fares|rates, out the door, all in, plus tax|vat|gst,
+    renewal|waive|waived|surcharge|tariff|fares|rates, out the door, all in, plus tax|vat|gst,
     as low|high as, yours for, sell|selling for, sell|selling it|them for",
 );
 
@@ -238,8 +238,9 @@ pub static PAST: Class =
     Class::new("was|were|did|had|since|last|paid|sent|came|went|got|called|ordered|charged|back");
 
 /// Makes "in six years" a time gone by.
-pub static LOOKING_BACK: Class =
-    Class::new("first|twice|times|third|second|never, have|has not, not been|had|heard|seen|used");
+pub static LOOKING_BACK: Class = Class::new(
+    "first|twice|times|third|second|never|charged|hit, have|has not, not been|had|heard|seen|used",
+);
 
 /// "Overnight" beside these is no deadline.
 pub static STAY: Class = Class::new(
@@ -264,7 +265,7 @@ pub static MONEY_TALK: Class = Class::new(
     parts|cheaper|expensive|afford|monthly|fare|due|plan|off|voucher|invoice",
 );
 
-/// Things that cost hundreds, so that "fourteen fifty" is not 14.50.
+/// Things that cost hundreds, so that "thirteen fifty" is not 13.50.
 pub static COSTLY: Class = Class::new(
     "rent|mortgage|lease|salary|deposit|apartment|flat|move|transmission|engine|roof|boiler,
     furnace|crown|laptop|sofa|deductible|tuition",
@@ -281,5 +282,13 @@ pub static RATING: Class = Class::new(
     "rating|rated|score|scored|test|temperature|fever|weighs|weight|mileage|odometer|born|aged",
 );
 
-pub static PAYMENTS: Class =
-    Class::new("payments|instalments|installments|repayments|charges|fees|emis|debits|lots");
+/// These end in "s", and count nothing.
+pub static NO_PLURAL: Class = Class::new(
+    "cheers|weekdays|weekends|weeknights|always|starts|comes|goes|belongs|needs|stays|looks|means,
+    leaves|brings|puts|runs|stands|saves|costs|ticks|tops|onwards|afterwards",
+);
+
+pub static PAYMENTS: Class = Class::new(
+    "payments|instalments|installments|repayments|charges|fees|emis|debits|lots|visits,
+    sessions|treatments",
+);

@@ -14,6 +14,7 @@ pub(super) mod lexicon;
 pub(super) mod money;
 pub(super) mod numbers;
 mod restated;
+mod spelling;
 mod sums;
 pub(super) mod zones;
 
@@ -25,10 +26,13 @@ use self::calendar::Calendar;
 pub use self::codes::code_group;
 use self::money::{currency, per};
 use super::text::Text;
-use crate::value::{Bound, Kind, Money, Per, Value};
+use crate::value::{Bound, Day, Kind, Money, Per, Value};
 
 /// More than this many of anything is a house number or a specification, not a term.
 pub(super) const MAX_COUNT: u32 = 60;
+
+/// How many words on a day still gives "the 9th" its month.
+const DAY_REACH: usize = 12;
 
 /// What the call so far says about how to read a bare number.
 #[derive(Debug, Clone, Default)]
@@ -102,17 +106,18 @@ impl Figure {
 pub fn find(text: &Text, context: &Context) -> Vec<Figure> {
     let mut local = context.clone();
     let mut figures: Vec<Figure> = Vec::new();
-    let mut last_day = None;
+    let mut last_day: Option<(Day, usize)> = None;
     let mut at = 0;
     while at < text.words.len() {
-        let calendar = Calendar::new(text, &local, last_day.as_ref());
+        let near_day = last_day.as_ref().filter(|(_, end)| at - end <= DAY_REACH);
+        let calendar = Calendar::new(text, &local, near_day.map(|(day, _)| day));
         if let Some(end) = counts::address(text, at).or_else(|| calendar.describing_holiday(at)) {
             at = end;
         } else if let Some(mut figure) = read(text, at, &local, calendar, figures.last()) {
             figure.bound = bounds::bound(text, &figure, figures.last(), context);
             local.learn(&figure.value);
             if let Value::Day(day) = &figure.value {
-                last_day = Some(day.clone());
+                last_day = Some((day.clone(), figure.words.end));
             }
             at = figure.words.end;
             figures.push(figure);

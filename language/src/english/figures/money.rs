@@ -152,13 +152,16 @@ fn unit(
         let named = alone(at + 1).or(code).map(|(currency, end)| (Some(currency), end));
         return named.or(Some(((!is_plain).then_some(currency), at + 1)));
     }
-    let coin = lexicon::COIN.following(text, at).map(|end| (None, end));
+    let won = text
+        .follows(at, "won")
+        .filter(|&end| text.joined(end).is_empty() && text.before(at).len() >= 4);
+    let coin = lexicon::COIN.following(text, at).or(won).map(|end| (None, end));
     coin.or(alone(at)
         .filter(|_| is_signed || text.at(at).len() > 7 || text.at(at) == "us")
         .map(|(it, end)| (Some(it), end)))
 }
 
-/// "Ninety nine cents", "85p", "a tenner", "a few hundred dollars".
+/// "Seventy five cents", "60p", "a tenner", "a few hundred dollars".
 fn coins(text: &Text, at: usize, context: &Context) -> Option<(Value, usize)> {
     let local = context.price.and_then(|price| price.currency);
     let found =
@@ -175,9 +178,20 @@ fn coins(text: &Text, at: usize, context: &Context) -> Option<(Value, usize)> {
             .or((!counts::has_unit(text, end)).then_some(end))?;
         return Some((Value::Unread(Kind::Amount), end));
     }
+    if let Some(end) = text.opens(at, "half a dollar|buck") {
+        return found(50, currency("$", context), end);
+    }
     let number = numbers::cardinal(text, at)?;
     let currency = match text.joined(number.end) {
-        "cent" | "cents" => local.filter(|&local| local != Currency::Gbp).unwrap_or(Currency::Usd),
+        "cent" | "cents" | "¢" => {
+            local.filter(|&local| local != Currency::Gbp).unwrap_or(Currency::Usd)
+        }
+        "c" if number.value < 100.0
+            && text.raw(at..at + 1).ends_with('c')
+            && text.gap(number.end).is_none() =>
+        {
+            local.unwrap_or(Currency::Usd)
+        }
         "pence" => Currency::Gbp,
         "p" if number.value < 100.0 && text.joined(number.end + 1) != "m" => Currency::Gbp,
         "paise" | "paisa" => Currency::Inr,
@@ -204,8 +218,11 @@ pub fn change(text: &Text, number: Number) -> Option<(u32, usize)> {
     })
 }
 
-/// "And 40 cents", or after a currency's name "fifty" or "oh five".
+/// "And 30 cents", or after a currency's name "fifty" or "oh five".
 fn small_change(text: &Text, at: usize, is_spoken: bool) -> Option<(u32, usize)> {
+    if let Some(end) = text.follows(at, "and a half").filter(|_| is_spoken) {
+        return Some((50, end));
+    }
     let start = text.opens(at, "and").unwrap_or(at);
     let zero = text.follows(start, "oh|o|zero");
     let (small, end) =

@@ -135,7 +135,7 @@ pub fn word_value(word: &str) -> Option<u32> {
     })
 }
 
-/// A number in full, with no halves run together: "one lakh twenty thousand", "1.2k".
+/// A number in full, with no halves run together: "three lakh fifty thousand", "1.2k".
 pub fn cardinal(text: &Text, at: usize) -> Option<Number> {
     if !is_number(text.at(at)) && !OPENERS.contains(&text.at(at)) {
         return None;
@@ -194,7 +194,7 @@ pub fn scale(text: &Text, at: usize) -> Option<f64> {
         "million" | "mil" => Some(1e6),
         // "£2m", but not "2m wide".
         "m" if at >= 2 && matches!(text.at(at - 2), "$" | "£" | "€") => Some(1e6),
-        "crore" | "crores" => Some(1e7),
+        "crore" | "crores" | "cr" => Some(1e7),
         "billion" => Some(1e9),
         _ => None,
     }
@@ -210,7 +210,9 @@ fn below_thousand(text: &Text, at: usize) -> Option<Number> {
         ("a", _) if is_multiplied(at + 1) && text.at(at + 1) != "k" => plain(1, at + 1),
         ("hundred", _) => plain(1, at),
         ("thousand", _) if !text.joined(at).is_empty() => plain(1, at),
-        (word, _) if word.starts_with(|c: char| c.is_ascii_digit()) => digits(word, at + 1)?,
+        (word, _) if word.starts_with(|c: char| c.is_ascii_digit()) => {
+            spaced(text, at).or_else(|| digits(word, at + 1))?
+        }
         _ => below_hundred(text, at).map(|(value, end)| plain(value, end))?,
     };
     if let Some((fraction, end)) = fraction(text, head.end) {
@@ -232,7 +234,8 @@ fn below_thousand(text: &Text, at: usize) -> Option<Number> {
 /// "And a half", "point two five".
 fn fraction(text: &Text, at: usize) -> Option<(f64, usize)> {
     const MAX_PLACES: usize = 3;
-    let parts = [("and a half", 0.5), ("and a quarter", 0.25), ("and three quarters", 0.75)];
+    let parts =
+        [("and a half, 1/2", 0.5), ("and a quarter, 1/4", 0.25), ("and three quarters, 3/4", 0.75)];
     if let Some(part) = parts.iter().find_map(|&(words, it)| Some((it, text.follows(at, words)?))) {
         return Some(part);
     }
@@ -246,7 +249,24 @@ fn fraction(text: &Text, at: usize) -> Option<(f64, usize)> {
     places.parse().ok().filter(|_| end > at + 1).map(|fraction| (fraction, end))
 }
 
-/// "1,200.50", the Indian "1,25,000", and the continental "49,90" and "1.200,50".
+/// "1 250 euros" or "1'250 francs". Only the currency tells it from two numbers.
+fn spaced(text: &Text, at: usize) -> Option<Number> {
+    let is_group = |&at: &usize| {
+        let whole = text.joined(at).split([',', '.']).next().unwrap_or_default();
+        whole.len() == 3 && whole.bytes().all(|c| c.is_ascii_digit())
+    };
+    let end = (at + 1..at + 3).take_while(is_group).last().filter(|_| text.at(at).len() <= 3)? + 1;
+    let is_sum = text
+        .follows(end, "€|euros|francs|dollars|pounds|rand|rupees|kronor|kroner|zloty")
+        .is_some()
+        && !is_number(text.joined(end + 1))
+        || text.is_after(at, "€|chf|eur|$|£")
+            && text.at(at).len() <= 2
+            && text.joined(end).is_empty();
+    digits(&(at..end).map(|at| text.at(at)).collect::<String>(), end).filter(|_| is_sum)
+}
+
+/// "1,200.50", the Indian "2,40,000", and the continental "12,50" and "1.200,50".
 fn digits(word: &str, end: usize) -> Option<Number> {
     let mark = word.rfind(['.', ',']).filter(|&at| {
         let is_grouping = word[at..].starts_with(',') || word.matches('.').count() > 1;

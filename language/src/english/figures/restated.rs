@@ -3,7 +3,7 @@
 use super::calendar::{self, Calendar};
 use super::{Context, Figure, clock, lexicon, zones};
 use crate::english::text::{Pause, Text};
-use crate::value::{Day, Kind, Money, Value};
+use crate::value::{Day, Kind, Money, Unit, Value};
 
 /// The most words between two forms of one thing.
 const REACH: usize = 6;
@@ -98,7 +98,7 @@ impl Pair<'_> {
             && self.between().all(|at| self.text.opens(at, words).is_some())
     }
 
-    /// "Tuesday, sorry, Wednesday", "fifty, not fifteen", "not this Friday but the one after".
+    /// "Tuesday, sorry, Wednesday", "fifty, not fifteen", "not Monday but Wednesday".
     fn corrected(&self) -> Option<Outcome> {
         let (text, old, new) = (self.text, self.old, self.new);
         let is_new_remark =
@@ -130,7 +130,7 @@ impl Pair<'_> {
         is_replaced.then_some(Outcome::New)
     }
 
-    /// "Tuesday at 2 on the 24th", "the 24th, that's a Tuesday", "in January, I can do the 12th".
+    /// "Monday at 9 on the 22nd", "the 23rd, that's a Tuesday", "May, say the 4th".
     fn day(&self, old: &Day, new: &Day) -> Option<Outcome> {
         let text = self.text;
         let is_inside = old.span.zip(new.date).is_some_and(|((first, last), date)| {
@@ -143,9 +143,23 @@ impl Pair<'_> {
             return Some(Outcome::New);
         }
         let only_times = self.inner.iter().all(|figure| figure.value.kind() == Kind::Time);
+        if let Some(month) = new
+            .month
+            .filter(|_| new.date.is_none() && old.month.is_none() && old.day_of_month.is_some())
+            && only_times
+            && self.is_joined_by("at|in|of|that|which|is|so")
+        {
+            let calendar = Calendar::new(text, self.context, None);
+            let day = calendar.with_month(old, month, self.old.words.start);
+            let day = day.filter(|day| !names_weekday(old) || day.weekdays == old.weekdays);
+            return Some(Outcome::Old(day.map_or(Value::Unread(Kind::Day), Value::Day)));
+        }
+        if only_times && let Some(day) = self.weekday_in_week(old, new) {
+            return Some(Outcome::Old(Value::Day(day)));
+        }
         if !only_times
             || !self
-                .is_joined_by("at|on|in|the|that|which|it|is|a|so|night|from|around|be|will|would")
+                .is_joined_by("at|on|in|the|that|which|it|is|a|so|night|from|around|be|will|would|first|thing|early|about")
         {
             return None;
         }
@@ -174,7 +188,19 @@ impl Pair<'_> {
         Some(Outcome::Old(value))
     }
 
-    /// "Tuesday morning at ten" has one time, and so has "3 pm Eastern, which is noon your time".
+    /// "Tuesday the week after next", "Friday in two weeks".
+    fn weekday_in_week(&self, old: &Day, new: &Day) -> Option<Day> {
+        let weekday = calendar::bare_weekday(old).filter(|_| self.is_joined_by("the|in|of|at"))?;
+        let is_weeks = (self.new.words.clone())
+            .any(|at| matches!(self.text.at(at), "week" | "weeks" | "fortnight"));
+        let inside = new.first().filter(|_| is_weeks && self.text.goes_on(self.new.words.start))?;
+        let days = weekday.to_monday_zero_offset() - inside.weekday().to_monday_zero_offset();
+        let date = Unit::Days.after(days.into(), inside)?;
+        let spoken = format!("{} {}", old.spoken, new.spoken);
+        Some(Day { weekdays: old.weekdays, week: new.week, spoken, ..Day::on(Some(date)) })
+    }
+
+    /// "Tuesday morning at ten" has one time, and so has "4 Central, so 2 for you".
     fn time(&self) -> Option<Outcome> {
         let (text, old, new) = (self.text, self.old, self.new);
         let is_vague = |figure: &Figure| clock::part_of_day(text, figure.words.start).is_some();
@@ -182,14 +208,18 @@ impl Pair<'_> {
             |figure: &Figure| matches!(figure.value, Value::Time(it) if it.zone.is_some());
         let is_local = |figure: &Figure| zones::LOCAL.starting(text, figure.words.end).is_some();
         let is_near = self.between().count() <= REACH + 2;
+        let is_equated = self.between().any(|at| text.opens(at, "which|that|so").is_some());
+        let is_for_you = self.between().any(|at| text.opens(at, "for you").is_some())
+            && !is_zoned(new)
+            && !is_local(old);
         if is_near
-            && is_zoned(old)
-            && (is_local(new)
-                || text.at(new.words.start.saturating_sub(3)) == "you" && !is_zoned(new))
+            && (is_zoned(old) || is_equated)
+            && !is_local(old)
+            && (is_local(new) || is_zoned(old) && is_for_you)
         {
             return Some(Outcome::Old(new.value.clone()));
         }
-        if is_near && is_local(old) && is_zoned(new) {
+        if is_near && is_local(old) && (is_zoned(new) || is_equated && !is_local(new)) {
             return Some(Outcome::Old(old.value.clone()));
         }
         let restates = old.value.agrees(&new.value) == Some(true)

@@ -9,6 +9,21 @@ const MANNER: &str = "equal|easy|separate|more|further|remaining, interest free"
 
 /// "Two $500 payments", "three monthly payments of 40", "3 x $40".
 pub fn instalments(text: &Text, at: usize, context: &Context) -> Option<Figure> {
+    counted_first(text, at, context).or_else(|| counted_last(text, at, context))
+}
+
+/// "$400 times two", "$500 twice".
+fn counted_last(text: &Text, at: usize, context: &Context) -> Option<Figure> {
+    let (value, end) = money::marked_amount(text, at, context)?;
+    let times = || numbers::below_hundred(text, text.follows(end, "times|x")?);
+    let (count, end) = text.follows(end, "twice").map(|end| (2, end)).or_else(times)?;
+    // "Charged $40 twice" is a complaint about one of them, and "twice a year" is a rate.
+    let is_other = lexicon::PAST.is_near_before(text, at, 5) || money::per(text, end).is_some();
+    (!is_other && count > 1)
+        .then(|| Figure { instalments: Some(count), ..Figure::new(value, at..end) })
+}
+
+fn counted_first(text: &Text, at: usize, context: &Context) -> Option<Figure> {
     let (count, next) =
         numbers::below_hundred(text, at).filter(|it| (2..=MAX_COUNT).contains(&it.0))?;
     let noun = |at| {
@@ -40,6 +55,13 @@ pub fn instalments(text: &Text, at: usize, context: &Context) -> Option<Figure> 
         let (per, end) = noun(end)?;
         (value, per, end)
     };
+    // "Six sessions at $300" may be the price of them all.
+    let is_unclear = (next..end).any(|at| text.opens(at, "visits|sessions|treatments").is_some())
+        && text.at(end - 1) != "each"
+        && text.opens(end - 1, "visits|sessions|treatments").is_none();
+    if is_unclear {
+        return None;
+    }
     let value = match value {
         // "Each" here is each payment.
         Value::Amount(each) => {

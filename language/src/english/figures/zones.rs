@@ -18,7 +18,7 @@ static PLACES: Class = Class::new(
 );
 /// Says that a time is on the listener's own clock.
 pub static LOCAL: Class = Class::new(
-    "your|local time, your local time, your end, for you, where you are, at|on your end",
+    "your|local time, your local time, your end, for you, where you are, at|on your end, yours",
 );
 
 pub fn is_name(word: &str) -> bool {

@@ -19,11 +19,21 @@ pub fn split(source: &str) -> Vec<Word> {
         let is_per = c == '/'
             && source[at + 1..].trim_start().starts_with(char::is_alphabetic)
             && words.last().is_some_and(|word| word.number || word.text.ends_with(['s', '$']));
-        let is_sign = is_per || "$£€¥₹%<>≤≥".contains(c);
-        let length = if c.is_alphanumeric() { word_length(&source[at..]) } else { c.len_utf8() };
+        let is_sign = is_per || "$£€¥₹¢%<>≤≥".contains(c);
+        // "$.99"
+        let is_cents = c == '.'
+            && source[..at].ends_with(['$', '£', '€'])
+            && source[at + 1..].starts_with(|c: char| c.is_ascii_digit());
+        let length = if is_cents {
+            1 + word_length(&source[at + 1..])
+        } else if c.is_alphanumeric() {
+            word_length(&source[at..])
+        } else {
+            c.len_utf8()
+        };
         let bytes = at..at + length;
         at += length;
-        if is_sign || c.is_alphanumeric() {
+        if is_sign || is_cents || c.is_alphanumeric() {
             for text in normalise(&source[bytes.clone()], &source[at..]) {
                 let (number, within) = (numbers::is_number(&text), Cues::default());
                 let bytes = bytes.clone();
@@ -147,6 +157,7 @@ fn normalise(raw: &str, rest: &str) -> Vec<String> {
         "u" if raw == "u" => "you",
         "ur" => "your",
         "urs" => "yours",
+        _ if word.starts_with('.') => return vec![format!("0{word}")],
         _ => return split_suffix(word),
     };
     plain.split_whitespace().map(str::to_owned).collect()

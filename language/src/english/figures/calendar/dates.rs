@@ -3,7 +3,7 @@
 use jiff::ToSpan;
 use jiff::civil::{Date, Weekday};
 
-use super::{Calendar, Found, month};
+use super::{Calendar, Found, MONTHS, month};
 use crate::english::figures::numbers::{below_hundred, is_number, number, ordinal};
 use crate::english::figures::{counts, lexicon};
 use crate::value::{Day, Weekdays};
@@ -46,10 +46,27 @@ impl Calendar<'_> {
         Some(Day { spoken: day.spoken.clone(), ..self.resolve(written, Some(weekday), at)? })
     }
 
+    /// `day`, given the month that was said after it.
+    pub fn with_month(self, day: &Day, month: i8, at: usize) -> Option<Day> {
+        let written = Written { number: day.day_of_month? as u32, month: Some(month), year: None };
+        let dated = self.resolve(written, None, at)?;
+        let spoken = format!("{} of {}", day.spoken, MONTHS[month as usize - 1]);
+        Some(Day {
+            spoken,
+            weekdays: dated.date.map(|date| Weekdays::only(date.weekday())),
+            ..dated
+        })
+    }
+
     fn month_first(self, at: usize) -> Option<(Written, usize)> {
         let text = self.text;
-        let month = month(text, at).filter(|_| !text.joined(at + 1).is_empty())?;
-        let start = text.past(at + 1, "the");
+        let month = month(text, at)?;
+        let start = text.opens(at + 1, "the").unwrap_or(at + 1);
+        if text.joined(at + 1).is_empty()
+            && !(text.goes_on(at + 1) && ordinal(text, start).is_some())
+        {
+            return None;
+        }
         let counted = || {
             let is_year =
                 number(text, start).is_some_and(|it| it.value >= 1900.0 && it.end > start + 1);
@@ -67,7 +84,7 @@ impl Calendar<'_> {
         let start = text.opens(at, "the").unwrap_or(at);
         let nth = ordinal(text, start);
         let (number, end) = nth.or_else(|| below_hundred(text, start)).filter(|it| it.0 <= 31)?;
-        let name = text.past(end, "day of, of");
+        let name = text.opens(end, "day of, of").filter(|_| text.goes_on(end)).unwrap_or(end);
         if let Some(month) = month(text, name).filter(|_| !text.joined(name).is_empty()) {
             let is_verb = name == end
                 && text.opens(name, "may i|be|we|have|not|need|take|work|also").is_some();
@@ -80,7 +97,7 @@ impl Calendar<'_> {
             }
         }
         let this = |month| Written { number, month, year: None };
-        if nth.is_some() && name > end {
+        if nth.is_some() && (name > end || text.follows(end, "this|next month").is_some()) {
             if let Some(end) = text.opens(name, "this|the|each|every month") {
                 return Some((this(None), end));
             }
@@ -94,6 +111,9 @@ impl Calendar<'_> {
             return (!text.is_content_after(end)).then(|| self.with_year(number, month as i8, end));
         }
         let is_led = weekday.is_some() || text.is_after(at, "on|until|till|by|from|since|before");
+        let is_offered = self.context.scheduling
+            && text.is_after(at, "do|have|about")
+            && text.joined(end).is_empty();
         let is_written = text.at(start).starts_with(|c: char| c.is_ascii_digit());
         // "The first" is a date unless it counts something: "the first floor", "the second one".
         let next = text.joined(end);
@@ -113,15 +133,17 @@ impl Calendar<'_> {
             Some(_) if number > 3 => start > at || weekday.is_some(),
             Some(_) => {
                 let follows_date = self.last.is_some_and(|last| last.day_of_month.is_some());
-                let is_plain =
-                    is_led || follows_date || text.is_after(at, "due|starting|for|after");
+                let is_plain = is_led
+                    || is_offered
+                    || follows_date
+                    || text.is_after(at, "due|starting|for|after");
                 weekday.is_some() || start > at && is_plain
             }
-            // "On the 19", but not the bus or "the 6 40".
+            // "On the 22", but not the bus or "the 6 40".
             None => {
-                start > at
+                (start > at && (is_led || is_offered && number > 12)
+                    || weekday.is_some() && number > 12 && !text.joined(at).is_empty())
                     && is_written
-                    && is_led
                     && !is_number(next)
                     && !text.is_content_after(end)
             }
@@ -158,7 +180,15 @@ impl Calendar<'_> {
 
     /// "2027-03-04", "12/30", "30.12.2026".
     fn numeric(self, at: usize, weekday: Option<Weekday>) -> Found {
-        let (text, word) = (self.text, self.text.at(at));
+        let text = self.text;
+        // "On 4-19" was split as a range would be.
+        let is_split = text.is_after(at, "on")
+            && text.raw(at..at + 1) == text.raw(at + 2..at + 3)
+            && text.at(at + 1) == "to"
+            && text.raw(at..at + 1).contains('-')
+            && !counts::has_unit(text, at + 3);
+        let (word, end) =
+            if is_split { (text.raw(at..at + 1), at + 3) } else { (text.at(at), at + 1) };
         let mark = word.chars().find(|c| !c.is_ascii_digit()).filter(|c| "/-.".contains(*c))?;
         let parts: Vec<_> = word.split(mark).collect();
         let small = |part: &str| part.parse::<i8>().ok().filter(|_| part.len() <= 2);
@@ -176,7 +206,7 @@ impl Calendar<'_> {
                 (small(a)?, small(b)?, Some(year + if year < 40 { 2000 } else { 1900 }))
             }
             [a, b, year] => (small(a)?, small(b)?, Some(full(year)?)),
-            [a, b] if mark == '/' => (small(a)?, small(b)?, None),
+            [a, b] if mark == '/' || is_split => (small(a)?, small(b)?, None),
             _ => return None,
         };
         let is_led = weekday.is_some() || text.is_after(at, "on|by|until|from|before|after|for");
@@ -194,7 +224,7 @@ impl Calendar<'_> {
             }),
             (one, other) => one.or(other),
         };
-        Some((day, at + 1))
+        Some((day, end))
     }
 
     /// The next such date from today, unless the year or the talk so far says otherwise.
@@ -223,10 +253,10 @@ impl Calendar<'_> {
         let named_month = self.last.filter(|last| last.month.is_some()).and_then(Day::first);
         let discussed =
             named_month.or(self.context.day).filter(|_| month.is_none()).and_then(|near| {
-                // After "January 30th", "the 2nd" is in February.
-                let is_just_after =
-                    self.last.is_none_or(|last| last.date.is_some()) && near.day() - number > 21;
-                let first = near.first_of_month().checked_add(i32::from(is_just_after).months());
+                // After "January 30th", "the 2nd" is in February, and the other way about.
+                let is_close = self.last.is_none_or(|last| last.date.is_some());
+                let shift = if is_close { (near.day() - number) / 22 } else { 0 };
+                let first = near.first_of_month().checked_add(i32::from(shift).months());
                 in_month(first.ok()?).filter(|&date| date >= today)
             });
         let is_recent = |date: &Date| {

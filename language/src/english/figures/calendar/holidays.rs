@@ -27,7 +27,7 @@ const HOLIDAYS: [(&str, Rule); 25] = [
     ("new year is eve, new years|year eve, hogmanay", Rule::Fixed(12, 31)),
     ("new year is day, new years|year day, new year is, new years", Rule::Fixed(1, 1)),
     ("australia|republic day", Rule::Fixed(1, 26)),
-    ("valentine is day, valentines day", Rule::Fixed(2, 14)),
+    ("valentine is day, valentines day, valentine is, valentines", Rule::Fixed(2, 14)),
     (
         "st|saint patrick|paddy is day, st|saint patricks|paddys day, paddy is day",
         Rule::Fixed(3, 17),
@@ -86,7 +86,7 @@ impl Calendar<'_> {
         Some((Some(day).filter(|_| !matches!(rule, Rule::Varies)), end))
     }
 
-    /// The index after a holiday that only describes something: "Black Friday prices".
+    /// The index after a holiday that only describes something: "an Easter hamper".
     pub fn describing_holiday(self, at: usize) -> Option<usize> {
         let (_, end) = self.holiday_name(at)?;
         let text = self.text;
@@ -103,6 +103,10 @@ impl Calendar<'_> {
             && !self.text.is_after(at, "on|by|for|after|before|until|do");
         let named =
             HOLIDAYS.iter().find_map(|&(name, rule)| Some((rule, self.text.opens(at, name)?)));
-        named.filter(|_| !is_praise)
+        let new_year = self
+            .text
+            .opens(at, "the new year, new year")
+            .filter(|_| self.text.is_after(at, "after|before|until"));
+        named.filter(|_| !is_praise).or(new_year.map(|end| (Rule::Fixed(1, 1), end)))
     }
 }

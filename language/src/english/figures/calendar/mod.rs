@@ -81,6 +81,7 @@ impl<'a> Calendar<'a> {
             .or_else(|| self.offset(at))
             .or_else(|| self.holiday(at))
             .or_else(|| self.nth_weekday(at))
+            .or_else(|| self.weekdays_ahead(at))
             .or_else(|| self.on_weekday(at))
             .or_else(|| self.period(at))
             .or_else(|| self.on_date(at, None))
@@ -145,6 +146,9 @@ impl<'a> Calendar<'a> {
     fn spoken(self, start: usize, end: usize) -> String {
         let words = self.text.words[start..end].chunk_by(|a, b| a.bytes == b.bytes);
         let written = words.map(|words| match words {
+            [word] if weekday_plural(&word.text) => {
+                format!("{}s", full_name(&word.text).unwrap_or_default())
+            }
             [word] => full_name(&word.text).unwrap_or(&word.text).to_owned(),
             _ => self.text.source[words[0].bytes.clone()].to_lowercase(),
         });
@@ -155,6 +159,10 @@ impl<'a> Calendar<'a> {
 /// "December" for "dec", "Friday" for "fridays".
 pub fn full_name(word: &str) -> Option<&'static str> {
     WEEKDAYS.iter().chain(&MONTHS).find(|name| abbreviates(word, name)).copied()
+}
+
+fn weekday_plural(word: &str) -> bool {
+    word.ends_with("days") && full_name(word).is_some()
 }
 
 fn abbreviates(word: &str, name: &str) -> bool {
@@ -168,11 +176,18 @@ pub fn weekday(text: &Text, at: usize) -> Option<Weekday> {
     let word = text.at(at);
     let index = WEEKDAYS.iter().position(|name| abbreviates(word, name))?;
     // "Sat" and "sun" are also ordinary words.
-    let is_ordinary = matches!(word, "sat" | "sun" | "wed" | "mon")
-        && (text.is_after(at, "the|i|we|he|she|they|has|have|it|just|of|been|is|was|am|and|c")
-            && !text.is_name(at)
+    let is_ordinary = matches!(word, "sat" | "sun" | "wed" | "mon") && {
+        let next = text.joined(at + 1);
+        let is_led = text.is_after(at, "on|by|until|till|this|next|for|or|to|not|do|before|after");
+        let is_dated = full_name(next).is_some()
+            || next.starts_with(|c: char| c.is_ascii_digit())
+            || lexicon::DAY_PART.has(next)
+            || matches!(next, "at" | "or" | "to" | "works");
+        let is_word = text.is_after(at, "the|i|we|he|she|they|has|have|it|just|of|been|was|c");
+        is_word && !text.is_name(at)
             || text.is_name(at + 1) && full_name(text.at(at + 1)).is_none()
-            || text.follows(at + 1, "in|here|there|down|on|nav|with").is_some());
+            || !(is_led || is_dated || next.is_empty())
+    };
     Weekday::from_monday_zero_offset(index as i8).ok().filter(|_| !is_ordinary)
 }
 

@@ -9,7 +9,7 @@ const NAMED: [(&str, i32); 4] = [
     ("today|tonight|tonite, same day", 0),
     ("tomorrow|tmrw|tmr|tomoz|tomorow|tommorow|tommorrow|overnight, next day", 1),
     ("yesterday, last night", -1),
-    ("day after", 2),
+    ("day after next, day after", 2),
 ];
 const END_OF_DAY: &str = "close of business|play, end of the business|working day, end of the day,
     end of business|working day, end of day|business|play, eod|cob";
@@ -29,6 +29,9 @@ impl Calendar<'_> {
             let is_idiom = text.is_after(at, "at") || text.is_after(at, "the");
             return other.or_else(|| today(end).filter(|_| !is_idiom));
         }
+        if let Some(end) = text.opens(at, "this time next week") {
+            return Some((Some(self.ahead(1, &Unit::Weeks)), end));
+        }
         if let Some(end) = text.opens(at, "next business|working day") {
             return Some((Some(self.ahead(1, &Unit::BusinessDays)), end));
         }
@@ -40,7 +43,7 @@ impl Calendar<'_> {
                 lexicon::STAY.has(text.joined(end)) || lexicon::STAY.is_near_before(text, at, 3)
             }
             // In Indian usage "day after" is the day after tomorrow.
-            "day" => !text.is_after(at, "or") || !text.joined(end).is_empty(),
+            "day" => end == at + 2 && (!text.is_after(at, "or") || !text.joined(end).is_empty()),
             _ => false,
         };
         let week = text.follows(end, "week").filter(|_| days == 0 || days == 1);
@@ -99,7 +102,7 @@ impl Calendar<'_> {
         from_today(1, away.unwrap_or(end)).filter(|_| is_delay && !is_anchored)
     }
 
-    /// "Two weeks from Friday", "a week on Tuesday", "a fortnight tomorrow".
+    /// "Two weeks from Friday", "a week on Tuesday", "a week today".
     fn counted_from(self, start: usize, count: Option<i32>, unit: &Unit, end: usize) -> Found {
         let text = self.text;
         let is_weeks = *unit == Unit::Weeks && !text.is_after(start, "for|once|twice|times|days");

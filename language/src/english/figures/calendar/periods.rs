@@ -6,7 +6,7 @@ use jiff::civil::{Date, Weekday};
 use super::{Calendar, Found, monday, month, next, plus};
 use crate::english::figures::lexicon;
 use crate::english::figures::numbers::ordinal;
-use crate::value::{Day, Weekdays};
+use crate::value::{Day, Unit, Weekdays};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Part {
@@ -23,6 +23,8 @@ const PARTS: [(&str, Part); 4] = [
     ("end of, last day of, end", Part::End),
 ];
 
+const MONTH_LEADS: &str = "in|into|until|till|is|be|of|for|by|before|after|since|from|next|last|this|to|every|all|through";
+
 impl Calendar<'_> {
     pub(super) fn period(self, at: usize) -> Found {
         let text = self.text;
@@ -30,6 +32,7 @@ impl Calendar<'_> {
         let found = (self.part(start))
             .or_else(|| self.week_of(start))
             .or_else(|| self.week_of_month(start))
+            .or_else(|| self.working_day(start))
             .or_else(|| self.weekend(at));
         if found.is_some() || text.is_after(at, "that") {
             return found;
@@ -48,16 +51,19 @@ impl Calendar<'_> {
         }
         let (first, end) = self.whole_month(at)?;
         let month = month(text, at);
-        let is_led = text.is_after(
-            at,
-            "in|into|until|till|is|be|of|for|by|before|after|since|from|next|last|this|to|every|all|through",
-        );
+        let is_led = matches!(month, Some(1 | 2 | 7 | 9..)) && !text.is_content_after(end)
+            || text.is_after(at, MONTH_LEADS)
+            || text.is_name(at) && text.is_after(at, "at|about|do")
+            || text.follows(end, "is full|fully|booked|open|wide|busy|gone|clear").is_some();
         let is_word = text.at(at).len() == 3
             && !text.is_name(at)
             && !(text.is_after(at, "in|into|until|till|since")
                 && text.follows(end, "i|be|we").is_none());
         // "This is April speaking."
-        let is_person = text.is_after(at, "is|to|for|from") && matches!(month, Some(4..=6));
+        let is_person = matches!(month, Some(4..=6))
+            && (text.is_after(at, "is") && text.is_after(at - 1, "this|name|it")
+                || text.is_after(at, "to|for")
+                    && text.is_after(at - 1, "speak|speaking|talk|talking|ask|through"));
         if month.is_some()
             && (!is_led && end == at + 1
                 || is_word
@@ -82,6 +88,11 @@ impl Calendar<'_> {
         if let Some((ahead, end)) = self.months_ahead(at) {
             return Some((this.and_then(|this| this.checked_add(ahead.months()).ok()), end));
         }
+        if let Some(end) =
+            self.text.opens(at, "the new year").filter(|_| self.text.is_after(at, "in|into|of"))
+        {
+            return Some((self.today.and_then(|today| today.last_of_year().tomorrow().ok()), end));
+        }
         let month = month(self.text, at)?;
         if let Some((year, end)) =
             self.year(at + 1).filter(|_| !self.text.joined(at + 1).is_empty())
@@ -104,6 +115,9 @@ impl Calendar<'_> {
         let text = self.text;
         if text.at(at) == unit {
             return text.follows(at + 1, "after next").map(|end| (2, end));
+        }
+        if text.opens(at, "next to next").is_some() && text.joined(at + 3) == unit {
+            return Some((2, at + 4));
         }
         let count = match text.at(at) {
             "this" => 0,
@@ -135,10 +149,18 @@ impl Calendar<'_> {
     fn week_of(self, at: usize) -> Found {
         let text = self.text;
         let link = "week|weekend of|beginning|commencing|starting|after|before";
-        let named =
-            text.opens(at, link).filter(|_| !text.is_after(at, "a")).and_then(|at| self.inner(at));
+        let named = text
+            .opens(at, link)
+            .filter(|_| {
+                !text.is_after(at, "a")
+                    && (text.opens(at, "week after next").is_none() || text.at(at + 3) == "week")
+            })
+            .and_then(|at| self.inner(at));
         let Some((day, end)) = named else {
-            let end = text.opens(at, "following week, week after that")?;
+            let alone = text
+                .opens(at, "week after")
+                .filter(|&end| self.last.is_some() && text.joined(end).is_empty());
+            let end = text.opens(at, "following week, week after that").or(alone)?;
             let first = self
                 .anchor()
                 .or(self.last.and_then(Day::due))
@@ -165,7 +187,7 @@ impl Calendar<'_> {
         Some((Some(Day::during(span)), end))
     }
 
-    /// "The first week of December."
+    /// "The first week of May."
     fn week_of_month(self, at: usize) -> Found {
         let text = self.text;
         let last = text.opens(at, "last").map(|end| (0, end));
@@ -179,6 +201,22 @@ impl Calendar<'_> {
             Some((from, plus(from, 6)?))
         });
         Some((Some(Day { month: first.map(Date::month), ..Day::during(span) }), end))
+    }
+
+    /// "The last working day of the month."
+    fn working_day(self, at: usize) -> Found {
+        let name = self.text.opens(at, "first|last business|working day of|in")?;
+        let this = self
+            .text
+            .opens(name, "the month")
+            .map(|end| (self.today.map(Date::first_of_month), end));
+        let (first, end) = this.or_else(|| self.whole_month(name))?;
+        let in_month = |first: Date| match self.text.at(at) {
+            "first" => Unit::BusinessDays.after(1, plus(first, -1)?),
+            _ => Unit::BusinessDays.after(-1, plus(first.last_of_month(), 1)?),
+        };
+        let months = first.into_iter().flat_map(|first| first.series(1.month()).take(2));
+        Some((Some(Day::on(months.filter_map(in_month).find(|&it| Some(it) >= self.today))), end))
     }
 
     /// "Early next week", "mid March", "the end of the month".

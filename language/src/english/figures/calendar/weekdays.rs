@@ -1,19 +1,20 @@
 //! Days by their weekday: "next Friday", "the first Monday of May", "the Tuesday after".
 
-use jiff::civil::Date;
+use jiff::civil::{Date, Weekday};
 
-use super::{Calendar, Found, monday, next, plus, weekday};
-use crate::english::figures::numbers::ordinal;
+use super::{Calendar, Found, monday, next, plus, weekday, weekday_plural};
+use crate::english::figures::numbers::{below_hundred, ordinal};
 use crate::value::{Day, Weekdays};
 
 impl Calendar<'_> {
     pub(super) fn on_weekday(self, at: usize) -> Found {
         let text = self.text;
         let next_week = text.opens(at, "next week on, next week");
-        let next_one = text.opens(at, "next");
+        let next_but_one = text.opens(at, "next to next");
+        let next_one = text.opens(at, "next").filter(|&name| !text.joined(name).is_empty());
         let this = text.opens(at, "this coming, this|coming");
         let last = text.opens(at, "this past, last").filter(|_| !text.is_after(at, "the"));
-        let name = last.or(next_week).or(next_one).or(this).unwrap_or(at);
+        let name = last.or(next_but_one).or(next_week).or(next_one).or(this).unwrap_or(at);
         let weekday = weekday(text, name).filter(|_| name == at || text.goes_on(name))?;
         let dated = self.on_date(name + 1, Some(weekday)).filter(|_| text.goes_on(name + 1));
         if dated.is_some() {
@@ -24,7 +25,7 @@ impl Calendar<'_> {
         let then_this = text.follows(name + 1, "this week, of this week");
         let then_last = text.follows(name + 1, "last week, of last week");
         let then_week = text.follows(name + 1, "week");
-        let after_next = text.follows(name + 1, "after next, fortnight");
+        let after_next = text.follows(name + 1, "after next, fortnight, after this one");
         let end = then_next.or(then_this).or(then_last).or(then_week).or(after_next);
         let coming = self.today.and_then(|today| next(today, weekday));
         let previous = self.today.and_then(|today| today.nth_weekday(-1, weekday).ok());
@@ -34,6 +35,8 @@ impl Calendar<'_> {
         let later = |days| coming.and_then(|coming| plus(coming, days));
         let (week, day) = if then_week.is_some() {
             (Some(1), Day::on(later(7)))
+        } else if next_but_one.is_some() {
+            (Some(2), Day::on(in_week(2)))
         } else if after_next.is_some() {
             (Some(2), Day::on(later(if text.at(name + 1) == "after" { 7 } else { 14 })))
         } else if next_week.or(then_next).is_some() {
@@ -46,6 +49,8 @@ impl Calendar<'_> {
         } else if this.or(then_this).is_some() {
             let date = self.today.filter(|today| today.weekday() == weekday).or(coming);
             (Some(0), Day { previous: previous.zip(previous), ..Day::on(date) })
+        } else if weekday_plural(text.at(name)) {
+            (None, Day::default())
         } else if let Some(date) = self.in_week_named(weekday) {
             (None, Day::on(Some(date)))
         } else {
@@ -56,13 +61,22 @@ impl Calendar<'_> {
     }
 
     /// "Next week I have Tuesday."
-    fn in_week_named(self, weekday: jiff::civil::Weekday) -> Option<Date> {
+    fn in_week_named(self, weekday: Weekday) -> Option<Date> {
         let week = self.last.filter(|last| last.date.is_none() && last.weekdays.is_none())?;
         let (first, last) = week.span.filter(|&(first, last)| plus(first, 6) == Some(last))?;
         next(plus(first, -1)?, weekday).filter(|&date| date <= last && Some(first) > self.today)
     }
 
-    /// "The first Thursday of December", "the last working day of the month".
+    /// "Two Fridays from now".
+    pub(super) fn weekdays_ahead(self, at: usize) -> Found {
+        let (count, name) = below_hundred(self.text, at)?;
+        let weekday = weekday(self.text, name)?;
+        let end = self.text.follows(name + 1, "from now|today")?;
+        let date = self.today.and_then(|today| today.nth_weekday(count as i32, weekday).ok());
+        Some((Some(Day { weekdays: Some(Weekdays::only(weekday)), ..Day::on(date) }), end))
+    }
+
+    /// "The second Monday in April", "the last Sunday of next month".
     pub(super) fn nth_weekday(self, at: usize) -> Found {
         let text = self.text;
         let start = text.opens(at, "the").unwrap_or(at);
