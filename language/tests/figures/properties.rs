@@ -8,8 +8,8 @@ use proptest::prelude::*;
 
 use crate::context;
 
-/// Every word of the tables, so that random text keeps hitting the grammar's rules.
-fn words() -> Vec<&'static str> {
+/// Scraps of the tables, so that random text keeps hitting the grammar's rules.
+fn scraps() -> Vec<String> {
     let tables = [
         include_str!("days.txt"),
         include_str!("times.txt"),
@@ -19,8 +19,12 @@ fn words() -> Vec<&'static str> {
         include_str!("goals.txt"),
     ];
     let rows = tables.into_iter().flat_map(str::lines).filter_map(|row| row.split_once(" =>"));
-    let extremes = ["999999999", "0", "billion", "İ", "é9", "9é", "1:é", "-", "٣"];
-    rows.flat_map(|(words, _)| words.split(' ')).chain(extremes).collect()
+    let extremes = ["999999999", "1999", "99th", "0", "billion", "İ", "é9", "9é", "1:é", "-", "٣"];
+    let scraps = rows.flat_map(|(row, _)| {
+        let words: Vec<_> = row.split(' ').collect();
+        (1..=3).flat_map(|length| words.chunks(length).map(|it| it.join(" "))).collect::<Vec<_>>()
+    });
+    scraps.chain(extremes.into_iter().cycle().take(600).map(str::to_owned)).collect()
 }
 
 fn assert_in_order(source: &str, context: &Context) {
@@ -42,7 +46,7 @@ fn assert_in_order(source: &str, context: &Context) {
 proptest! {
     #[test]
     fn figures_never_overlap_or_panic(
-        words in prop::collection::vec(prop::sample::select(words()), 0..40),
+        words in prop::collection::vec(prop::sample::select(scraps()), 0..20),
         noise in "\\PC{0,40}",
         today in prop::sample::select(vec![None, Some(date(2028, 2, 29)), Some(Date::MIN), Some(Date::MAX)]),
         settings in prop::sample::select(vec!["", "goal scheduling", "price=1500 asked=price", "asked=code"]),

@@ -75,10 +75,10 @@ pub fn pieces(text: &Text, mut at: usize, is_expected: bool) -> Vec<Piece> {
     let runs_on = !text.joined(at).is_empty() && lexicon::CORRECTION.starting(text, at).is_none();
     let last_pause =
         pieces.iter().rposition(|piece| piece.pause != Pause::None).filter(|&it| it > 0);
-    if let Some(cut) = last_pause.filter(|&cut| runs_on && cut + 1 == pieces.len()) {
-        if pieces[cut].pause == Pause::Stop || text.is_content(at) || text.at(at) == "of" {
-            pieces.truncate(cut);
-        }
+    if let Some(cut) = last_pause.filter(|&cut| runs_on && cut + 1 == pieces.len())
+        && (pieces[cut].pause == Pause::Stop || text.is_content(at) || text.at(at) == "of")
+    {
+        pieces.truncate(cut);
     }
     if let [.., before, last] = &pieces[..]
         && before.form != Form::Spelled

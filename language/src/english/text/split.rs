@@ -9,7 +9,7 @@ const VERBS: &str = "accept be book bring buy call come consider do drop even ge
                      see sell send settle sign stay take tell think throw try want";
 
 /// Written straight after a figure, and a word of their own.
-const UNITS: &str = "am pm k m p  c usd eur gbp aud cad inr rs pp pcm pw mo dollars bucks quid \
+const UNITS: &str = "am pm k m p c cr usd eur gbp aud cad inr rs pp pcm pw mo dollars bucks quid \
                      euro euros obo ppl h hr hrs hours min mins days noon";
 
 pub fn split(source: &str) -> Vec<Word> {

@@ -185,5 +185,4 @@ impl Bare<'_> {
             .filter(|_| value >= 5.0 || value.fract() > 0.0)?;
         Some((cents.round() as i64, tenths.map_or(end, |(_, end)| end)))
     }
-
 }

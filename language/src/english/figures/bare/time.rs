@@ -63,5 +63,4 @@ impl Bare<'_> {
             is_believable && self.text.joined(self.number.end) != "more" && !self.has_period()
         })
     }
-
 }
