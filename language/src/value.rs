@@ -252,11 +252,24 @@ impl Unit {
     }
 }
 
+impl Currency {
+    pub fn is_dollar(self) -> bool {
+        matches!(
+            self,
+            Self::Usd | Self::Cad | Self::Aud | Self::Nzd | Self::Sgd | Self::Hkd | Self::Jmd
+        )
+    }
+}
+
 impl Money {
     pub fn comparable(self, other: Self) -> bool {
         let period =
             |money: Self| money.per.map(|per| if per == Per::Night { Per::Day } else { per });
-        same_if_known(self.currency, other.currency) != Some(false)
+        // A plain "$" is read as American, and may be any dollar.
+        let is_plain = [self, other].iter().any(|it| it.currency == Some(Currency::Usd));
+        let are_dollars =
+            [self, other].iter().all(|it| it.currency.is_some_and(Currency::is_dollar));
+        (is_plain && are_dollars || same_if_known(self.currency, other.currency) != Some(false))
             && same_if_known(period(self), period(other)) != Some(false)
     }
 

@@ -136,3 +136,11 @@ fn a_turn_may_be_one_group_of_a_code() {
         assert_eq!(figures::code_group(&Text::new(words)).as_deref(), group, "{words}");
     }
 }
+
+#[test]
+fn a_plain_dollar_compares_with_any_dollar() {
+    let compares = |a, b| only(a, "").agrees(&only(b, "")).is_some();
+    assert!(compares("$90", "A$95"));
+    assert!(!compares("NZ$90", "A$95"));
+    assert!(!compares("$90", "£95"));
+}

@@ -41,14 +41,15 @@ static MOVEMENT: Class =
 
 pub fn bound(text: &Text, figure: &Figure, last: Option<&Figure>, context: &Context) -> Bound {
     let words = &figure.words;
-    let start = words.start - usize::from(text.is_after(words.start, "the|about"));
+    let is_when = matches!(figure.value.kind(), Kind::Day | Kind::Time);
+    let start = words.start
+        - usize::from(text.is_after(words.start, if is_when { "the|about" } else { "about" }));
     let ends_before = |class: &Class| {
         [words.start, start].iter().find_map(|&end| Some(words.start - class.ending(text, end)?))
     };
     // In "2 nights max $150" the "max" belongs to the price.
     let leads_on = |end: usize| text.joined(end).starts_with(|c: char| !c.is_alphabetic());
     let follows = |class: &Class| class.following(text, words.end).is_some_and(|it| !leads_on(it));
-    let is_when = matches!(figure.value.kind(), Kind::Day | Kind::Time);
     let either = |general, of_quantity| {
         ends_before(general).max(ends_before(of_quantity).filter(|_| !is_when))
     };

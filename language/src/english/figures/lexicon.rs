@@ -288,6 +288,10 @@ pub static NO_PLURAL: Class = Class::new(
     leaves|brings|puts|runs|stands|saves|costs|ticks|tops|onwards|afterwards",
 );
 
+/// "For two" after these counts people.
+pub static SHARED: Class =
+    Class::new("dinner|lunch|brunch|breakfast|tea|meal|ride|tickets|room|tour|seats");
+
 pub static PAYMENTS: Class = Class::new(
     "payments|instalments|installments|repayments|charges|fees|emis|debits|lots|visits,
     sessions|treatments",

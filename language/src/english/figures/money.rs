@@ -252,7 +252,7 @@ pub fn currency(word: &str, context: &Context) -> Option<Currency> {
     let is_named = |names: &str| names.contains(word) && names.split('|').any(|name| name == word);
     let &(currency, _) = CURRENCIES.iter().find(|(_, names)| is_named(names))?;
     let local = context.price.and_then(|price| price.currency);
-    let local_dollar = local.filter(|local| local.code().ends_with('D') && *local != Currency::Aed);
+    let local_dollar = local.filter(|local| local.is_dollar());
     Some(local_dollar.filter(|_| currency == Currency::Usd && word != "usd").unwrap_or(currency))
 }
 

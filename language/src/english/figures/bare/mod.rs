@@ -5,7 +5,7 @@ mod price;
 mod time;
 
 use super::numbers::{self, Number};
-use super::{Context, Figure, MAX_COUNT, counts, lexicon, restated, sums};
+use super::{Context, Figure, MAX_COUNT, clock, counts, lexicon, restated, sums};
 use crate::english::text::{Pause, Text};
 use crate::value::{Kind, Unit, Value};
 
@@ -39,10 +39,7 @@ pub fn read(text: &Text, at: usize, context: &Context, last: Option<&Figure>) ->
     if bare.is_no_term() {
         return None;
     }
-    // "Eight fifteen for two."
-    let is_party =
-        last.is_some_and(|last| last.words.end + 1 == at && last.value.kind() == Kind::Time);
-    if let Some(count @ 1..=12) = number.whole().filter(|_| is_party && before == "for") {
+    if let Some(count @ 1..=12) = number.whole().filter(|_| bare.is_party()) {
         return Some((Value::Count(count, Unit::People), number.end));
     }
     let (time, price) = (bare.as_time(), bare.as_price());
@@ -131,6 +128,7 @@ impl Bare<'_> {
                 || self.context.is_about(&Kind::Amount)
                 || self.number.halves.is_some()
                 || self.is_spelled() && self.number.value > 12.0
+                || self.number.value >= 100.0 && self.number.value % 25.0 == 0.0
                 || self.is_offered()
                 || self.is_named_price());
         let is_bought = self.before == "for" && text.before(at - 1) == "pay";
@@ -184,6 +182,25 @@ impl Bare<'_> {
         lexicon::PROPOSAL.leads(text, at)
             || text.is_after(at, "a|an|the|you|it|about|around|like|just|maybe|for|to")
                 && lexicon::PROPOSAL.leads(text, at - 1)
+    }
+
+    /// "Dinner for six", or "for two" beside a time.
+    fn is_party(&self) -> bool {
+        let (text, end) = (self.text, self.number.end);
+        let is_time = |at| {
+            clock::evident_time(text, at, self.context).is_some()
+                || text.is_after(at, "at") && numbers::is_number(text.at(at))
+        };
+        let later = (end..end + 8).take_while(|&at| text.goes_on(at));
+        let is_booked = || lexicon::SHARED.has(text.before(self.at - 1));
+        let is_other_time = text.follows(end, "or|to|instead|and|not").is_some()
+            || lexicon::MOVING.is_near_before(text, self.at, 10);
+        self.before == "for"
+            && !self.is_named_price()
+            && !is_other_time
+            && (is_booked()
+                || text.lead(self.at, 6).chain(later).any(is_time)
+                    && !text.is_after(self.at - 1, "in|down|booked"))
     }
 
     fn as_count(&self) -> Found {

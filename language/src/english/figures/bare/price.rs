@@ -135,7 +135,7 @@ impl Bare<'_> {
         let is_round = value % 5.0 == 0.0 || self.number.halves.is_some();
         let is_doubtful = value < 12.0 && self.number.halves.is_none()
             || text.is_after(self.at, "in|on|from|of") && !self.is_hundreds()
-            || text.is_after(self.at, "the|my|your") && !self.is_spelled()
+            || text.is_after(self.at, "the|my|your") && !self.is_spelled() && value % 25.0 != 0.0
             || is_alone && !is_round
             || self.as_clock().is_some() && !self.sounds_like_price()
             || text.follows(self.number.end, "of").is_some();

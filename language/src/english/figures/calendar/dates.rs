@@ -98,7 +98,7 @@ impl Calendar<'_> {
         }
         let this = |month| Written { number, month, year: None };
         if nth.is_some() && (name > end || text.follows(end, "this|next month").is_some()) {
-            if let Some(end) = text.opens(name, "this|the|each|every month") {
+            if let Some(end) = text.opens(name, "the|each|every month") {
                 return Some((this(None), end));
             }
             if let Some((ahead, end)) = self.months_ahead(name) {

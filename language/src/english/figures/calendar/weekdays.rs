@@ -54,7 +54,11 @@ impl Calendar<'_> {
         } else if let Some(date) = self.in_week_named(weekday) {
             (None, Day::on(Some(date)))
         } else {
-            (None, Day { date: coming, previous: previous.zip(previous), ..Day::default() })
+            // On a Friday, "dinner Friday" in a goal is tonight, and "see you Friday" is not.
+            let is_meant = self.context.is_goal && !text.is_after(at, "by|before|until|till")
+                || self.context.day == self.today;
+            let date = self.today.filter(|today| is_meant && today.weekday() == weekday).or(coming);
+            (None, Day { date, previous: previous.zip(previous), ..Day::default() })
         };
         let weekdays = Some(Weekdays::only(weekday));
         Some((Some(Day { weekdays, week, ..day }), end.unwrap_or(name + 1)))
