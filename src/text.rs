@@ -4,13 +4,9 @@ use std::fs::File;
 use std::io::{self, BufRead, ErrorKind, Read};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE};
 
-/// Western European words have no more accented letters in a row. Other scripts have nothing else.
-const MAX_ACCENTS_IN_A_ROW: usize = 2;
-
-/// Reads a small text file in whichever common encoding it was saved, without its byte-order mark
-/// and with `\n` between lines.
+/// Reads a small text file, without its byte-order mark and with `\n` between lines.
 pub fn read(path: &Path, max_bytes: u64) -> io::Result<String> {
     read_from(File::open(path)?, max_bytes)
 }
@@ -22,12 +18,26 @@ pub fn read_from(source: impl Read, max_bytes: u64) -> io::Result<String> {
         let message = format!("it is larger than {} kB", max_bytes / 1024);
         return Err(io::Error::new(ErrorKind::FileTooLarge, message));
     }
-    Lines::new(bytes.as_slice(), bytes.len())?.collect()
+    decode(&bytes)
+}
+
+/// UTF-8, unless a byte-order mark says UTF-16.
+pub fn decode(bytes: &[u8]) -> io::Result<String> {
+    let (text, _, is_malformed) = UTF_8.decode(bytes);
+    // UTF-16 without its mark is valid UTF-8, full of zeros.
+    if is_malformed || text.contains('\0') {
+        return Err(io::Error::new(
+            ErrorKind::InvalidData,
+            "it is not UTF-8 text; save it as UTF-8",
+        ));
+    }
+    // Files that were joined end to end each bring their mark.
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{feff}', ""))
 }
 
 /// The start of a file as text, for telling what kind of file it is.
 pub fn glimpse(head: &[u8]) -> String {
-    sniff(head).0.decode(head).0.into_owned()
+    UTF_8.decode(head).0.into_owned()
 }
 
 /// A file's lines, one in memory at a time, each with the `\n` that stands for its ending.
@@ -43,7 +53,7 @@ pub struct Lines<R> {
 
 impl<R: BufRead> Lines<R> {
     pub fn new(mut source: R, max_line_bytes: usize) -> io::Result<Self> {
-        let (encoding, mark) = sniff(source.fill_buf()?);
+        let (encoding, mark) = Encoding::for_bom(source.fill_buf()?).unwrap_or((UTF_8, 0));
         source.consume(mark);
         Ok(Self { source, encoding, max_bytes: max_line_bytes, number: 0, after_return: false })
     }
@@ -79,22 +89,14 @@ impl<R: BufRead> Lines<R> {
             Some(line) => {
                 return Ok(Some(format!("{}{ending}", line.trim_start_matches('\u{feff}'))));
             }
-            None => {
-                "is not text in an encoding that Ghost can tell; save the file as UTF-8".to_owned()
-            }
+            None => "is not UTF-8 text; save the file as UTF-8".to_owned(),
         };
         Err(io::Error::new(ErrorKind::InvalidData, format!("line {} {problem}", self.number)))
     }
 
     fn decode(&self, bytes: &[u8]) -> Option<String> {
         let unicode = self.encoding.decode_without_bom_handling_and_without_replacement(bytes);
-        let is_western = || {
-            self.encoding == UTF_8
-                && bytes.utf8_chunks().all(|chunk| chunk.valid().is_ascii())
-                && bytes.split(u8::is_ascii).all(|run| run.len() <= MAX_ACCENTS_IN_A_ROW)
-        };
-        let western = || is_western().then(|| WINDOWS_1252.decode_without_bom_handling(bytes).0);
-        unicode.or_else(western).map(String::from).filter(|line| !line.contains('\0'))
+        unicode.map(String::from).filter(|line| !line.contains('\0'))
     }
 }
 
@@ -104,17 +106,6 @@ impl<R: BufRead> Iterator for Lines<R> {
     fn next(&mut self) -> Option<Self::Item> {
         self.read_line().transpose()
     }
-}
-
-/// The encoding, and the length of its mark. UTF-16 without one shows in where its zeros fall.
-fn sniff(head: &[u8]) -> (&'static Encoding, usize) {
-    let zeros = |from| head.iter().skip(from).step_by(2).filter(|&&byte| byte == 0).count();
-    let stand_out = |these: usize, those: usize| these > 4 * those && 20 * these > head.len();
-    Encoding::for_bom(head).unwrap_or_else(|| match (zeros(0), zeros(1)) {
-        (even, odd) if stand_out(even, odd) => (UTF_16BE, 0),
-        (even, odd) if stand_out(odd, even) => (UTF_16LE, 0),
-        _ => (UTF_8, 0),
-    })
 }
 
 /// One line that cannot move a cursor, set a colour or reverse what follows it.

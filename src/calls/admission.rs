@@ -7,16 +7,15 @@ use anyhow::{Result, anyhow, ensure};
 use ghost_copilot::Outcome;
 use ghost_copilot::call::{Call, Input, Mode, NoticeKind, Opening, View};
 use ghost_policy::{Number, PastIncoming, Permit, Usage};
-use jiff::{Timestamp, ZonedDateTime};
+use jiff::Timestamp;
 use tokio_util::sync::CancellationToken;
 
 use super::handle::Request;
+use super::plan::{today_in, users_zone};
 use super::{CallHandle, Plan, Registry, Supervisor};
 use crate::config::Config;
 use crate::providers::Providers;
 use crate::store::{CallId, CallRow, Store};
-
-const DEFAULT_INCOMING_GOAL: &str = "take the call";
 
 pub struct Admission {
     config: Arc<Config>,
@@ -90,11 +89,10 @@ impl Admission {
             &usage,
             &earlier,
         )?;
-        let goal = self.config.values.text("incoming_goal").unwrap_or(DEFAULT_INCOMING_GOAL);
         let opening = Opening {
             mode: Mode::Twilio,
-            goal: goal.to_owned(),
-            today: Some(ZonedDateTime::now().date()),
+            goal: self.config.settings.incoming_goal.clone(),
+            today: Some(today_in(&users_zone(&self.config, None)?)),
             callee_label: caller.as_ref().map(Number::to_string),
             incoming: true,
             voice_stack: self.providers.voice.name().to_owned(),

@@ -1,11 +1,12 @@
 //! What was asked for, read and checked before anything is dialled or stored.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use ghost_copilot::call::Mode;
 use ghost_copilot::{Facts, Goal};
 use ghost_policy::{Number, Parties, Permit, Usage};
-use jiff::ZonedDateTime;
+use jiff::Timestamp;
 use jiff::civil::Date;
+use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -26,13 +27,19 @@ pub struct Start {
     pub callee_label: Option<String>,
     /// The text of a facts file.
     pub facts: Option<String>,
+    /// The client's IANA zone, unless the setting names one.
+    pub time_zone: Option<String>,
 }
 
 /// A request to start a call, read and found sound. Nothing has been dialled or stored.
 pub struct Plan {
     pub mode: Mode,
     pub goal: Goal,
+    /// Whom to dial.
     pub callee: Option<Number>,
+    /// Whom the call is with, dialled or not.
+    pub party: Option<Number>,
+    pub zone: TimeZone,
     /// Why a phone call became a web call.
     pub fallback_reason: Option<String>,
     pub(super) today: Date,
@@ -44,7 +51,8 @@ impl Plan {
     pub fn new(request: &Start, config: &Config) -> Result<Self> {
         let (asked_mode, typed_number, goal) = read_target(request, config);
         let callee = typed_number.map(|typed| Number::parse(typed, config.region)).transpose()?;
-        let today = ZonedDateTime::now().date();
+        let zone = users_zone(config, request.time_zone.as_deref())?;
+        let today = today_in(&zone);
         let goal = Goal::parse(goal, Some(today))?;
         let facts = request.facts.clone().unwrap_or_default();
         Facts::parse(&facts)?;
@@ -66,8 +74,9 @@ impl Plan {
             }
         };
         let label = label.map(str::to_owned).or_else(|| Some(callee.as_ref()?.to_string()));
+        let party = callee.clone();
         let callee = callee.filter(|_| mode == Mode::Twilio);
-        Ok(Self { mode, goal, callee, fallback_reason, today, label, facts })
+        Ok(Self { mode, goal, callee, party, zone, fallback_reason, today, label, facts })
     }
 
     /// Whether policy would allow this as the day's first call. A refusal should not have to wait
@@ -85,6 +94,20 @@ impl Plan {
         let parties = Parties { user: &twilio.user, callee, gateway: &twilio.from };
         Ok(Some(ghost_policy::admit(parties, &config.allowlist, config.limits, usage)?))
     }
+}
+
+/// The setting, else the zone of the client that asked, else this machine's.
+pub(super) fn users_zone(config: &Config, clients: Option<&str>) -> Result<TimeZone> {
+    match (&config.time_zone, clients) {
+        (Some(zone), _) => Ok(zone.clone()),
+        (None, Some(name)) => (TimeZone::get(name).ok())
+            .context("That time zone is not known here. Use an IANA name, such as Europe/London."),
+        (None, None) => Ok(TimeZone::system()),
+    }
+}
+
+pub(super) fn today_in(zone: &TimeZone) -> Date {
+    Timestamp::now().to_zoned_datetime(zone.clone()).date()
 }
 
 /// The mode, the number and the goal. Unless they were named, the first words may give them.

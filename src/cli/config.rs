@@ -5,8 +5,8 @@ use serde_json::json;
 
 use super::terminal;
 use crate::cli::Output;
-use crate::config::catalogue::{self, SETTINGS, Setting};
-use crate::config::{self, Address, Config, Home, Origin, Values};
+use crate::config::catalogue::{self, Setting};
+use crate::config::{self, Address, Config, Home, Origin, SETTINGS, Values};
 use crate::control::{Reply, Verdict};
 use crate::text::inert;
 

@@ -13,7 +13,7 @@ use tracing_subscriber::util::SubscriberInitExt;
 use super::Output;
 use super::signal::stop_signal;
 use super::tunnel::Tunnel;
-use crate::config::Config;
+use crate::config::{Config, NAMES};
 use crate::control::Reply;
 use crate::providers::voice;
 use crate::server::Gateway;
@@ -29,7 +29,7 @@ pub struct Args {
 }
 
 pub async fn run(args: &Args, config: Config, out: &Output) -> Result<bool> {
-    log_to_stderr(config.values.get("log").unwrap_or(Level::INFO));
+    log_to_stderr(config.settings.log);
     let mut signalled = std::pin::pin!(stop_signal(args.background)?);
     let (config, mut tunnel) = if args.tunnel {
         tokio::select! {
@@ -85,7 +85,7 @@ fn greeting(config: &Config, stack: &str, url: &str) -> Reply {
             format!("Calls run in the browser: a phone call needs {}.", missing.join(", "))
         }
     };
-    let public_url = config.values.text("public_base_url");
+    let public_url = config.values.text(NAMES.public_base_url);
     let public = public_url.map(|public| format!(" and {public}")).unwrap_or_default();
     let text = format!("Listening on {url}{public}, with the {stack} voice stack. {phone}");
     Reply::done(text, json!({ "url": url, "public_url": public_url, "voice_stack": stack }))

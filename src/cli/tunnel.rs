@@ -13,8 +13,8 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 use url::Url;
 
-use crate::config::catalogue::{SETTINGS, Setting};
-use crate::config::{Address, Config, write_private};
+use crate::config::catalogue::Setting;
+use crate::config::{Address, Config, NAMES, SETTINGS, write_private};
 
 /// It usually takes about five seconds.
 const ADDRESS_LIMIT: Duration = Duration::from_secs(45);
@@ -65,11 +65,11 @@ impl Tunnel {
             })??;
 
         let Config { home, mut values, .. } = config;
-        values.set("public_base_url", address.as_str())?;
-        values.set("port", &local.port().to_string())?;
-        if values.origin("trust_proxy").is_none() {
+        values.set(NAMES.public_base_url, address.as_str())?;
+        values.set(NAMES.port, &local.port().to_string())?;
+        if values.origin(NAMES.trust_proxy).is_none() {
             // Otherwise every stranger would count as one client, on loopback.
-            values.set("trust_proxy", "true")?;
+            values.set(NAMES.trust_proxy, "true")?;
         }
         Ok((Config::new(home, values)?, tunnel))
     }

@@ -1,8 +1,10 @@
 //! Whether a gateway runs for a home, and where.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use parking_lot::RwLock;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -18,6 +20,20 @@ pub struct Address {
     pub pid: u32,
     /// A digest of its settings, if a command started it in the background.
     pub started_for: Option<String>,
+}
+
+/// The address of the gateway's own tunnel, which changes whenever the tunnel is restarted.
+#[derive(Clone, Default)]
+pub struct TunnelUrl(Arc<RwLock<Option<Url>>>);
+
+impl TunnelUrl {
+    pub fn get(&self) -> Option<Url> {
+        self.0.read().clone()
+    }
+
+    pub fn set(&self, url: Url) {
+        *self.0.write() = Some(url);
+    }
 }
 
 impl Address {

@@ -1,7 +1,10 @@
-//! Every setting: its name, where else it can be given, and what it may hold.
+//! Finding a setting by what was typed, and checking what it may hold.
 
 use ghost_policy::Region;
+use jiff::tz::TimeZone;
 use url::Url;
+
+use super::settings::{NAMES, SETTINGS};
 
 pub struct Setting {
     pub name: &'static str,
@@ -24,87 +27,16 @@ pub enum Kind {
     Range(u64, u64),
     Choice(&'static [&'static str]),
     Url,
+    /// An IANA name.
+    TimeZone,
+    /// A BCP 47 tag.
+    Language,
 }
 
 /// Above any key, name or goal; an allowlist of this length holds hundreds of numbers.
 const MAX_VALUE_CHARS: usize = 8192;
 /// A word longer than any name may be a key in the wrong place, and is not repeated.
 const MAX_NAME_CHARS: usize = 30;
-
-const fn setting(name: &'static str, kind: Kind) -> Setting {
-    aliased(name, kind, &[])
-}
-
-const fn aliased(name: &'static str, kind: Kind, aliases: &'static [&'static str]) -> Setting {
-    Setting { name, kind, aliases, default: None }
-}
-
-pub const SETTINGS: &[Setting] = &[
-    setting("user_number", Kind::Numbers),
-    setting("user_name", Kind::Text),
-    setting("caller_id", Kind::Numbers),
-    setting("region", Kind::Region),
-    //
-    setting("voice_stack", Kind::Choice(&["local", "openai", "deepgram", "compatible"]))
-        .or("local"),
-    setting("stt_model", Kind::Text),
-    setting("tts_model", Kind::Text),
-    setting("voice", Kind::Text),
-    setting("second_hearing", Kind::Flag).or("true"),
-    setting("models_dir", Kind::Text),
-    //
-    setting("model", Kind::Text),
-    setting("model_url", Kind::Url),
-    setting("model_api_key", Kind::Secret),
-    //
-    setting("hint_mode", Kind::Choice(&["auto", "tap"])).or("auto"),
-    setting("hint_phrase", Kind::Text).or("let me think"),
-    setting("whisper", Kind::Choice(&["auto", "tap", "off"])),
-    setting("min_hint_interval_s", Kind::Range(4, 3600)).or("4"),
-    setting("max_hints_per_session", Kind::Range(1, 40)).or("40"),
-    setting("hint_timeout_ms", Kind::Range(100, 30_000)).or("2500"),
-    //
-    setting("max_duration_s", Kind::Range(60, 14_400)),
-    setting("max_call_s", Kind::Range(1, 14_400)).or("7200"),
-    setting("max_active_sessions", Kind::Range(1, 1000)).or("1"),
-    setting("daily_session_limit", Kind::Range(0, 100_000)).or("20"),
-    //
-    setting("store_transcripts", Kind::Flag).or("true"),
-    setting("retention_days", Kind::Range(0, 36_500)).or("0"),
-    setting("announce_transcription", Kind::Flag).or("false"),
-    setting("star_menu", Kind::Flag).or("true"),
-    setting("incoming_goal", Kind::Text).or("take the call"),
-    //
-    aliased("twilio_account_sid", Kind::Text, &["TWILIO_ACCOUNT_SID"]),
-    aliased("twilio_auth_token", Kind::Secret, &["TWILIO_AUTH_TOKEN"]),
-    aliased("twilio_from_number", Kind::Numbers, &["TWILIO_FROM_NUMBER"]),
-    aliased("twilio_webhook_key", Kind::Secret, &["TWILIO_WEBHOOK_KEY"]),
-    aliased("twilio_api_base_url", Kind::Url, &["TWILIO_API_BASE_URL"]),
-    aliased("public_base_url", Kind::Url, &["PUBLIC_BASE_URL"]),
-    //
-    aliased("openai_api_key", Kind::Secret, &["OPENAI_API_KEY"]),
-    aliased("deepgram_api_key", Kind::Secret, &["DEEPGRAM_API_KEY"]),
-    aliased("deepgram_base_url", Kind::Url, &["DEEPGRAM_BASE_URL"]),
-    setting("compatible_url", Kind::Url),
-    setting("compatible_api_key", Kind::Secret),
-    aliased("openai_base_url", Kind::Url, &["OPENAI_BASE_URL"]),
-    //
-    setting("mcp_allow_dial", Kind::Flag).or("false"),
-    setting("mcp_allow_intervene", Kind::Flag).or("false"),
-    setting("handoff_always", Kind::Flag).or("false"),
-    setting("handoff_via", Kind::Choice(&["webhook", "api", "acp"])).or("webhook"),
-    setting("handoff_url", Kind::Url),
-    setting("handoff_secret", Kind::Secret),
-    setting("permission_mode", Kind::Choice(&["pending", "deny"])).or("pending"),
-    //
-    aliased("allowlist", Kind::Numbers, &["HERMES_GHOST_TEST_ALLOWLIST"]),
-    aliased("allow_all", Kind::Flag, &["HERMES_GHOST_ALLOW_ALL"]).or("false"),
-    aliased("host", Kind::Text, &["HERMES_GHOST_BRIDGE_HOST"]).or("127.0.0.1"),
-    aliased("port", Kind::Range(0, 65_535), &["HERMES_GHOST_BRIDGE_PORT", "PORT"]).or("8766"),
-    aliased("trust_proxy", Kind::Flag, &["HERMES_GHOST_TRUST_PROXY"]).or("false"),
-    aliased("db", Kind::Text, &["HERMES_GHOST_DB"]),
-    setting("log", Kind::Choice(&["error", "warn", "info", "debug", "trace"])).or("info"),
-];
 
 /// The setting of this name, however it is capitalised, or else what to tell whoever typed it.
 pub fn find(typed: &str) -> Result<&'static Setting, String> {
@@ -150,10 +82,6 @@ fn nearest(name: &str) -> &'static str {
 }
 
 impl Setting {
-    const fn or(self, default: &'static str) -> Self {
-        Self { default: Some(default), ..self }
-    }
-
     pub fn is_secret(&self) -> bool {
         matches!(self.kind, Kind::Secret)
     }
@@ -191,15 +119,22 @@ impl Setting {
                 .ok_or_else(|| format!("must be a whole number from {low} to {high}")),
             Kind::Choice(choices) if choices.contains(&lower.as_str()) => Ok(lower),
             Kind::Choice(choices) => Err(format!("must be one of {}", choices.join(", "))),
+            Kind::TimeZone => (TimeZone::get(&value.replace(' ', "_")).ok())
+                .and_then(|zone| Some(zone.iana_name()?.to_owned()))
+                .ok_or_else(|| "must be an IANA time zone, such as Europe/London".to_owned()),
+            Kind::Language => language_tag(&lower)
+                .ok_or_else(|| "must be a language tag, such as en or es-MX".to_owned()),
             Kind::Url => (Url::parse(value).ok())
                 .filter(|url| matches!(url.scheme(), "http" | "https") && url.has_host())
                 .filter(|url| url.query().is_none() && url.fragment().is_none())
                 .filter(|url| url.username().is_empty() && url.password().is_none())
-                // People paste the webhook for the address that it is under.
                 .map(|url| {
-                    url.as_str()
-                        .trim_end_matches('/')
-                        .trim_end_matches("/twilio/incoming")
+                    let address = url.as_str().trim_end_matches('/');
+                    // People paste the webhook for the address that it is under.
+                    let under = address.strip_suffix("/twilio/incoming");
+                    under
+                        .filter(|_| self.name == NAMES.public_base_url)
+                        .unwrap_or(address)
                         .to_owned()
                 })
                 .ok_or_else(|| {
@@ -208,6 +143,19 @@ impl Setting {
                 }),
         }
     }
+}
+
+/// `pt-BR`, from `pt_br`.
+fn language_tag(lower: &str) -> Option<String> {
+    let subtag = |(place, subtag): (usize, &str)| match (place, subtag.len()) {
+        _ if !subtag.bytes().all(|byte| byte.is_ascii_alphanumeric()) => None,
+        (0, 2..=3) if subtag.bytes().all(|byte| byte.is_ascii_alphabetic()) => Some(subtag.into()),
+        (1.., 2) => Some(subtag.to_uppercase()),
+        (1, 4) => Some(subtag[..1].to_uppercase() + &subtag[1..]),
+        (1.., 1..=8) => Some(subtag.into()),
+        _ => None,
+    };
+    Some(lower.split(['-', '_']).enumerate().map(subtag).collect::<Option<Vec<_>>>()?.join("-"))
 }
 
 /// Without the spaces and quotes that come along with a paste.

@@ -104,10 +104,7 @@ impl Home {
 
     /// The bearer token of a role, made on first use.
     pub fn token(&self, role: Role) -> Result<SecretString> {
-        self.secret(match role {
-            Role::Owner => "owner.token",
-            Role::Agent => "agent.token",
-        })
+        self.secret(if role == Role::Owner { "owner.token" } else { "agent.token" })
     }
 
     /// The key behind stream tokens. It outlives the gateway, so that its calls can too.

@@ -4,6 +4,8 @@ mod address;
 pub mod catalogue;
 mod file;
 mod home;
+mod settings;
+mod typed;
 mod values;
 
 use std::path::PathBuf;
@@ -12,12 +14,16 @@ use std::time::Duration;
 use anyhow::Result;
 use ghost_copilot::call::{self, HintMode, WhisperMode};
 use ghost_policy::{Allowlist, Limits, Number, Region};
+use jiff::tz::TimeZone;
 use secrecy::SecretString;
 use url::Url;
 
-pub use self::address::{Address, take_home};
+pub use self::address::{Address, TunnelUrl, take_home};
 pub use self::file::save;
 pub use self::home::{Home, HomeLock, open_private, write_private};
+pub use self::settings::{NAMES, SETTINGS, Settings};
+pub use self::typed::{HandoffVia, PermissionMode, VoiceStack};
+use self::typed::{Hints, Whisper};
 pub use self::values::{Origin, Problem, Values};
 
 /// Listening is billed by the minute on a paid stack.
@@ -26,14 +32,23 @@ const DEFAULT_PAID_LISTENING_S: u64 = 900;
 #[derive(Clone)]
 pub struct Config {
     pub home: Home,
-    /// For the settings that only one module reads.
+    /// Each setting by itself. The fields below are worked out from them.
+    pub settings: Settings,
+    /// The settings as they were written, and where.
     pub values: Values,
     pub region: Option<Region>,
+    /// The user's, if they have said.
+    pub time_zone: Option<TimeZone>,
+    pub user_number: Option<Number>,
+    /// The Twilio number.
+    pub from_number: Option<Number>,
+    pub caller_id: Option<Number>,
     /// What a phone call needs, or the names of what it lacks.
     pub twilio: Result<TwilioConfig, Vec<&'static str>>,
     /// Enough to end a call or send its SMS, whatever else is missing.
     pub twilio_account: Option<TwilioAccount>,
     pub public_url: Option<Url>,
+    pub tunnel: TunnelUrl,
     pub allowlist: Allowlist,
     pub limits: Limits,
     pub call: call::Settings,
@@ -93,102 +108,112 @@ impl Config {
     }
 
     pub fn new(home: Home, values: Values) -> Result<Self> {
-        let given_region = values.get::<Region>("region");
-        let user = values.parse("user_number", |typed| Number::parse(typed, given_region))?;
-        let region = given_region.or_else(|| user.as_ref()?.region());
-        let allowlist = if values.get("allow_all") == Some(true) {
+        let settings = Settings::read(&values)?;
+        let number = |name, region| values.parse(name, |typed| Number::parse(typed, region));
+        let user_number = number(NAMES.user_number, settings.region)?;
+        let region = settings.region.or_else(|| user_number.as_ref()?.region());
+        let allowlist = if settings.allow_all {
             Allowlist::everyone()
         } else {
-            values.parse("allowlist", |list| Allowlist::parse(list, region))?.unwrap_or_default()
+            let listed = values.parse(NAMES.allowlist, |list| Allowlist::parse(list, region))?;
+            listed.unwrap_or_default()
         };
-        Ok(Self {
+        let mut config = Self {
             region,
-            twilio: twilio(&values, user, region)?,
-            twilio_account: TwilioAccount::from_values(&values)?,
-            public_url: values.get("public_base_url"),
+            time_zone: settings.time_zone.clone(),
+            user_number,
+            from_number: number(NAMES.twilio_from_number, region)?,
+            caller_id: number(NAMES.caller_id, region)?,
+            twilio: Err(Vec::new()),
+            twilio_account: twilio_account(&values, &settings)?,
+            public_url: settings.public_base_url.clone(),
+            tunnel: TunnelUrl::default(),
             allowlist,
             limits: Limits {
-                max_active: values.get("max_active_sessions").unwrap_or_default(),
-                daily: values.get("daily_session_limit").unwrap_or_default(),
+                max_active: settings.max_active_sessions,
+                daily: settings.daily_session_limit,
             },
-            call: call_settings(&values),
-            store_transcripts: values.get("store_transcripts") == Some(true),
-            database: values.get("db").unwrap_or_else(|| home.database()),
-            host: values.text("host").unwrap_or_default().to_owned(),
-            port: values.get("port").unwrap_or_default(),
-            trust_proxy: values.get("trust_proxy") == Some(true),
+            call: call_settings(&settings),
+            store_transcripts: settings.store_transcripts,
+            database: settings.db.clone().unwrap_or_else(|| home.database()),
+            host: settings.host.clone(),
+            port: settings.port,
+            trust_proxy: settings.trust_proxy,
             home,
+            settings,
             values,
+        };
+        config.twilio = config.phone().ok_or_else(|| missing_for_phone(&config.settings));
+        Ok(config)
+    }
+
+    /// These settings as the files have them now, so that a running gateway obeys a change.
+    pub fn current(&self) -> Result<Self> {
+        let config = Self::new(self.home.clone(), self.values.reload(&self.home)?)?;
+        Ok(Self { tunnel: self.tunnel.clone(), ..config })
+    }
+
+    /// Where the gateway is reached from outside, at this moment.
+    pub fn public_url(&self) -> Option<Url> {
+        self.tunnel.get().or_else(|| self.settings.public_base_url.clone())
+    }
+
+    fn phone(&self) -> Option<TwilioConfig> {
+        Some(TwilioConfig {
+            account: self.twilio_account.clone()?,
+            public_url: self.settings.public_base_url.clone()?,
+            from: self.from_number.clone()?,
+            user: self.user_number.clone()?,
+            caller_id: self.caller_id.clone(),
+            star_menu: self.settings.star_menu,
         })
     }
 }
 
-impl TwilioAccount {
-    pub fn from_values(values: &Values) -> Result<Option<Self>> {
-        let sid = values.parse("twilio_account_sid", |sid| {
-            let plausible = sid.starts_with("AC") && sid.chars().all(|c| c.is_ascii_alphanumeric());
-            plausible
-                .then(|| sid.to_owned())
-                .ok_or("must be the Account SID, which begins with AC.")
-        })?;
-        let base_url = values.get("twilio_api_base_url");
-        let credentials = sid.zip(values.secret("twilio_auth_token"));
-        Ok(credentials.map(|(sid, auth_token)| Self { sid, auth_token, base_url }))
-    }
+fn twilio_account(values: &Values, settings: &Settings) -> Result<Option<TwilioAccount>> {
+    let sid = values.parse(NAMES.twilio_account_sid, |sid| {
+        let plausible = sid.starts_with("AC") && sid.chars().all(|c| c.is_ascii_alphanumeric());
+        plausible.then(|| sid.to_owned()).ok_or("must be the Account SID, which begins with AC.")
+    })?;
+    let base_url = settings.twilio_api_base_url.clone();
+    let credentials = sid.zip(settings.twilio_auth_token.clone());
+    Ok(credentials.map(|(sid, auth_token)| TwilioAccount { sid, auth_token, base_url }))
 }
 
-fn twilio(
-    values: &Values,
-    user: Option<Number>,
-    region: Option<Region>,
-) -> Result<Result<TwilioConfig, Vec<&'static str>>> {
-    const NEEDED: [(&str, &str); 5] = [
-        ("twilio_account_sid", "TWILIO_ACCOUNT_SID"),
-        ("twilio_auth_token", "TWILIO_AUTH_TOKEN"),
-        ("twilio_from_number", "TWILIO_FROM_NUMBER"),
-        ("public_base_url", "PUBLIC_BASE_URL"),
-        ("user_number", "user_number"),
+fn missing_for_phone(settings: &Settings) -> Vec<&'static str> {
+    let needed = [
+        ("TWILIO_ACCOUNT_SID", settings.twilio_account_sid.is_some()),
+        ("TWILIO_AUTH_TOKEN", settings.twilio_auth_token.is_some()),
+        ("TWILIO_FROM_NUMBER", settings.twilio_from_number.is_some()),
+        ("PUBLIC_BASE_URL", settings.public_base_url.is_some()),
+        ("user_number", settings.user_number.is_some()),
     ];
-    let number = |name| values.parse(name, |typed| Number::parse(typed, region));
-    let (from, caller_id) = (number("twilio_from_number")?, number("caller_id")?);
-    let account = TwilioAccount::from_values(values)?;
-    Ok(match (account, values.get("public_base_url"), from, user) {
-        (Some(account), Some(public_url), Some(from), Some(user)) => {
-            let star_menu = values.get("star_menu") == Some(true);
-            Ok(TwilioConfig { account, public_url, from, user, caller_id, star_menu })
-        }
-        _ => Err((NEEDED.into_iter())
-            .filter_map(|(name, shown)| values.text(name).is_none().then_some(shown))
-            .collect()),
-    })
+    needed.into_iter().filter_map(|(name, is_set)| (!is_set).then_some(name)).collect()
 }
 
-fn call_settings(values: &Values) -> call::Settings {
-    let defaults = call::Settings::default();
-    let seconds = |name| values.get(name).map(Duration::from_secs);
-    let max_call = seconds("max_call_s").unwrap_or(defaults.max_call);
-    let paid = matches!(values.text("voice_stack"), Some("openai" | "deepgram"));
-    let listening = if paid { Duration::from_secs(DEFAULT_PAID_LISTENING_S) } else { max_call };
-    let model_timeout = Duration::from_millis(values.get("hint_timeout_ms").unwrap_or_default());
+fn call_settings(settings: &Settings) -> call::Settings {
+    let max_call_s = settings.max_call_s.into();
+    let is_paid = matches!(settings.voice_stack, VoiceStack::OpenAi | VoiceStack::Deepgram);
+    let listening_s = if is_paid { DEFAULT_PAID_LISTENING_S } else { max_call_s };
+    let model_timeout = Duration::from_millis(settings.hint_timeout_ms);
     call::Settings {
-        user_name: values.get("user_name"),
-        hint_mode: match values.text("hint_mode") {
-            Some("tap") => HintMode::Tap,
-            _ => HintMode::Auto,
+        user_name: settings.user_name.clone(),
+        hint_mode: match settings.hint_mode {
+            Hints::Auto => HintMode::Auto,
+            Hints::Tap => HintMode::Tap,
         },
-        hint_phrase: values
-            .get::<String>("hint_phrase")
+        hint_phrase: Some(settings.hint_phrase.clone())
             .filter(|phrase| !phrase.eq_ignore_ascii_case("off")),
-        whisper: values.text("whisper").map(|mode| match mode {
-            "auto" => WhisperMode::Auto,
-            "tap" => WhisperMode::Tap,
-            _ => WhisperMode::Off,
+        whisper: settings.whisper.map(|mode| match mode {
+            Whisper::Auto => WhisperMode::Auto,
+            Whisper::Tap => WhisperMode::Tap,
+            Whisper::Off => WhisperMode::Off,
         }),
-        min_hint_interval: seconds("min_hint_interval_s").unwrap_or(defaults.min_hint_interval),
-        max_hints: values.get("max_hints_per_session").unwrap_or(defaults.max_hints),
-        model_timeout: values.text("model").map(|_| model_timeout),
-        max_listening: seconds("max_duration_s").unwrap_or(listening),
-        max_call,
-        announce_transcription: values.get("announce_transcription") == Some(true),
+        min_hint_interval: Duration::from_secs(settings.min_hint_interval_s),
+        max_hints: settings.max_hints_per_session,
+        model_timeout: settings.model.as_ref().map(|_| model_timeout),
+        max_listening: Duration::from_secs(settings.max_duration_s.unwrap_or(listening_s)),
+        max_call: Duration::from_secs(max_call_s),
+        announce_transcription: settings.announce_transcription,
     }
 }

@@ -10,13 +10,15 @@ use secrecy::SecretString;
 use sha2::{Digest, Sha256};
 
 use super::Home;
-use super::catalogue::{self, SETTINGS, Setting};
+use super::catalogue::{self, Setting};
 use super::file::File;
+use super::settings::{NAMES, SETTINGS};
 
 /// Checked against the catalogue, in canonical spelling. It holds secrets, so it does not print.
 #[derive(Default, Clone)]
 pub struct Values {
     given: BTreeMap<&'static str, Given>,
+    /// Empty unless they were read from a home.
     fingerprint: String,
 }
 
@@ -72,6 +74,17 @@ impl Values {
         }
         values.fingerprint = hex::encode(digest.finalize());
         (values, problems)
+    }
+
+    /// The files and the environment as they are now, under whatever this process has set.
+    pub(super) fn reload(&self, home: &Home) -> Result<Self> {
+        if self.fingerprint.is_empty() {
+            return Ok(self.clone());
+        }
+        let mut values = Self::load(home)?;
+        let own = self.given.iter().filter(|(_, given)| given.origin == Origin::Process);
+        values.given.extend(own.map(|(&name, given)| (name, given.clone())));
+        Ok(values)
     }
 
     /// Gives a setting a value for this process only.
@@ -173,7 +186,7 @@ impl fmt::Display for Origin {
 /// A setting's value and the variable that gives it.
 fn from_environment(home: &Home, setting: &Setting) -> Option<(String, String)> {
     // An empty variable is an unset one, but an empty allowlist must still mean nobody.
-    let counts = |text: &String| !text.trim().is_empty() || setting.name == "allowlist";
+    let counts = |text: &String| !text.trim().is_empty() || setting.name == NAMES.allowlist;
     (setting.variables())
         .filter_map(|name| Some((home.variable(&name).filter(counts)?, name)))
         .min_by_key(|(text, _)| text.trim().is_empty())

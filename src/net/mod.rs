@@ -5,6 +5,7 @@ mod service;
 
 use std::time::Duration;
 
+use backon::ExponentialBuilder;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use url::{Host, Url};
@@ -30,6 +31,12 @@ pub fn client_for(base: &Url) -> reqwest::Result<reqwest::Client> {
         builder = builder.tls_certs_only([]);
     }
     builder.build()
+}
+
+/// The pauses between tries of a request: 0.1, 0.3 and 0.9 s, as someone is waiting on the phone.
+pub fn backoff() -> ExponentialBuilder {
+    let first = Duration::from_millis(100);
+    ExponentialBuilder::new().with_min_delay(first).with_factor(3.0).with_max_times(3)
 }
 
 pub fn install_tls_provider() {

@@ -5,7 +5,7 @@ use ghost_policy::{Number, Region};
 use url::Url;
 
 use super::{Check, Status};
-use crate::config::{Config, TwilioAccount};
+use crate::config::Config;
 use crate::providers::twilio::{Inbound, OwnedNumber, Rest, RestError, explain};
 
 /// About an hour of calls, in dollars.
@@ -50,8 +50,7 @@ pub async fn check(config: &Config) -> Vec<Check> {
     const NAME: &str = "twilio_account";
     let Some(rest) = rest(config) else { return Vec::new() };
     let callees = config.allowlist.numbers().unwrap_or_default();
-    let dialled: Vec<_> =
-        number(config, "user_number").into_iter().chain(callees.to_vec()).collect();
+    let dialled: Vec<_> = config.user_number.clone().into_iter().chain(callees.to_vec()).collect();
     let mut regions: Vec<_> = dialled.iter().filter_map(Number::region).collect();
     regions.sort_by_key(Region::to_string);
     regions.dedup();
@@ -59,8 +58,8 @@ pub async fn check(config: &Config) -> Vec<Check> {
 
     let (account, from, caller_id, geo, profile, balance) = tokio::join!(
         rest.account(),
-        OptionFuture::from(number(config, "twilio_from_number").map(|it| from_number(&rest, it))),
-        OptionFuture::from(number(config, "caller_id").map(|it| caller_id(&rest, it))),
+        OptionFuture::from(config.from_number.clone().map(|it| from_number(&rest, it))),
+        OptionFuture::from(config.caller_id.clone().map(|it| caller_id(&rest, it))),
         join_all(regions.into_iter().map(|region| geo_permission(&rest, region))),
         OptionFuture::from(needs_profile.then(|| profile(&rest))),
         balance(&rest),
@@ -81,8 +80,8 @@ pub async fn check(config: &Config) -> Vec<Check> {
 
 /// `None` if it cannot be known, for a reason that another check gives.
 pub async fn inbound(config: &Config) -> Option<InboundWebhook> {
-    let (rest, public) = (rest(config)?, config.public_url.clone()?);
-    let number = rest.number(&number(config, "twilio_from_number")?).await.ok()??;
+    let (rest, public) = (rest(config)?, config.public_url()?);
+    let number = rest.number(config.from_number.as_ref()?).await.ok()??;
     Some(InboundWebhook { rest, number, public })
 }
 
@@ -209,9 +208,5 @@ fn unknown(name: &str, error: RestError) -> Check {
 }
 
 fn rest(config: &Config) -> Option<Rest> {
-    Rest::new(&TwilioAccount::from_values(&config.values).ok()??).ok()
-}
-
-pub fn number(config: &Config, setting: &str) -> Option<Number> {
-    Number::parse(config.values.text(setting)?, config.region).ok()
+    Rest::new(config.twilio_account.as_ref()?).ok()
 }

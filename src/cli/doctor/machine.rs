@@ -5,7 +5,7 @@ use ghost_speech::models::Model;
 use jiff::Timestamp;
 
 use super::Check;
-use crate::config::Config;
+use crate::config::{Config, VoiceStack};
 use crate::providers::model::ChatModel;
 use crate::providers::voice;
 use crate::store::Store;
@@ -73,11 +73,11 @@ pub async fn model(config: &Config) -> Vec<Check> {
 }
 
 fn is_local(config: &Config) -> bool {
-    config.values.text("voice_stack") == Some("local")
+    config.settings.voice_stack == VoiceStack::Local
 }
 
 fn missing_models(config: &Config) -> Vec<Model> {
-    let second = (config.values.get("second_hearing") == Some(true)).then_some(Model::WhisperSmall);
+    let second = config.settings.second_hearing.then_some(Model::WhisperSmall);
     let cache = voice::model_cache(config);
     let wanted = [Model::WhisperBase, Model::Voice].into_iter().chain(second);
     wanted.filter(|model| is_local(config) && cache.path(*model).is_none()).collect()

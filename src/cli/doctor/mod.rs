@@ -17,7 +17,7 @@ use self::check::{Check, Status, within};
 use super::terminal;
 use crate::cli::Output;
 use crate::client::{Client, launch, reply_to};
-use crate::config::{Address, Config, Home, Problem, catalogue};
+use crate::config::{Address, Config, Home, NAMES, Problem, catalogue};
 use crate::control::gateway::Running;
 use crate::control::{Reply, Verdict};
 
@@ -50,14 +50,14 @@ pub async fn run(args: &Args, home: &Home, out: &Output) -> Result<bool> {
         retire_outdated_gateway(&config).await?;
     }
     let (gateway, running) = gateway(&config).await;
-    let user = account::number(&config, "user_number");
+    let user = config.user_number.clone();
     let rings_another =
         (running.as_ref().and_then(|it| it.user_number.as_ref()).zip(user.as_ref()))
             .is_some_and(|(theirs, ours)| theirs != ours);
     let tunnel_url = running.and_then(|running| running.tunnel_url);
     let mut values = config.values;
     if let Some(url) = &tunnel_url {
-        values.set("public_base_url", url.as_str())?;
+        values.set(NAMES.public_base_url, url.as_str())?;
     }
     let config = Config::new(home.clone(), values)?;
     let download = machine::offer_models(&config, agrees).await;

@@ -16,7 +16,7 @@ use crate::server::Prover;
 const LIMIT: Duration = Duration::from_secs(15);
 
 pub async fn check(config: &Config) -> Vec<Check> {
-    let Some(public) = &config.public_url else { return Vec::new() };
+    let Some(public) = &config.public_url() else { return Vec::new() };
     probe(config, public)
         .await
         .unwrap_or_else(|it| vec![Check::fail("public_http", format!("{it:#}"))])
@@ -49,7 +49,7 @@ async fn probe(config: &Config, public: &Url) -> Result<Vec<Check>> {
         ),
     );
     // A stand-in for Twilio may well reach what Twilio cannot.
-    let is_real = config.twilio.is_ok() && config.values.text("twilio_api_base_url").is_none();
+    let is_real = config.twilio.is_ok() && config.settings.twilio_api_base_url.is_none();
     if is_real && (public.scheme() != "https" || net::is_loopback(public)) {
         let text = "Twilio needs PUBLIC_BASE_URL to be an https address on the internet. \
                     `ghost serve --tunnel` gets one.";

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use ghost_policy::{Allowlist, Number};
 
 use crate::cli::config;
-use crate::config::{Config, Home, Origin, TwilioAccount, Values, catalogue};
+use crate::config::{Config, Home, NAMES, Origin, Values, catalogue};
 use crate::providers::twilio::{Rest, explain};
 use crate::providers::voice;
 
@@ -56,9 +56,9 @@ impl Draft {
             self.values = values;
             self.changes.insert(name, text);
         }
-        if name == "voice_stack" && !is_same {
+        if name == NAMES.voice_stack && !is_same {
             // One provider's models and voices mean nothing to another.
-            for old in ["stt_model", "tts_model", "voice"] {
+            for old in [NAMES.stt_model, NAMES.tts_model, NAMES.voice] {
                 if matches!(self.values.origin(old), Some(Origin::File { .. })) {
                     self.set(old, "")?;
                 }
@@ -70,34 +70,38 @@ impl Draft {
     /// `who` is numbers, `anyone` or `nobody`.
     pub fn allow(&mut self, who: &str) -> Result<()> {
         let list = match who.trim().to_lowercase().as_str() {
-            "anyone" | "anybody" | "everyone" | "all" => return self.set("allow_all", "true"),
+            "anyone" | "anybody" | "everyone" | "all" => return self.set(NAMES.allow_all, "true"),
             "nobody" | "none" => Allowlist::default(),
             _ => Allowlist::parse(who, self.config()?.region)?,
         };
         let numbers: Vec<_> = list.numbers().unwrap_or_default().iter().map(Number::e164).collect();
-        self.set("allowlist", &numbers.join(", "))?;
-        if self.values.get("allow_all") == Some(true) {
-            self.set("allow_all", "false")?;
+        self.set(NAMES.allowlist, &numbers.join(", "))?;
+        if self.config()?.settings.allow_all {
+            self.set(NAMES.allow_all, "false")?;
         }
         Ok(())
     }
 
     /// The secret that the chosen stack uses.
     pub fn stack_key(&self) -> Option<&'static str> {
-        match self.text("voice_stack")? {
-            "openai" => Some("openai_api_key"),
-            "deepgram" => Some("deepgram_api_key"),
-            "compatible" => Some("compatible_api_key"),
+        match self.text(NAMES.voice_stack)? {
+            "openai" => Some(NAMES.openai_api_key),
+            "deepgram" => Some(NAMES.deepgram_api_key),
+            "compatible" => Some(NAMES.compatible_api_key),
             _ => None,
         }
     }
 
     /// Saves what this set-up needs and only the environment holds, so that it outlives the shell.
     pub fn keep_environment(&mut self) -> Result<()> {
-        let phone =
-            ["twilio_account_sid", "twilio_auth_token", "twilio_from_number", "public_base_url"];
+        let phone = [
+            NAMES.twilio_account_sid,
+            NAMES.twilio_auth_token,
+            NAMES.twilio_from_number,
+            NAMES.public_base_url,
+        ];
         // Half an account is some other program's.
-        let has_account = TwilioAccount::from_values(&self.values)?.is_some();
+        let has_account = self.config()?.twilio_account.is_some();
         for name in phone.into_iter().filter(|_| has_account).chain(self.stack_key()) {
             if let Some(Origin::Variable(_)) = self.values.origin(name) {
                 let text = self.text(name).unwrap_or_default().to_owned();
@@ -115,10 +119,11 @@ impl Draft {
     /// Tries the key of each stack that is newly chosen, or has a new key or address.
     pub async fn check_keys(&self) -> Result<()> {
         for stack in ["openai", "deepgram", "compatible"] {
-            let is_chosen = self.touches("voice_stack") && self.text("voice_stack") == Some(stack);
+            let is_chosen =
+                self.touches(NAMES.voice_stack) && self.text(NAMES.voice_stack) == Some(stack);
             if is_chosen || self.touches(stack) {
                 let mut trial = self.clone();
-                trial.values.set("voice_stack", stack)?;
+                trial.values.set(NAMES.voice_stack, stack)?;
                 voice::check_key(&trial.config()?).await.map_err(anyhow::Error::msg)?;
             }
         }
@@ -142,7 +147,7 @@ impl Draft {
     }
 
     pub async fn check_from_number(&self) -> Result<()> {
-        let (Some(rest), Some(from)) = (self.rest()?, self.text("twilio_from_number")) else {
+        let (Some(rest), Some(from)) = (self.rest()?, self.text(NAMES.twilio_from_number)) else {
             return Ok(());
         };
         let from = Number::parse(from, self.config()?.region)?;
@@ -168,12 +173,12 @@ impl Draft {
     }
 
     fn rest(&self) -> Result<Option<Rest>> {
-        if let Some(account) = TwilioAccount::from_values(&self.values)? {
+        if let Some(account) = self.config()?.twilio_account {
             return Rest::new(&account).map(Some);
         }
         let given = |name: &&str| self.changes.get(*name).is_some_and(|text| !text.is_empty());
         ensure!(
-            !["twilio_account_sid", "twilio_auth_token"].iter().any(given),
+            ![NAMES.twilio_account_sid, NAMES.twilio_auth_token].iter().any(given),
             "Twilio needs both TWILIO_ACCOUNT_SID and TWILIO_AUTH_TOKEN."
         );
         Ok(None)

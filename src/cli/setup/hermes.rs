@@ -14,17 +14,13 @@ pub fn key(setting: &str) -> Option<String> {
     let text = crate::text::read(&home.join(".env"), MAX_ENV_BYTES).ok()?;
     let setting = catalogue::find(setting).ok()?;
     let entries = assignments(&text).filter_map(|(_, entry)| entry);
-    let (_, value) = entries.filter(|(name, _)| setting.aliases.contains(name)).last()?;
-    setting.normalise(value).ok().filter(|value| !value.is_empty())
+    let (_, value) = entries.filter(|(name, _)| setting.aliases.contains(&name.as_str())).last()?;
+    setting.normalise(&value).ok().filter(|value| !value.is_empty())
 }
 
 /// The number of each line that is not blank or a comment, and its name and value if it has them.
-pub fn assignments(text: &str) -> impl Iterator<Item = (usize, Option<(&str, &str)>)> {
-    let lines = (1..).zip(text.lines().map(str::trim));
-    lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).map(|(number, line)| {
-        let entry = line.trim_start_matches("export ").split_once('=').map(|(name, value)| {
-            (name.trim(), value.split_once(" #").map_or(value, |(value, _comment)| value))
-        });
-        (number, entry)
-    })
+/// The parser's errors are dropped, because they quote the line.
+pub fn assignments(text: &str) -> impl Iterator<Item = (usize, Option<(String, String)>)> {
+    let parse = |line: &str| dotenvy::from_read_iter(line.as_bytes()).next();
+    (1..).zip(text.lines()).filter_map(move |(number, line)| Some((number, parse(line)?.ok())))
 }

@@ -10,7 +10,7 @@ use serde_json::json;
 use self::draft::Draft;
 use super::terminal;
 use crate::cli::Output;
-use crate::config::{Home, catalogue};
+use crate::config::{Home, NAMES, catalogue};
 use crate::control::Reply;
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -81,13 +81,13 @@ pub async fn run(args: &Args, home: &Home, out: &Output) -> Result<bool> {
 
 async fn take_flags(args: &Args, draft: &mut Draft) -> Result<()> {
     for (name, value) in [
-        ("user_name", &args.name),
-        ("user_number", &args.number),
-        ("voice_stack", &args.stack),
-        ("compatible_url", &args.compatible_url),
-        ("twilio_account_sid", &args.account_sid),
-        ("twilio_from_number", &args.from_number),
-        ("public_base_url", &args.public_url),
+        (NAMES.user_name, &args.name),
+        (NAMES.user_number, &args.number),
+        (NAMES.voice_stack, &args.stack),
+        (NAMES.compatible_url, &args.compatible_url),
+        (NAMES.twilio_account_sid, &args.account_sid),
+        (NAMES.twilio_from_number, &args.from_number),
+        (NAMES.public_base_url, &args.public_url),
     ] {
         if let Some(value) = value {
             draft.set(name, value)?;
@@ -99,8 +99,8 @@ async fn take_flags(args: &Args, draft: &mut Draft) -> Result<()> {
     if args.secrets_stdin {
         take_secrets(draft)?;
     }
-    let has_account = draft.text("twilio_account_sid").is_some();
-    let token = has_account.then_some("twilio_auth_token");
+    let has_account = draft.text(NAMES.twilio_account_sid).is_some();
+    let token = has_account.then_some(NAMES.twilio_auth_token);
     for name in draft.stack_key().into_iter().chain(token) {
         let wanted = args.reuse_hermes_keys && draft.text(name).is_none();
         if let Some(key) = wanted.then(|| hermes::key(name)).flatten() {
@@ -118,8 +118,8 @@ async fn take_flags(args: &Args, draft: &mut Draft) -> Result<()> {
         return Ok(());
     }
     let Some(owned) = draft.check_account().await? else { return Ok(()) };
-    match (draft.text("twilio_from_number"), &owned[..]) {
-        (None, [only]) => draft.set("twilio_from_number", only)?,
+    match (draft.text(NAMES.twilio_from_number), &owned[..]) {
+        (None, [only]) => draft.set(NAMES.twilio_from_number, only)?,
         (None, [_, _, ..]) => bail!("The account has several numbers. Choose with --from-number."),
         _ => draft.check_from_number().await?,
     }
@@ -131,11 +131,11 @@ fn take_secrets(draft: &mut Draft) -> Result<()> {
         .context("Cannot read standard input")?;
     for (number, entry) in hermes::assignments(&text) {
         // The line is not repeated, because it may be a bare key.
-        let known = entry.and_then(|(name, value)| Some((catalogue::find(name).ok()?, value)));
+        let known = entry.and_then(|(name, value)| Some((catalogue::find(&name).ok()?, value)));
         let (setting, value) = known.with_context(|| {
             format!("Line {number} of standard input must be like TWILIO_AUTH_TOKEN=value")
         })?;
-        draft.set(setting.name, value)?;
+        draft.set(setting.name, &value)?;
     }
     Ok(())
 }

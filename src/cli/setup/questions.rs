@@ -5,6 +5,7 @@ use anyhow::{Result, ensure};
 use super::draft::Draft;
 use super::hermes;
 use crate::cli::terminal::{self, Cancelled, complain, confirm, say};
+use crate::config::NAMES;
 use crate::control::Reply;
 
 /// The answer that clears a setting.
@@ -20,8 +21,8 @@ pub async fn ask(draft: &mut Draft) -> Result<()> {
     say(
         "Enter keeps what is in [brackets] or skips, and - clears. Nothing is saved until the end.\n",
     );
-    plain(draft, "user_name", "Your name")?;
-    plain(draft, "user_number", "Your phone number, with its country code")?;
+    plain(draft, NAMES.user_name, "Your name")?;
+    plain(draft, NAMES.user_number, "Your phone number, with its country code")?;
     until_sound(draft, stack).await?;
     say("\nPhone calls need a paid Twilio account. Without one, calls run in the browser.");
     if let Some(owned) = until_sound(draft, account).await? {
@@ -30,7 +31,7 @@ pub async fn ask(draft: &mut Draft) -> Result<()> {
             until_sound(draft, async |draft| from_number(draft, &owned).await).await?;
         }
         say("\nTwilio must reach this machine. Skip this if you will use `ghost serve --tunnel`.");
-        plain(draft, "public_base_url", "Public address, such as https://ghost.example.com")?;
+        plain(draft, NAMES.public_base_url, "Public address, such as https://ghost.example.com")?;
         say("\nGhost dials only whom you allow, and never an emergency, short or premium number.");
         until_sound(draft, async |draft| allowlist(draft)).await?;
     }
@@ -63,37 +64,45 @@ async fn until_sound<T>(
 async fn stack(draft: &mut Draft) -> Result<()> {
     say("\nWhat should hear and speak?");
     let listed = STACKS.map(|(name, about)| format!("{name:<12}{about}"));
-    let answer = choose("Voice stack", &listed, draft.text("voice_stack"))?;
-    draft.set("voice_stack", &answer)?;
-    if draft.text("voice_stack") == Some("compatible") {
-        plain(draft, "compatible_url", "The server's address, such as http://10.0.0.5:8000/v1")?;
+    let answer = choose("Voice stack", &listed, draft.text(NAMES.voice_stack))?;
+    draft.set(NAMES.voice_stack, &answer)?;
+    if draft.text(NAMES.voice_stack) == Some("compatible") {
+        plain(
+            draft,
+            NAMES.compatible_url,
+            "The server's address, such as http://10.0.0.5:8000/v1",
+        )?;
     }
     let Some(key) = draft.stack_key() else { return Ok(()) };
-    secret(draft, key, if key == "compatible_api_key" { "API key, if any" } else { "API key" })?;
+    secret(
+        draft,
+        key,
+        if key == NAMES.compatible_api_key { "API key, if any" } else { "API key" },
+    )?;
     draft.check_keys().await
 }
 
 async fn account(draft: &mut Draft) -> Result<Option<Vec<String>>> {
-    plain(draft, "twilio_account_sid", "Twilio Account SID")?;
-    if draft.text("twilio_account_sid").is_none() {
-        draft.set("twilio_auth_token", "")?;
+    plain(draft, NAMES.twilio_account_sid, "Twilio Account SID")?;
+    if draft.text(NAMES.twilio_account_sid).is_none() {
+        draft.set(NAMES.twilio_auth_token, "")?;
         return Ok(None);
     }
-    secret(draft, "twilio_auth_token", "Twilio Auth Token")?;
+    secret(draft, NAMES.twilio_auth_token, "Twilio Auth Token")?;
     draft.check_account().await
 }
 
 async fn from_number(draft: &mut Draft, owned: &[String]) -> Result<()> {
     say("\nThe account's numbers:");
-    let default = draft.text("twilio_from_number").or(owned.first().map(String::as_str));
+    let default = draft.text(NAMES.twilio_from_number).or(owned.first().map(String::as_str));
     let answer = choose("Call from", owned, default)?;
-    draft.set("twilio_from_number", &answer)?;
+    draft.set(NAMES.twilio_from_number, &answer)?;
     draft.check_from_number().await
 }
 
 fn allowlist(draft: &mut Draft) -> Result<()> {
-    let anyone = (draft.text("allow_all") == Some("true")).then_some("anyone");
-    let current = anyone.or(draft.text("allowlist")).unwrap_or("nobody");
+    let anyone = (draft.text(NAMES.allow_all) == Some("true")).then_some("anyone");
+    let current = anyone.or(draft.text(NAMES.allowlist)).unwrap_or("nobody");
     match terminal::ask("Who may be dialled (numbers with commas, or anyone)", Some(current))?
         .as_str()
     {

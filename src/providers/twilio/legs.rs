@@ -1,15 +1,12 @@
 //! Watching and ending legs, which takes the account's credentials and no public address.
 
-use std::time::Duration;
-
+use backon::Retryable;
 use futures_util::future::join_all;
 use ghost_copilot::call::{LegReport, PhoneInput, PhoneOutput, Side, View};
 
 use super::rest::CallResource;
 use super::{Rest, RestError};
-
-/// Ending a leg twice does no harm, so it is retried, within the second that `hangup` promises.
-const HANG_UP_RETRIES: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(300)];
+use crate::net;
 
 impl Rest {
     pub async fn poll(&self, sid: &str) -> Result<Option<LegReport>, RestError> {
@@ -18,16 +15,12 @@ impl Rest {
 
     /// Ends a leg, ringing or answered. It is no error if it had ended already.
     pub async fn hang_up(&self, sid: &str) -> Result<(), RestError> {
-        let (path, mut retries) = (format!("Calls/{sid}.json"), HANG_UP_RETRIES.into_iter());
-        loop {
-            match (self.update(&path, &[("Status", "completed")]).await, retries.next()) {
-                (Err(error), _) if error.is_gone() => return Ok(()),
-                (Err(RestError::Unknown | RestError::Unreachable), Some(wait)) => {
-                    tokio::time::sleep(wait).await;
-                }
-                (result, _) => return result,
-            }
-        }
+        let path = format!("Calls/{sid}.json");
+        // Ending a leg twice does no harm, so it is retried, within the second that `hangup` has.
+        let ended = (|| self.update(&path, &[("Status", "completed")]))
+            .retry(net::backoff().with_max_times(2))
+            .when(|error| matches!(error, RestError::Unknown | RestError::Unreachable));
+        ended.await.or_else(|error| if error.is_gone() { Ok(()) } else { Err(error) })
     }
 
     /// Ends every leg that the log of a call shows to be up.

@@ -11,12 +11,13 @@ mod rest;
 
 pub mod urls;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
 use ghost_webhooks::Validator;
 use parking_lot::Mutex;
-use secrecy::ExposeSecret;
+use secrecy::{ExposeSecret, SecretString};
 use tokio::time::Instant;
 
 pub use self::account::{Inbound, OwnedNumber};
@@ -29,35 +30,54 @@ use crate::config::{Config, TwilioConfig};
 /// Answering a caller to apologise is billed, and refusing them with a busy tone is not.
 const APOLOGIES_PER_HOUR: usize = 10;
 
+#[derive(Clone)]
 pub struct Twilio {
     pub config: TwilioConfig,
     pub rest: Rest,
     pub urls: Urls,
-    pub webhooks: Validator,
-    /// Twilio opens sockets over TLS alone, whatever the public address's scheme.
-    pub sockets: Validator,
     pub max_call_s: u32,
-    apologies: Mutex<Vec<Instant>>,
+    webhook_key: Option<SecretString>,
+    apologies: Arc<Mutex<Vec<Instant>>>,
 }
 
 impl Twilio {
     pub fn new(twilio: &TwilioConfig, config: &Config) -> Result<Self> {
-        let validator = |base: &str| -> Result<Validator> {
-            let validator = Validator::new(base, twilio.account.auth_token.expose_secret())?;
-            Ok(match config.values.text("twilio_webhook_key") {
-                Some(key) => validator.with_shared_key(key)?,
-                None => validator,
-            })
-        };
-        let base = twilio.public_url.as_str();
-        Ok(Self {
+        let (public, key) = (twilio.public_url.clone(), config.home.signing_key()?);
+        let twilio = Self {
             rest: Rest::new(&twilio.account)?,
-            urls: Urls::new(twilio.public_url.clone(), config.home.signing_key()?),
-            webhooks: validator(base)?,
-            sockets: validator(&base.replacen("http://", "https://", 1))?,
-            max_call_s: config.call.max_call.as_secs().try_into()?,
+            urls: Urls::new(public, config.tunnel.clone(), key),
+            max_call_s: config.settings.max_call_s,
             config: twilio.clone(),
-            apologies: Mutex::default(),
+            webhook_key: config.settings.twilio_webhook_key.clone(),
+            apologies: Arc::default(),
+        };
+        twilio.webhooks()?;
+        Ok(twilio)
+    }
+
+    /// The same account and address, with the numbers and limits that `config` has.
+    pub fn for_call(&self, config: &Config) -> Arc<Self> {
+        let mut twilio = Self { max_call_s: config.settings.max_call_s, ..self.clone() };
+        if let Ok(current) = &config.twilio {
+            twilio.config = TwilioConfig { account: twilio.config.account, ..current.clone() };
+        }
+        Arc::new(twilio)
+    }
+
+    pub fn webhooks(&self) -> Result<Validator> {
+        self.validator(self.urls.public().as_str())
+    }
+
+    /// Twilio opens sockets over TLS alone, whatever the public address's scheme.
+    pub fn sockets(&self) -> Result<Validator> {
+        self.validator(&self.urls.public().as_str().replacen("http://", "https://", 1))
+    }
+
+    fn validator(&self, base: &str) -> Result<Validator> {
+        let validator = Validator::new(base, self.config.account.auth_token.expose_secret())?;
+        Ok(match &self.webhook_key {
+            Some(key) => validator.with_shared_key(key.expose_secret())?,
+            None => validator,
         })
     }
 

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use backon::Retryable;
 use ghost_copilot::call::{LegReport, LegStatus};
 use ghost_webhooks::{CallSid, CallStatus};
 use jiff::Timestamp;
@@ -21,11 +22,10 @@ const API_URL: &str = "https://api.twilio.com";
 const TIMEOUT: Duration = Duration::from_secs(10);
 /// A page of fifty calls is about a tenth of this.
 const MAX_REPLY_BYTES: usize = 1024 * 1024;
-/// A 429 is the one refusal that is both safe and useful to retry.
-const RATE_LIMIT_WAITS: [Duration; 2] = [Duration::from_millis(300), Duration::from_secs(1)];
 
 pub type Form<'a> = [(&'a str, &'a str)];
 
+#[derive(Clone)]
 pub struct Rest {
     http: reqwest::Client,
     account: TwilioAccount,
@@ -96,15 +96,11 @@ impl Rest {
         &self,
         request: impl Fn() -> RequestBuilder,
     ) -> Result<T, RestError> {
-        for wait in RATE_LIMIT_WAITS {
-            match self.send_once(request()).await {
-                Err(RestError::Refused { status: 429, code: None | Some(20429) }) => {
-                    tokio::time::sleep(wait).await;
-                }
-                other => return other,
-            }
-        }
-        self.send_once(request()).await
+        // A 429 is the one refusal that is both safe and useful to retry.
+        let is_rate_limit = |error: &RestError| {
+            matches!(error, RestError::Refused { status: 429, code: None | Some(20429) })
+        };
+        (|| self.send_once(request())).retry(net::backoff()).when(is_rate_limit).await
     }
 
     async fn send_once<T: DeserializeOwned>(

@@ -11,24 +11,31 @@ use sha2::Sha256;
 use subtle::ConstantTimeEq;
 use url::Url;
 
+use crate::config::TunnelUrl;
 use crate::net;
 use crate::store::CallId;
 
 /// The name of the `<Parameter>` that carries a stream's token.
 pub const TOKEN_PARAMETER: &str = "token";
 
+#[derive(Clone)]
 pub struct Urls {
-    public: Url,
+    configured: Url,
+    tunnel: TunnelUrl,
     key: SecretString,
 }
 
 impl Urls {
-    pub fn new(public: Url, key: SecretString) -> Self {
-        Self { public, key }
+    pub fn new(configured: Url, tunnel: TunnelUrl, key: SecretString) -> Self {
+        Self { configured, tunnel, key }
+    }
+
+    pub fn public(&self) -> Url {
+        self.tunnel.get().unwrap_or_else(|| self.configured.clone())
     }
 
     pub fn call(&self, id: &CallId, rest: &str) -> String {
-        net::under(&self.public, &format!("twilio/calls/{id}/{rest}")).into()
+        net::under(&self.public(), &format!("twilio/calls/{id}/{rest}")).into()
     }
 
     pub fn leg(&self, id: &CallId, side: Side, hook: &str) -> String {
@@ -36,7 +43,7 @@ impl Urls {
     }
 
     pub fn ringback(&self) -> String {
-        net::under(&self.public, "twilio/ringback.wav").into()
+        net::under(&self.public(), "twilio/ringback.wav").into()
     }
 
     pub fn media(&self, id: &CallId) -> String {
@@ -44,7 +51,7 @@ impl Urls {
     }
 
     pub fn test_call(&self, id: &str, rest: &str) -> String {
-        net::under(&self.public, &format!("twilio/test/{id}/{rest}")).into()
+        net::under(&self.public(), &format!("twilio/test/{id}/{rest}")).into()
     }
 
     /// Derived, not stored, so that a repeated fetch or a restarted gateway gives the same one.

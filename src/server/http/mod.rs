@@ -5,6 +5,7 @@
 //! on has a slot in a [`PendingConnections`], where the newest pushes out the oldest.
 
 mod pending;
+mod rate_limit;
 mod socket;
 mod unauthorised;
 
@@ -30,6 +31,7 @@ use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 
 use self::pending::{Connection, PendingConnections};
+pub use self::rate_limit::RateLimit;
 use self::socket::Socket;
 use self::unauthorised::UnauthorisedLimit;
 pub use self::unauthorised::{client_address, not_found};

@@ -1,14 +1,14 @@
 //! The rate of requests that prove nothing. One with a token, a signature or a link is never
 //! counted, so nobody can use up the allowance of someone at the same address.
 
-use std::hash::{BuildHasher, RandomState};
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::num::NonZeroU32;
 
 use axum::Extension;
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
-use governor::{DefaultKeyedRateLimiter, Quota};
+
+use super::RateLimit;
 
 /// Far above what mistyped links and a misconfigured webhook bring.
 const REFUSALS_PER_SECOND: NonZeroU32 = NonZeroU32::new(30).unwrap();
@@ -16,34 +16,22 @@ const REFUSAL_BURST: NonZeroU32 = NonZeroU32::new(300).unwrap();
 
 pub(super) struct UnauthorisedLimit {
     trust_proxy: bool,
-    hasher: RandomState,
-    refusals: DefaultKeyedRateLimiter<ClientKey>,
+    refusals: RateLimit,
 }
-
-/// A hash of an address, short so that no number of addresses can fill the memory.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct ClientKey(u16);
 
 impl UnauthorisedLimit {
     pub fn new(trust_proxy: bool) -> Self {
-        let quota = Quota::per_second(REFUSALS_PER_SECOND).allow_burst(REFUSAL_BURST);
-        let refusals = DefaultKeyedRateLimiter::keyed(quota);
-        Self { trust_proxy, hasher: RandomState::new(), refusals }
+        Self { trust_proxy, refusals: RateLimit::new(REFUSALS_PER_SECOND, REFUSAL_BURST) }
     }
 
-    pub fn client(&self, headers: &HeaderMap, peer: SocketAddr) -> ClientKey {
-        let address = client_address(headers, peer, self.trust_proxy);
-        ClientKey(self.hasher.hash_one(address) as u16)
+    pub fn client(&self, headers: &HeaderMap, peer: SocketAddr) -> IpAddr {
+        client_address(headers, peer, self.trust_proxy)
     }
 
     /// The response, unless it is one refusal too many.
-    pub fn count(&self, client: ClientKey, response: Response) -> Response {
+    pub fn count(&self, client: IpAddr, response: Response) -> Response {
         let is_refusal = response.extensions().get::<Unauthorised>().is_some();
-        if !is_refusal || self.refusals.check_key(&client).is_ok() {
-            return response;
-        }
-        (StatusCode::TOO_MANY_REQUESTS, [(header::RETRY_AFTER, "1")], "Too many requests\n")
-            .into_response()
+        is_refusal.then(|| self.refusals.refusal(client)).flatten().unwrap_or(response)
     }
 }
 

@@ -26,10 +26,11 @@ impl FromRequest<Services> for Signed {
 
     async fn from_request(request: Request, services: &Services) -> Result<Self, Response> {
         let Some(twilio) = &services.providers.twilio else { return Err(not_found().await) };
+        let Ok(validator) = twilio.webhooks() else { return Err(not_found().await) };
         let (parts, body) = request.into_parts();
         let is_too_large = body.size_hint().lower() > MAX_BODY_BYTES as u64;
         let verified = match axum::body::to_bytes(body, MAX_BODY_BYTES).await {
-            Ok(body) => twilio.webhooks.verify(unverified(&parts, &body)),
+            Ok(body) => validator.verify(unverified(&parts, &body)),
             Err(_) if is_too_large => Err(Rejection::TooLarge),
             // A connection that broke off says nothing about the set-up.
             Err(_) => return Err(not_found().await),
@@ -46,7 +47,8 @@ impl FromRequestParts<Services> for SignedUpgrade {
 
     async fn from_request_parts(parts: &mut Parts, services: &Services) -> Result<Self, Response> {
         let Some(twilio) = &services.providers.twilio else { return Err(not_found().await) };
-        match twilio.sockets.verify_upgrade(unverified(parts, &[])) {
+        let Ok(validator) = twilio.sockets() else { return Err(not_found().await) };
+        match validator.verify_upgrade(unverified(parts, &[])) {
             Ok(()) => Ok(Self),
             Err(rejection) => Err(refuse(&rejection).await),
         }
