@@ -4,18 +4,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
-use ghost_copilot::Outcome;
-use ghost_copilot::call::{Call, Input, Mode, NoticeKind, Opening, View};
+use ghost_copilot::call::{Call, Input, Mode, NoticeKind, Opening};
 use ghost_policy::{Number, PastIncoming, Permit, Usage};
 use jiff::Timestamp;
 use tokio_util::sync::CancellationToken;
 
 use super::handle::Request;
+use super::log::last_time;
 use super::plan::{today_in, users_zone};
 use super::{CallHandle, Plan, Registry, Supervisor};
 use crate::config::Config;
 use crate::providers::Providers;
-use crate::store::{CallId, CallRow, Store};
+use crate::store::{CallRow, Store};
 
 pub struct Admission {
     config: Arc<Config>,
@@ -66,7 +66,8 @@ impl Admission {
             incoming: false,
             voice_stack: self.providers.voice.name().to_owned(),
         };
-        self.open(opening, &plan.facts, plan.callee.clone(), permit, None).await
+        let row = CallRow::new(false, plan.callee.clone(), plan.party.clone(), plan.zone.clone());
+        self.open(row, plan.party.clone(), opening, &plan.facts, permit, None).await
     }
 
     /// Someone is calling the Twilio number. `from` is theirs to choose, so it earns no trust.
@@ -89,31 +90,32 @@ impl Admission {
             &usage,
             &earlier,
         )?;
+        let zone = users_zone(&self.config, None)?;
         let opening = Opening {
             mode: Mode::Twilio,
             goal: self.config.settings.incoming_goal.clone(),
-            today: Some(today_in(&users_zone(&self.config, None)?)),
+            today: Some(today_in(&zone)),
             callee_label: caller.as_ref().map(Number::to_string),
             incoming: true,
             voice_stack: self.providers.voice.name().to_owned(),
         };
-
-        self.open(opening, "", caller, Some(permit), Some(sid)).await
+        let row = CallRow::new(true, caller.clone(), caller.clone(), zone);
+        self.open(row, caller, opening, "", Some(permit), Some(sid)).await
     }
 
     async fn open(
         &self,
+        row: CallRow,
+        party: Option<Number>,
         opening: Opening,
         facts: &str,
-        far_number: Option<Number>,
         permit: Option<Permit>,
         incoming_leg: Option<&str>,
     ) -> Result<Arc<CallHandle>> {
-        let last_time = match &far_number {
-            Some(number) => self.promised_last_time(number).await.unwrap_or_default(),
+        let last_time = match &party {
+            Some(number) => last_time(&self.store, number).await.unwrap_or_default(),
             None => None,
         };
-        let incoming = opening.incoming;
         let mut call = Call::new(opening, facts, self.config.call.clone())?;
         if let Some(text) = last_time {
             call.handle_input(Input::Notice { kind: NoticeKind::LastTime, text }, Duration::ZERO);
@@ -121,8 +123,6 @@ impl Admission {
         if let Some(sid) = incoming_leg {
             call.script_for_far(sid, Duration::ZERO);
         }
-        let row =
-            CallRow { id: CallId::random(), started_at: Timestamp::now(), incoming, far_number };
         let handle = self.supervisor.launch(row, call, Vec::new(), permit);
         handle.ask(Request::Barrier).await;
         handle.journal.caught_up().await;
@@ -149,26 +149,5 @@ impl Admission {
             age: now.duration_since(at).unsigned_abs(),
         };
         Ok(self.store.usage(true, now).await?.into_iter().map(past).collect())
-    }
-
-    /// What the latest call with this number that settled anything came to.
-    async fn promised_last_time(&self, number: &Number) -> Result<Option<String>> {
-        for earlier in self.store.calls_with(number).await? {
-            let summary =
-                View::of(&self.store.log(&earlier.id).await?).and_then(|view| view.summary);
-            let settled = |outcome| matches!(outcome, Outcome::Agreed | Outcome::Partial);
-            let Some(summary) = summary.filter(|summary| settled(summary.outcome)) else {
-                continue;
-            };
-            let day = earlier
-                .started_at
-                .to_zoned_datetime(jiff::tz::TimeZone::system())
-                .strftime("%-d %b");
-            let reference =
-                summary.terms.reference.filter(|it| !summary.agreed.contains(it.as_str()));
-            let reference = reference.map(|it| format!(" Reference {it}.")).unwrap_or_default();
-            return Ok(Some(format!("Last time ({day}): {}{reference}", summary.agreed)));
-        }
-        Ok(None)
     }
 }
