@@ -14,16 +14,23 @@ macro_rules! embed {
 }
 
 const FILES: &[(&str, &str)] = embed![
+    "agenda.js",
     "audio.js",
+    "base.css",
+    "captions.js",
     "connection.js",
     "controls.js",
     "copilot.js",
     "dom.js",
+    "follow-up.js",
+    "format.js",
     "icon.svg",
+    "keypad.js",
     "main.js",
     "page.css",
     "signal.js",
     "summary.js",
+    "wake-lock.js",
     "worklet.js"
 ];
 

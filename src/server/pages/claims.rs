@@ -1,5 +1,5 @@
-//! Makes links one-time. Each side of a call has one claim: the first tab to join with a link takes
-//! it, that tab alone may come back, and only a newer link can take it away.
+//! Makes links one-time. Each side of a call has one claim: the first browser to join with a link
+//! takes it, that one alone may come back, and only a newer link can take it away.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -25,7 +25,7 @@ const MIN_KEY_CHARS: usize = 16;
 #[derive(Deserialize)]
 pub struct Credentials {
     pub link: String,
-    /// Made up by the tab, so that a Join whose answer was lost can simply be repeated.
+    /// Made up by the browser, so that a Join whose answer was lost can simply be repeated.
     pub key: String,
 }
 
@@ -60,8 +60,8 @@ impl Claims {
         Ok(judge(self.taken.lock().get(&place), link, shown))
     }
 
-    /// Spends an unused link. Of two tabs that race for it, one is told `false`.
-    pub fn take(&self, link: &Link, shown: &Credentials, handle: &Arc<CallHandle>) -> bool {
+    /// Spends an unused link. Of two browsers that race for it, one is told `false`.
+    pub fn take(&self, link: &Link, shown: &Credentials, live: Option<Arc<CallHandle>>) -> bool {
         let place = (link.call.clone(), link.side());
         let mut taken = self.taken.lock();
         let state = judge(taken.get(&place), link, shown);
@@ -69,7 +69,7 @@ impl Claims {
             let claim = LinkClaim { minted_at: link.minted_at, holder: shown.digest() };
             taken.retain(|_, claim| links::is_current(claim.minted_at));
             taken.insert(place, claim);
-            tokio::spawn(save(self.store.clone(), Arc::clone(handle), link.side(), claim));
+            tokio::spawn(save(self.store.clone(), link.clone(), claim, live));
         }
         state != LinkState::Spent
     }
@@ -91,8 +91,9 @@ fn judge(claim: Option<&LinkClaim>, link: &Link, shown: &Credentials) -> LinkSta
 }
 
 /// A failing store keeps nobody out of a call.
-async fn save(store: Store, handle: Arc<CallHandle>, side: Side, claim: LinkClaim) {
-    while store.save_claim(&handle.row.id, side, claim).await.is_err() && !handle.has_ended() {
+async fn save(store: Store, link: Link, claim: LinkClaim, live: Option<Arc<CallHandle>>) {
+    let is_going = || live.as_ref().is_some_and(|handle| !handle.has_ended());
+    while store.save_claim(&link.call, link.side(), claim).await.is_err() && is_going() {
         tokio::time::sleep(RETRY_EVERY).await;
     }
 }

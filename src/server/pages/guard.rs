@@ -16,8 +16,8 @@ use super::Pages;
 use crate::control::links::{self, Link, Purpose};
 use crate::server::http::{client_address, not_found};
 
-/// Opening a page and joining takes about fifteen requests, so this is six pages at once.
-const BURST: NonZeroU32 = NonZeroU32::new(100).unwrap();
+/// Opening a page and joining takes about twenty-five requests, so this is six pages at once.
+const BURST: NonZeroU32 = NonZeroU32::new(150).unwrap();
 /// Faster than anyone taps a keypad.
 const PER_SECOND: NonZeroU32 = NonZeroU32::new(10).unwrap();
 /// Clients are hashed into this many allowances, so memory is the same however many there are.

@@ -8,6 +8,7 @@ mod claims;
 mod guard;
 mod microphone;
 mod relay;
+mod repeats;
 mod sink;
 mod socket;
 
@@ -20,7 +21,7 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
-use ghost_copilot::call::{Command, Mode};
+use ghost_copilot::call::{Command, Event, Mode, Record};
 use ghost_policy::Role;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -28,6 +29,7 @@ use serde_json::{Value, json};
 use self::claims::{Claims, Credentials, LinkState};
 use self::guard::Limiter;
 use self::relay::Relays;
+use self::repeats::Repeats;
 use super::Services;
 use super::api::to_the_end;
 use super::http::not_found;
@@ -49,6 +51,7 @@ struct Pages {
     signer: Signer,
     claims: Claims,
     relays: Relays,
+    repeats: Repeats,
     limiter: Limiter,
 }
 
@@ -71,6 +74,7 @@ struct ActionRequest {
     #[serde(flatten)]
     shown: Credentials,
     action: Action,
+    tap: Option<String>,
 }
 
 type Shared = State<Arc<Pages>>;
@@ -85,11 +89,12 @@ pub(super) fn router(services: &Services) -> Result<Router<Services>> {
         signer: Signer::of(&services.config.home)?,
         claims: Claims::new(services.store.clone()),
         relays: Relays::default(),
+        repeats: Repeats::default(),
         limiter: Limiter::default(),
     });
     Ok(Router::new()
         .route("/call", get(assets::page))
-        .route("/call/{file}", get(assets::file))
+        .route("/call/{*file}", get(assets::file))
         .route("/call/socket", get(socket::upgrade))
         .route("/call/peek", post(async |pages, body| answer(peek(pages, body).await).await))
         .route("/call/join", post(async |pages, body| answer(join(pages, body).await).await))
@@ -108,13 +113,13 @@ async fn peek(State(pages): Shared, body: Body<Credentials>) -> Result<Response,
 async fn join(State(pages): Shared, body: Body<Credentials>) -> Result<Response, Denied> {
     let Json(shown) = body?;
     let mut participant = pages.identify(&shown).await?;
-    if let Some(handle) = &participant.call.live {
-        let is_newcomer = !participant.joined;
-        participant.joined = pages.claims.take(&participant.link, &shown, handle);
-        if is_newcomer && participant.joined && handle.mode == Mode::Room {
-            // The earpiece was on the other device. A call that has ended refuses, harmlessly.
-            let _ = handle.command(Command::Earpiece(false)).await;
-        }
+    let is_newcomer = !participant.joined;
+    let live = participant.call.live.clone();
+    participant.joined = pages.claims.take(&participant.link, &shown, live.clone());
+    let room = live.filter(|handle| handle.mode == Mode::Room);
+    if let Some(handle) = room.filter(|_| is_newcomer && participant.joined) {
+        // The earpiece was on the other device. A call that has ended refuses, harmlessly.
+        let _ = handle.command(Command::Earpiece(false)).await;
     }
     let participant = participant.if_joined()?;
     let pass = [(header::SET_COOKIE, guard::pass_cookie(&pages, &participant.link))];
@@ -122,11 +127,14 @@ async fn join(State(pages): Shared, body: Body<Credentials>) -> Result<Response,
 }
 
 async fn act(State(pages): Shared, body: Body<ActionRequest>) -> Result<Response, Denied> {
-    let Json(ActionRequest { shown, action }) = body?;
+    let Json(ActionRequest { shown, action, tap }) = body?;
     let Participant { link, call, .. } = pages.identify(&shown).await?.if_joined()?;
     match (link.bearer, action) {
         (Bearer::You(asker), action) => {
-            let work = async move { pages.actions.act(asker, Some(&link.call), action).await };
+            let work = async move {
+                let work = pages.actions.act(asker, Some(&link.call), action.clone());
+                pages.repeats.once(&link.call, &action, tap.as_deref(), work).await
+            };
             // A refusal is an answer too, so that a 404 always means that the claim is lost.
             let reply = to_the_end(work).await.unwrap_or_else(Reply::from);
             Ok(Json(reply.to_json()).into_response())
@@ -157,23 +165,31 @@ impl Pages {
         let call = self.registry.find(Some(&link.call)).await?.ok_or(Denied::Refused)?;
         match state {
             LinkState::Joined => Ok(Participant { link, call, joined: true }),
-            LinkState::Unused if is_going(&call) => Ok(Participant { link, call, joined: false }),
+            LinkState::Unused if is_going(&call) || is_for_summary(&link, &call) => {
+                Ok(Participant { link, call, joined: false })
+            }
             LinkState::Unused | LinkState::Spent => Err(Denied::Refused),
         }
     }
 
     /// What a page must know to set itself up. It says nothing of the goal.
     fn invitation(&self, Participant { link, call, joined }: &Participant) -> Result<Value> {
+        let mode = call.view()?.opening.mode;
         let mut invitation = json!({
             "side": link.side(),
-            "mode": call.view()?.opening.mode,
+            "mode": mode,
             "joined": joined,
             "ended": !is_going(call),
         });
         match link.bearer {
             Bearer::You(asker) => {
-                invitation["owner"] = (asker.role == Role::Owner).into();
-                invitation["can_text"] = call.row.far_number.is_some().into();
+                invitation["id"] = call.row.id.as_str().into();
+                invitation["owner"] = (asker.role != Role::Agent).into();
+                if *joined && mode == Mode::Web {
+                    // The very link that was made with this one.
+                    let theirs = Link { bearer: Bearer::Them, ..link.clone() };
+                    invitation["their_link"] = self.signer.sign(&theirs, Purpose::Join).into();
+                }
             }
             Bearer::Them => {
                 invitation["announce"] = self.config.call.announce_transcription.into();
@@ -203,4 +219,14 @@ impl From<anyhow::Error> for Denied {
 
 fn is_going(call: &CallLog) -> bool {
     call.live.as_ref().is_some_and(|handle| !handle.has_ended())
+}
+
+/// A link that lay unused through its call has expired. One made afterwards opens the summary.
+fn is_for_summary(link: &Link, call: &CallLog) -> bool {
+    let end = |log: &[Record]| {
+        log.iter().rfind(|record| matches!(record.event, Event::Ended(_))).map(|record| record.at)
+    };
+    let made_after_ms = link.minted_at - call.row.started_at.as_millisecond();
+    matches!(link.bearer, Bearer::You(_))
+        && call.journal.read(end).is_some_and(|at| made_after_ms >= (1000.0 * at) as i64)
 }

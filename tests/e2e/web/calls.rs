@@ -1,5 +1,6 @@
 //! What travels over the pages' sockets.
 
+use ghost_simulator::{Heard, Sound};
 use serde_json::{Value, json};
 use tokio_tungstenite::tungstenite::Message;
 
@@ -35,21 +36,21 @@ async fn the_other_party_is_sent_only_voices_and_the_state_of_the_call() {
     let allow = json!({ "verb": "intervene", "allow": true });
     assert_eq!(their_tab.act(&ghost, allow.clone()).await, Value::Null);
     assert_eq!(their_tab.act(&ghost, json!({ "verb": "hint" })).await, Value::Null);
-    let say = async || your_tab.act(&ghost, json!({ "verb": "say", "text": "Hello." })).await;
-    assert_eq!(say().await["ok"], false);
+    let say = async |text| your_tab.act(&ghost, json!({ "verb": "say", "text": text })).await;
+    assert_eq!(say("Hello.").await["ok"], false);
     assert_eq!(your_tab.act(&ghost, allow).await["ok"], true);
     let discloses = |spoke: Value| spoke["text"].as_str().unwrap().starts_with(DISCLOSURE);
 
     // The user's page cannot vouch for what they heard.
-    say().await;
+    say("Hello.").await;
     you.report_played(&you.nth(2, "clip").await);
     you.play(&[333]);
     them.until(|got| got.voice.contains(&333)).await;
-    say().await;
+    say("Hello again.").await;
     them.report_played(&them.nth(2, "clip").await);
     them.play(&[444; 8]);
     you.until(|got| got.voice.windows(8).any(|run| run == [444; 8])).await;
-    say().await;
+    say("Goodbye.").await;
     let spoken = [you.nth(2, "spoke").await, you.nth(3, "spoke").await, you.nth(4, "spoke").await];
     assert_eq!(spoken.map(discloses), [true, true, false]);
 
@@ -128,4 +129,41 @@ async fn a_phone_calls_page_has_no_audio_but_a_keypad_and_the_sms() {
     assert_eq!(tab.act(ghost, sms.clone()).await["ok"], true);
     assert_eq!(tab.act(ghost, sms).await["ok"], false);
     assert_eq!(rig.twilio.messages().len(), 1);
+}
+
+#[tokio::test]
+async fn a_double_tap_or_a_retry_is_done_once() {
+    let rig = Rig::new().await;
+    let ghost = &rig.ghost;
+    let mut tab =
+        Tab::open(&ghost.json(&["start", CALLEE, GOAL, "--detach"]).await["links"]["you"]);
+    let page = tab.enter(ghost).await;
+    let press = json!({ "verb": "press", "digits": "2" });
+    let tap = async |action: &Value, tap: &str| {
+        let sent = tab.post(ghost, "act", json!({ "action": action, "tap": tap })).send().await;
+        sent.unwrap().json::<Value>().await.unwrap()["ok"] == true
+    };
+    assert!(!tap(&press, "early").await);
+    rig.accept(&rig.twilio.ringing(crate::support::USER).await.unwrap()).await;
+    let them = rig.twilio.ringing(CALLEE).await.unwrap();
+    them.answer();
+    tokio::try_join!(them.connected(), them.streaming()).unwrap();
+    page.live().await;
+    tab.act(ghost, json!({ "verb": "intervene", "allow": true })).await;
+
+    let note = json!({ "verb": "note", "text": "account: 5521" });
+    for action in [&note, &json!({ "verb": "say", "text": "Hello." })] {
+        assert_eq!(tokio::join!(tap(action, "first"), tap(action, "first")), (true, true));
+    }
+    page.nth(1, "spoke").await;
+    assert_eq!(tokio::join!(tap(&press, "first"), tap(&press, "second")), (true, true));
+    tokio::time::sleep(std::time::Duration::from_millis(1100)).await;
+    assert!(tap(&note, "first").await);
+    assert!(tap(&note, "on purpose").await);
+    let is_keys = |heard: &Heard| matches!(heard.sound, Sound::Digits(_));
+    them.hears(is_keys).await.unwrap();
+    assert_eq!(them.heard().iter().filter(|heard| is_keys(heard)).count(), 1);
+    tab.act(ghost, json!({ "verb": "hangup" })).await;
+    let got = page.closed().await;
+    assert_eq!(got.all("spoke").len(), 1);
 }

@@ -2,6 +2,8 @@
 
 /** How long a whisper can still be in the air, and in the sound card, after it has ended. */
 const WHISPER_TAIL_MS = 400;
+/** After a phone call or an alarm on iOS, a context can say that it runs while its clock stands. */
+const FROZEN_AFTER_MS = 1500;
 
 export class Sound {
   /** @type {(frame: Int16Array) => void} */
@@ -10,6 +12,8 @@ export class Sound {
   onChange = () => {};
   /** @type {Set<AudioBufferSourceNode>} */
   #whispers = new Set();
+  #isFrozen = false;
+  #watchdog;
   #room;
   #context;
   #line;
@@ -22,8 +26,8 @@ export class Sound {
   static async open(room) {
     if (!isSecureContext) {
       throw new Error(
-        "Browsers allow a microphone only over HTTPS, and this link is plain HTTP. Whoever " +
-          "started the call can set PUBLIC_BASE_URL to an https address and make a new link.",
+        "Browsers allow a microphone only over HTTPS, and this link begins with http. " +
+          "Ask whoever started the call for a link that begins with https.",
       );
     }
     if (!navigator.mediaDevices || !window.AudioWorkletNode) {
@@ -59,16 +63,26 @@ export class Sound {
       channelCountMode: "explicit",
       outputChannelCount: [1],
     });
-    this.#line.port.onmessage = ({ data }) => this.onFrame(this.#whispers.size && !this.#room ? data.fill(0) : data);
+    this.#line.port.onmessage = ({ data }) => {
+      // A muted microphone gives silence, which would hide from the gateway that it cannot hear.
+      if (!this.#track.muted) this.onFrame(this.#whispers.size && !this.#room ? data.fill(0) : data);
+    };
     context.createMediaStreamSource(stream).connect(this.#line).connect(context.destination);
-    context.onstatechange = this.#track.onended = () => this.onChange();
+    context.onstatechange = this.#track.onended = this.#track.onmute = this.#track.onunmute = () => this.onChange();
+    let lastTime = -1;
+    this.#watchdog = setInterval(() => {
+      const wasFrozen = this.#isFrozen;
+      [this.#isFrozen, lastTime] = [context.currentTime === lastTime, context.currentTime];
+      if (this.#isFrozen !== wasFrozen) this.onChange();
+    }, FROZEN_AFTER_MS);
     void context.resume();
   }
 
   get problem() {
     if (this.#context.state === "closed") return null;
     if (this.#track.readyState === "ended") return "The microphone has stopped.";
-    return this.#context.state === "running" ? null : "The browser has stopped this page's sound.";
+    if (this.#track.muted) return "Something else has taken the microphone.";
+    return this.#context.state === "running" && !this.#isFrozen ? null : "The browser has stopped this page's sound.";
   }
 
   /** @param {ArrayBuffer} frame */
@@ -103,6 +117,7 @@ export class Sound {
   }
 
   close() {
+    clearInterval(this.#watchdog);
     this.#track.stop();
     if (this.#context.state !== "closed") void this.#context.close();
   }

@@ -7,11 +7,13 @@
  * @property {boolean} joined
  * @property {boolean} ended
  * @property {boolean} [owner] The page has the owner's powers, and not an agent's.
- * @property {boolean} [can_text]
+ * @property {string} [id] The call's.
+ * @property {boolean} [paired] This browser has the home page too.
+ * @property {string | null} [their_link] The token of the other party's link.
  * @property {boolean} [announce] The other party is to be told that the call is transcribed.
  *
- * @typedef {{ link: string, key: string, seen: number }} Seat `seen` is the last event shown.
- * @typedef {{ ok: boolean, message?: string, error?: string, sms?: string }} Reply
+ * @typedef {{ link: string, seen: number }} Seat `seen` is the last event shown.
+ * @typedef {{ ok: boolean, message?: string, error?: string, [field: string]: any }} Reply
  * @typedef {{ id: string, to: "you" | "everyone" }} Clip
  * @typedef {"open" | "lost" | "over" | "displaced" | "refused"} Status
  *
@@ -22,15 +24,17 @@
  * @property {(status: Status) => void} status
  */
 
-const STORED_AS = "ghost-seat";
+/** The tab keeps its link, for a reload. The browser keeps the key that makes a link its own. */
+const [SEAT, KEY] = ["ghost-seat", "ghost-key"];
 /** The gateway sends something every three seconds. */
 const SILENCE_LIMIT_MS = 10_000;
 const JOIN_LIMIT_MS = 10_000;
 /** Above the longest that the gateway waits for Twilio. */
 const COMMAND_LIMIT_MS = 60_000;
 const MAX_RETRY_MS = 2000;
-/** A second of audio. With more than this unsent, the rest would only arrive too late. */
-const MAX_UNSENT_BYTES = 32_000;
+/** Two seconds of audio. With more unsent the connection counts as lost, so that a gap is marked. */
+const MAX_UNSENT_BYTES = 64_000;
+const UNANSWERED = { ok: false, error: "Ghost did not answer. Check your connection and try again." };
 /** @type {Record<number, Status>} */
 const GOODBYES = { 4000: "over", 4001: "displaced" };
 
@@ -42,15 +46,22 @@ export class Connection {
   #socket;
   #cursor = 0;
   #isLeaving = false;
+  #lose = () => {};
+  /**
+   * The ids of actions that were not answered. One that is tried again may have been done already.
+   * @type {Map<string, string>}
+   */
+  #unanswered = new Map();
   #seat;
+  #key;
 
   /** For the link in the address, else the one that this tab joined with before a reload. */
   constructor() {
     const link = location.hash.match(/\w+(\.\w+)+/)?.[0];
-    const kept = recall();
-    const bytes = crypto.getRandomValues(new Uint8Array(16));
-    const key = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-    this.#seat = kept && (link ?? kept.link) === kept.link ? kept : { link: link ?? "", key, seen: 0 };
+    const kept = recall("sessionStorage", SEAT);
+    this.isReload = !!kept && (link ?? kept.link) === kept.link;
+    this.#seat = /** @type {Seat} */ (this.isReload ? kept : { link: link ?? "", seen: 0 });
+    this.#key = recall("localStorage", KEY) ?? randomId();
   }
 
   /** @returns {Promise<Invitation>} */
@@ -60,7 +71,7 @@ export class Connection {
 
   /** @returns {Promise<Invitation>} */
   async join() {
-    const isKept = this.#keep();
+    const isKept = keep("localStorage", KEY, this.#key) && keep("sessionStorage", SEAT, this.#seat);
     const invitation = await this.#post("join", {}, JOIN_LIMIT_MS);
     if (isKept) history.replaceState(null, "", location.pathname);
     return invitation;
@@ -71,9 +82,18 @@ export class Connection {
    * @param {object} [fields]
    * @returns {Promise<Reply>}
    */
-  act(verb, fields) {
-    const unanswered = { ok: false, error: "The gateway did not answer." };
-    return this.#post("act", { action: { verb, ...fields } }, COMMAND_LIMIT_MS).catch(() => unanswered);
+  async act(verb, fields) {
+    const action = { verb, ...fields };
+    const same = JSON.stringify(action);
+    const tap = this.#unanswered.get(same) ?? randomId();
+    this.#unanswered.set(same, tap);
+    try {
+      const reply = await this.#post("act", { action, tap }, COMMAND_LIMIT_MS);
+      this.#unanswered.delete(same);
+      return reply;
+    } catch {
+      return UNANSWERED;
+    }
   }
 
   /**
@@ -99,14 +119,16 @@ export class Connection {
   isNews(seq) {
     if (seq <= this.#seat.seen) return false;
     this.#seat.seen = seq;
-    this.#keep();
+    keep("sessionStorage", SEAT, this.#seat);
     return true;
   }
 
   /** @param {Int16Array} frame */
   speak(frame) {
     const socket = this.#isLeaving ? undefined : this.#socket;
-    if (socket?.readyState === WebSocket.OPEN && socket.bufferedAmount < MAX_UNSENT_BYTES) socket.send(frame);
+    if (socket?.readyState !== WebSocket.OPEN) return;
+    if (socket.bufferedAmount < MAX_UNSENT_BYTES) socket.send(frame);
+    else this.#lose();
   }
 
   /**
@@ -114,6 +136,7 @@ export class Connection {
    * @param {Listener} listener
    */
   async run(listener) {
+    addEventListener("offline", () => this.#lose());
     for (let wait = 125; ; wait = Math.min(2 * wait, MAX_RETRY_MS)) {
       /** @type {Status} */
       let status;
@@ -147,12 +170,13 @@ export class Connection {
         socket.close();
         resolve(status);
       };
+      this.#lose = () => finish("lost");
       const watchdog = setInterval(() => {
         if (performance.now() - heardAt > SILENCE_LIMIT_MS) finish("lost");
       }, 1000);
       socket.onclose = ({ code }) => finish(GOODBYES[code] ?? "lost");
       socket.onopen = () => {
-        socket.send(JSON.stringify({ link: this.#seat.link, key: this.#seat.key, cursor: this.#cursor }));
+        socket.send(JSON.stringify({ link: this.#seat.link, key: this.#key, cursor: this.#cursor }));
         listener.status("open");
       };
       socket.onmessage = ({ data }) => {
@@ -183,7 +207,7 @@ export class Connection {
     const response = await fetch(`call/${path}`, {
       method: "POST",
       headers: { "content-type": "application/json" },
-      body: JSON.stringify({ link: this.#seat.link, key: this.#seat.key, ...fields }),
+      body: JSON.stringify({ link: this.#seat.link, key: this.#key, ...fields }),
       // Under `no-referrer` some browsers blank the Origin too. A referrer never has the fragment.
       referrerPolicy: "strict-origin",
       signal: AbortSignal.timeout(limitMs),
@@ -193,22 +217,34 @@ export class Connection {
     if (!response.ok) throw new Error(`The gateway answered ${response.status}`);
     return response.json();
   }
+}
 
-  /** Where storage is forbidden the call still works, but a reload needs a new link. */
-  #keep() {
-    try {
-      sessionStorage.setItem(STORED_AS, JSON.stringify(this.#seat));
-      return true;
-    } catch {
-      return false;
-    }
+function randomId() {
+  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+/**
+ * Where storage is forbidden the call still works, but a reload needs a new link.
+ * @param {"localStorage" | "sessionStorage"} storage
+ * @param {string} name
+ * @param {unknown} value
+ */
+function keep(storage, name, value) {
+  try {
+    window[storage].setItem(name, JSON.stringify(value));
+    return true;
+  } catch {
+    return false;
   }
 }
 
-/** @returns {Seat | null} */
-function recall() {
+/**
+ * @param {"localStorage" | "sessionStorage"} storage
+ * @param {string} name
+ */
+function recall(storage, name) {
   try {
-    return JSON.parse(sessionStorage.getItem(STORED_AS) ?? "null");
+    return JSON.parse(window[storage].getItem(name) ?? "null");
   } catch {
     return null;
   }

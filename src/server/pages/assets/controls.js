@@ -1,20 +1,13 @@
 // The user's buttons and keys. A switch shows what the call says, never what was merely asked for.
 
-import { byId, make, setText } from "./dom.js";
+import { byId, copy, oneAtATime, toast } from "./dom.js";
 
 /** @import { Connection, Invitation } from "./connection.js" */
 /** @typedef {{ intervene: boolean, hushed: boolean, paused: boolean, earpiece: boolean }} Switches */
 
-const TOAST_LIFE_MS = 5000;
-/** Keys tapped this close together are sent as one, because each sending interrupts their line. */
-const KEY_GAP_MS = 900;
-
 export class Controls {
   /** @type {Switches} */
   #switches = { intervene: false, hushed: false, paused: false, earpiece: false };
-  #keys = "";
-  #keyTimer = 0;
-  #toastTimer = 0;
   #connection;
   #isOwner;
 
@@ -22,29 +15,33 @@ export class Controls {
    * @param {Connection} connection
    * @param {Invitation} invitation
    */
-  constructor(connection, { mode, owner = false }) {
+  constructor(connection, { mode, owner = false, their_link }) {
     this.#connection = connection;
     this.#isOwner = owner;
-    byId("ask").onclick = () => this.#send("hint");
-    byId("speak").onclick = () => this.#send("speak");
-    byId("hush").onclick = () => this.#send("hush", { on: !this.#switches.hushed }, true);
-    byId("pause").onclick = () => this.#send("pause", { on: !this.#switches.paused }, true);
-    byId("hangup").onclick = async () => {
-      this.#toast("Hanging up…");
-      this.#toast((await connection.hangUp()).error ?? "");
+    const buttons = {
+      ask: () => this.#send("hint"),
+      speak: () => this.#send("speak"),
+      hush: () => this.#send("hush", { on: !this.#switches.hushed }, true),
+      pause: () => this.#send("pause", { on: !this.#switches.paused }),
+      extend: () => this.#send("extend", {}, true),
+      "listen-longer": () => this.#send("extend", {}, true),
+      async hangup() {
+        toast("Hanging up…");
+        toast((await connection.hangUp()).error ?? "");
+      },
     };
-    byId("extend").onclick = () => this.#send("extend", {}, true);
+    for (const [id, work] of Object.entries(buttons)) byId(id).onclick = oneAtATime(work);
     this.#bindSwitch("intervene", "allow");
     this.#bindSwitch("earpiece", "on");
-    this.#bindForm("note");
-    this.#bindForm("say");
-    for (const key of "123456789*0#") {
-      byId("keys").appendChild(make("button", key)).onclick = () => this.#press(key);
-    }
+    const say = byId("say", HTMLFormElement);
+    say.onsubmit = oneAtATime(async () => {
+      if (await this.#send("say", { text: new FormData(say).get("text") }, true)) say.reset();
+    });
     for (const part of document.querySelectorAll("[data-modes]")) {
       part.toggleAttribute("hidden", !part.getAttribute("data-modes")?.includes(mode));
     }
     byId("borrowed").hidden = owner;
+    if (their_link) offerLink(their_link);
     addEventListener("keydown", pressShortcut);
     this.show(this.#switches);
   }
@@ -73,26 +70,6 @@ export class Controls {
     };
   }
 
-  /** @param {string} verb */
-  #bindForm(verb) {
-    const form = byId(verb, HTMLFormElement);
-    form.onsubmit = async (event) => {
-      event.preventDefault();
-      if (await this.#send(verb, { text: new FormData(form).get("text") }, true)) form.reset();
-    };
-  }
-
-  /** @param {string} key */
-  #press(key) {
-    this.#keys += key;
-    this.#toast(this.#keys);
-    clearTimeout(this.#keyTimer);
-    this.#keyTimer = setTimeout(() => {
-      void this.#send("press", { digits: this.#keys }, true);
-      this.#keys = "";
-    }, KEY_GAP_MS);
-  }
-
   /**
    * @param {string} verb
    * @param {object} [fields]
@@ -100,16 +77,20 @@ export class Controls {
    */
   async #send(verb, fields, confirm = false) {
     const reply = await this.#connection.act(verb, fields);
-    this.#toast(reply.error ?? (confirm && reply.message ? reply.message : ""));
+    toast(reply.error ?? (confirm && reply.message ? reply.message : ""));
     return reply.ok;
   }
+}
 
-  /** @param {string} text */
-  #toast(text) {
-    setText("toast", text);
-    clearTimeout(this.#toastTimer);
-    this.#toastTimer = setTimeout(() => setText("toast", ""), TOAST_LIFE_MS);
-  }
+/** @param {string} token The other party's. */
+function offerLink(token) {
+  const box = byId("their-link", HTMLInputElement);
+  box.value = new URL(`call#${token}`, location.href).href;
+  byId("local-only").hidden = !/^(localhost|127\.[\d.]+|\[::1\])$/.test(location.hostname);
+  byId("copy-link").onclick = async () => toast(await copy(box));
+  byId("share-link").hidden = !navigator.share;
+  // It rejects when the user closes the sheet, which needs no answer.
+  byId("share-link").onclick = () => navigator.share({ text: "Join my call", url: box.value }).catch(() => {});
 }
 
 /** @param {KeyboardEvent} event */

@@ -1,60 +1,58 @@
 // The user's screen: a projection of the call's events, the same after a reload as before it.
 
+import { Agenda } from "./agenda.js";
+import { Captions } from "./captions.js";
 import { Controls } from "./controls.js";
-import { byId, clock, make, setText, showScreen } from "./dom.js";
-import { listTerms, showEnding, showSummary } from "./summary.js";
+import { byId, fill, make, setText, showScreen } from "./dom.js";
+import { followUp } from "./follow-up.js";
+import { clock, MODES, STATES } from "./format.js";
+import { Keypad } from "./keypad.js";
+import { summaryParts } from "./summary.js";
 
-/** @import { Connection, Invitation } from "./connection.js" */
-/** @typedef {{ label: string, status: "open" | "met" | "conflict" }} Want */
+/**
+ * @import { Want } from "./agenda.js"
+ * @import { Connection, Invitation, Status } from "./connection.js"
+ * @import { Summary } from "./summary.js"
+ * @typedef {{ id: number, kind: string, text: string, t: number, at: number, warning: boolean }} Hint
+ */
 
 /** After this a hint is about a moment that has gone, and stops drawing the eye. */
 const HINT_LIFE_S = 45;
-const NOTICE_LIFE_MS = 20_000;
+const NOTICE_LIFE_S = 20;
 /** @type {Record<string, string>} */
-const WORDS = {
-  twilio: "Phone call",
-  web: "Web call",
-  room: "Room call",
-  ringing_you: "Ringing you",
-  ringing_them: "Ringing them",
-  waiting: "Waiting for them",
-  ended: "Ended",
-  person: "Live",
-  menu: "In a menu",
-  hold: "On hold",
-  voicemail: "Voicemail",
-  you: "You",
-  them: "Them",
-  call: "Call",
-  ghost: "Ghost",
-};
-const PAUSED = "Paused. They still hear you";
-const MARKS = { open: ["", "Open:"], met: ["✓", "Met:"], conflict: ["!", "In conflict:"] };
+const PARTIES = { person: "Live", menu: "In a menu", hold: "On hold", voicemail: "Voicemail" };
+/** @type {Record<string, string>} */
+const HINT_KINDS = { scam: "Possible scam", fee: "A charge", pressure: "Pressure", vague: "A vague promise" };
+/** @type {Record<string, string>} */
+const NOT_LISTENING = { paused: "Ghost is paused. They still hear you", listening_limit: "Ghost has stopped listening" };
 
 export class Copilot {
   #state = "waiting";
   #party = "person";
   /** @type {{ you: boolean, them: boolean, cause?: string }} */
   #hearing = { you: true, them: true };
-  #noticeKind = "";
+  /** @type {Status} */
+  #status = "open";
   /** On the gateway's clock, which is `#skew` seconds ahead of the page's. */
   #connectedAt = NaN;
   #skew = 0;
-  #hintAt = Infinity;
+  #staleAt = Infinity;
   #hasConflict = false;
-  /** @type {Map<number, Element>} */
-  #turns = new Map();
+  #isLimitNear = false;
+  #noticeKind = "";
+  #noticeTimer = 0;
   /**
    * The captions' entries for the hint and the notice that are shown large instead.
    * @type {{ hint?: HTMLElement, notice?: HTMLElement }}
    */
   #featured = {};
-  #noticeTimer = 0;
-  #followsCaptions = true;
   #connection;
   #invitation;
-  #controls;
   #finish;
+  #agenda;
+  #captions;
+  #controls;
+  #keypad;
 
   /**
    * @param {Connection} connection
@@ -66,24 +64,30 @@ export class Copilot {
     this.#connection = connection;
     this.#invitation = invitation;
     this.#finish = finish;
+    this.#agenda = new Agenda(connection);
+    this.#captions = new Captions(byId("captions"));
     this.#controls = new Controls(connection, invitation);
-    const captions = byId("captions");
-    captions.onscroll = () => {
-      this.#followsCaptions = captions.scrollHeight - captions.scrollTop - captions.clientHeight < 80;
-    };
-    new ResizeObserver(() => this.#followCaptions()).observe(captions);
+    this.#keypad = new Keypad(connection);
+    byId("home").hidden = !invitation.paired;
+    byId("logo").hidden = !!invitation.paired;
     setInterval(() => this.#tick(), 500);
+  }
+
+  /** @param {Status} status */
+  showStatus(status) {
+    this.#status = status;
+    this.#showLine();
   }
 
   /** @param {any} event One of the call's events, as the control API gives them, or its clock. */
   show(event) {
-    const isNews = "seq" in event && this.#connection.isNews(event.seq);
+    const isNews = "seq" in event && this.#connection.isNews(event.seq) && this.#now - event.at < NOTICE_LIFE_S;
     switch (event.type) {
       case "clock":
         this.#skew = event.at - performance.now() / 1000;
         break;
       case "started":
-        setText("whom", event.callee_label ?? WORDS[event.mode]);
+        setText("whom", event.callee_label ?? MODES[event.mode]);
         setText("goal", event.goal);
         break;
       case "state":
@@ -93,25 +97,35 @@ export class Copilot {
       case "line":
         this.#party = event.party;
         byId("keypad", HTMLDetailsElement).open = event.party === "menu";
+        if (event.party !== "menu") this.#keypad.suggest();
         break;
       case "hearing":
         this.#hearing = event;
+        this.#captions.markGap(event);
         if (!event.cause && this.#noticeKind === "cannot_hear") this.#clearNotice();
+        break;
+      case "extended":
+        this.#isLimitNear = false;
+        if (this.#noticeKind.startsWith("listening")) this.#clearNotice();
         break;
       case "switches":
         this.#controls.show(event);
         break;
       case "progress":
-        this.#showProgress(event.checklist, listTerms(event.terms));
+        this.#agenda.show(event);
+        this.#noteConflicts(event.checklist);
+        break;
+      case "note":
+        this.#agenda.addNote(event.text);
         break;
       case "turn":
-        this.#turns.set(event.index, caption(event.speaker, event.text, event.t).children[1]);
+        this.#captions.addTurn(event);
         break;
       case "corrected":
-        this.#turns.get(event.index)?.replaceChildren(event.text);
+        this.#captions.correct(event);
         break;
       case "spoke":
-        caption("ghost", event.to === "you" ? "Whispered to you." : `Said to both: “${event.text}”`, event.t);
+        this.#captions.add("ghost", event.to === "you" ? "Whispered to you." : `Said to both: “${event.text}”`, event.t);
         break;
       case "hint":
         if (event.text) this.#showHint(event, isNews);
@@ -120,40 +134,50 @@ export class Copilot {
         if (event.text) this.#showNotice(event, isNews);
         break;
       case "ended":
-        this.#state = "ended";
-        this.#feature("hint");
-        this.#clearNotice();
-        showEnding(event.message);
-        this.#finish();
+        this.#showEnding(event.message);
         break;
       case "summary":
-        setText("clock", clock(event.summary.duration_s));
-        showSummary(event.summary, this.#connection, this.#invitation);
+        this.#showSummary(event.summary);
         break;
     }
     this.#showLine();
-    if (["turn", "corrected", "spoke", "hint", "notice"].includes(event.type)) {
-      requestAnimationFrame(() => this.#followCaptions());
-    }
+  }
+
+  get #now() {
+    return performance.now() / 1000 + this.#skew;
   }
 
   /**
-   * @param {{ text: string, t: number, at: number, warning: boolean }} hint
+   * @param {Hint} hint
    * @param {boolean} isNews
    */
-  #showHint({ text, t, at, warning }, isNews) {
-    const [card, line] = [byId("hint-card"), byId("hint")];
+  #showHint({ kind, text, t, at, warning }, isNews) {
+    const card = byId("hint-card");
     const arrow = Math.max(0, text.indexOf("→"));
-    if (isNews) setText("announcer", text);
-    line.replaceChildren(make("strong", text.slice(arrow)));
-    if (arrow) line.prepend(make("span", text.slice(0, arrow).trimEnd()), " ");
-    setText("hint-time", clock(t));
-    card.dataset.tone = warning ? "warning" : "advice";
+    const heading = HINT_KINDS[kind];
+    if (isNews) setText("announcer", heading ? `${heading}: ${text}` : text);
+    fill(byId("hint"), arrow > 0 && make("span", text.slice(0, arrow)), make("strong", text.slice(arrow)));
+    setText("hint-time", heading ? `${heading} · ${clock(t)}` : clock(t));
+    card.dataset.tone = kind === "scam" ? "scam" : warning ? "warning" : "advice";
     card.classList.toggle("fresh", isNews);
     card.onanimationend = () => card.classList.remove("fresh");
     if (isNews) card.scrollIntoView({ block: "nearest" });
-    this.#hintAt = at;
-    this.#feature("hint", caption("ghost", text, t));
+    // A later hint must not make a scam seem to be over.
+    byId("scam").hidden = kind === "scam" || !byId("scam").dataset.seen;
+    if (kind === "scam") byId("scam").dataset.seen = "true";
+    this.#staleAt = kind === "scam" ? Infinity : at + HINT_LIFE_S;
+    this.#keypad.suggest(this.#invitation.mode === "twilio" ? text : undefined);
+    this.#feature("hint", this.#captions.add("ghost", text, t));
+  }
+
+  /**
+   * A warning must not go on shouting about something that has been put right.
+   * @param {Want[]} checklist
+   */
+  #noteConflicts(checklist) {
+    const hadConflict = this.#hasConflict;
+    this.#hasConflict = checklist.some(({ status }) => status === "conflict");
+    if (hadConflict && !this.#hasConflict && this.#staleAt < Infinity) this.#staleAt = -Infinity;
   }
 
   /**
@@ -161,13 +185,16 @@ export class Copilot {
    * @param {boolean} isNews
    */
   #showNotice({ kind, text, t }, isNews) {
-    const entry = caption("ghost", text, t);
-    if (!isNews || this.#state === "ended") return;
+    if (kind === "last_time") return setText("last-time", text);
+    if (kind === "not_saved" || kind === "saved") setText("unsaved", kind === "not_saved" ? text : "");
+    this.#isLimitNear ||= kind === "listening_ends_soon";
+    const entry = this.#captions.add("ghost", text, t);
+    if (!isNews || this.#state === "ended" || kind === "not_saved") return;
     this.#clearNotice();
     this.#feature("notice", entry);
     this.#noticeKind = kind;
     setText("notice", text);
-    this.#noticeTimer = setTimeout(() => this.#clearNotice(), NOTICE_LIFE_MS);
+    this.#noticeTimer = setTimeout(() => this.#clearNotice(), 1000 * NOTICE_LIFE_S);
   }
 
   #clearNotice() {
@@ -186,59 +213,55 @@ export class Copilot {
     this.#featured[kind] = entry;
   }
 
-  /**
-   * @param {Want[]} checklist
-   * @param {{ label: string, value: string }[]} terms
-   */
-  #showProgress(checklist, terms) {
-    const hadConflict = this.#hasConflict;
-    this.#hasConflict = checklist.some(({ status }) => status === "conflict");
-    // A warning must not go on shouting about something that has been put right.
-    if (hadConflict && !this.#hasConflict) this.#hintAt = -Infinity;
-    const item = (/** @type {Want} */ { label, status }) => {
-      const mark = make("i", MARKS[status][0]);
-      mark.setAttribute("role", "img");
-      mark.setAttribute("aria-label", MARKS[status][1]);
-      return make(`li.${status}`, mark, label);
-    };
-    byId("checklist").replaceChildren(...checklist.map(item));
-    byId("so-far").hidden = terms.length === 0;
-    byId("terms").replaceChildren(...terms.map((it) => make("div", make("dt", it.label), make("dd", it.value))));
+  /** @param {string} message */
+  #showEnding(message) {
+    this.#state = "ended";
+    this.#feature("hint");
+    this.#clearNotice();
+    byId("call").classList.add("ended");
+    byId("summary").hidden = false;
+    setText("ending", message);
+    this.#finish();
+  }
+
+  /** @param {Summary} summary */
+  #showSummary(summary) {
+    const { owner, paired, id } = this.#invitation;
+    setText("clock", clock(summary.duration_s));
+    fill(
+      byId("findings"),
+      ...summaryParts(summary),
+      followUp(summary.follow_up_sms, owner ? (verb, fields) => this.#connection.act(verb, fields) : undefined),
+      paired && make("a.button.plain", { href: `./#/calls/${id}` }, "Correct, export or forget this call"),
+    );
+    byId("summary").focus();
   }
 
   #showLine() {
-    const isLive = this.#state === "live";
-    const isPaused = this.#hearing.cause === "paused";
-    const waitsAlone = this.#state === "waiting" && this.#invitation.mode === "room";
-    setText("state", waitsAlone ? "Starting" : WORDS[isLive ? this.#party : this.#state]);
-    byId("state").dataset.tone = isLive ? (this.#party === "person" ? "live" : "held") : "";
-    for (const side of /** @type {const} */ (["you", "them"])) {
-      const [ear, hears] = [byId(`ear-${side}`), this.#hearing[side]];
-      ear.hidden = !isLive || (isPaused && side === "them");
-      ear.classList.toggle("deaf", !hears);
-      ear.children[1].textContent = isPaused ? PAUSED : `${hears ? "Hears" : "Cannot hear"} ${side}`;
-    }
+    const { mode, their_link } = this.#invitation;
+    const [tone, words] = this.#line();
+    setText("state", words);
+    byId("state").dataset.tone = tone;
+    byId("invite").hidden = !their_link || this.#state !== "waiting";
+    byId("listen-longer").hidden = !this.#isLimitNear && this.#hearing.cause !== "listening_limit";
+    byId("level-own").hidden = mode === "twilio" || this.#state !== "live";
     this.#tick();
+  }
+
+  /** @returns {[string, string]} The header's tone and words. */
+  #line() {
+    const { mode } = this.#invitation;
+    const { you, them, cause } = this.#hearing;
+    if (this.#state === "ended") return ["", STATES.ended];
+    if (this.#status !== "open") return ["deaf", mode === "twilio" ? "Offline · this page is behind" : "Offline · Ghost cannot hear you"];
+    if (this.#state !== "live") return ["", mode === "room" ? "Starting" : STATES[this.#state]];
+    if (cause) return ["deaf", NOT_LISTENING[cause] ?? `Ghost cannot hear ${you ? "them" : them ? "you" : "the call"}`];
+    return ["live", `${PARTIES[this.#party]} · Ghost is listening`];
   }
 
   #tick() {
     if (this.#state !== "live") return;
-    const now = performance.now() / 1000 + this.#skew;
-    setText("clock", clock(now - this.#connectedAt));
-    byId("hint-card").classList.toggle("stale", now - this.#hintAt > HINT_LIFE_S);
+    setText("clock", clock(this.#now - this.#connectedAt));
+    byId("hint-card").classList.toggle("stale", this.#now > this.#staleAt);
   }
-
-  #followCaptions() {
-    if (this.#followsCaptions) byId("captions").scrollTop = byId("captions").scrollHeight;
-  }
-}
-
-/**
- * @param {string} speaker
- * @param {string} text
- * @param {number} t
- */
-function caption(speaker, text, t) {
-  const entry = make(`li.${speaker}`, make("b", WORDS[speaker]), make("span", text), make("time", clock(t)));
-  return byId("captions").appendChild(entry);
 }

@@ -3,11 +3,14 @@
 import { loudness, Sound } from "./audio.js";
 import { Connection, Refused } from "./connection.js";
 import { Copilot } from "./copilot.js";
-import { byId, setText, showScreen, showTrouble } from "./dom.js";
+import { byId, oneAtATime, setText, showScreen, showTrouble } from "./dom.js";
+import { WakeLock } from "./wake-lock.js";
 
 /** @import { Invitation, Status } from "./connection.js" */
 
 const RETRY_MS = 2000;
+/** Sound that has stopped often comes back by itself within this. */
+const REVIVE_AFTER_MS = 2000;
 /** Meters move ten times a second, which is every fifth frame. */
 const METER_EVERY = 5;
 const TRANSCRIBED = "This call is being transcribed.";
@@ -18,7 +21,15 @@ const WELCOMES = {
   them: ["You are invited to a call", "It takes place in this page, which will ask for your microphone."],
 };
 
+const LOST = {
+  web: "You are offline, and they cannot hear you.",
+  room: "You are offline, and Ghost cannot hear the call.",
+  twilio: "This page is offline. Your call goes on.",
+};
+const RETURN = ["Your call is still going", "Return to it in this tab."];
+
 const connection = new Connection();
+const wakeLock = new WakeLock();
 /** @type {Sound | undefined} */
 let sound;
 /** @type {Status} */
@@ -33,7 +44,10 @@ void knock();
 async function knock() {
   try {
     const invitation = await connection.peek();
-    if (invitation.joined) resume(invitation);
+    if (invitation.ended) enter(await connection.join());
+    else if (invitation.joined && connection.isReload) resume(invitation);
+    // The tap that was made on the home page stands for Join.
+    else if (invitation.paired && location.search === "?join") await join(invitation);
     else welcome(invitation);
   } catch (error) {
     if (error instanceof Refused) return turnAway();
@@ -44,32 +58,39 @@ async function knock() {
 
 /** @param {Invitation} invitation */
 function welcome(invitation) {
-  const [title, text] = WELCOMES[invitation.side === "them" ? "them" : invitation.mode];
+  const [title, text] = invitation.joined ? RETURN : WELCOMES[invitation.side === "them" ? "them" : invitation.mode];
   setText("door-title", title);
   setText("door-text", invitation.announce ? `${text} ${TRANSCRIBED}` : text);
-  const button = byId("join", HTMLButtonElement);
-  button.hidden = false;
+  const button = byId("join");
+  Object.assign(button, { hidden: false, textContent: invitation.joined ? "Return" : "Join" });
   button.focus();
-  button.onclick = async () => {
-    button.disabled = true;
-    // The microphone comes first, so that refusing it does not spend the link.
-    if (invitation.mode !== "twilio") await openSound(invitation);
-    try {
-      if (soundFailure) setText("door-text", soundFailure);
-      else enter(await connection.join());
-    } catch (error) {
-      sound?.close();
-      if (error instanceof Refused) turnAway();
-      else setText("door-text", "The call cannot be reached just now. Try again.");
-    }
-    button.disabled = false;
-  };
+  button.onclick = oneAtATime(() => join(invitation));
+}
+
+/** @param {Invitation} invitation */
+async function join(invitation) {
+  // Safari grants the lock only close to a tap, and the microphone's prompt can take longer.
+  wakeLock.hold();
+  let failure;
+  // The microphone comes first, so that refusing it does not spend the link.
+  if (invitation.mode !== "twilio") await openSound(invitation);
+  try {
+    if (!soundFailure) return void enter(await connection.join());
+    failure = soundFailure;
+  } catch (error) {
+    if (!(error instanceof Refused)) failure = "The call cannot be reached just now. Try again.";
+  }
+  sound?.close();
+  wakeLock.release();
+  if (!failure) return turnAway();
+  welcome(invitation);
+  setText("door-text", failure);
 }
 
 function turnAway() {
   byId("join").hidden = true;
   setText("door-title", "This link no longer works");
-  setText("door-text", "A link can be used once, and expires with its call. Ask for a new one.");
+  setText("door-text", "It was opened in another browser, or it is too old. Ask for a new one.");
 }
 
 /**
@@ -78,7 +99,7 @@ function turnAway() {
  */
 function resume(invitation) {
   const { retrySound } = enter(invitation);
-  if (invitation.mode !== "twilio" && !invitation.ended) void retrySound();
+  if (invitation.mode !== "twilio") void retrySound();
 }
 
 /** @param {Invitation} invitation */
@@ -94,7 +115,7 @@ async function openSound({ mode }) {
 
 /** @param {Invitation} invitation */
 function enter(invitation) {
-  const wakeLock = stayAwake();
+  if (!invitation.ended) wakeLock.hold();
   const finish = () => {
     isOver = true;
     sound?.close();
@@ -117,13 +138,24 @@ function enter(invitation) {
     attachSound();
     report();
   };
+  // Once for each interruption, and again whenever the user comes back to the page.
+  let reviving = 0;
+  const revive = () => {
+    reviving ||= setTimeout(() => sound?.problem && !document.hidden && retrySound(), REVIVE_AFTER_MS);
+  };
+  document.addEventListener("visibilitychange", () => {
+    reviving = 0;
+    report();
+  });
   const report = () => {
     const problem = !isOver && (soundFailure || sound?.problem);
-    byId("screen").dataset.status = status;
+    if (problem) revive();
+    else reviving = 0;
+    screen.showStatus(status);
     byId("screen").inert = status === "displaced";
-    if (status === "displaced") showTrouble("This call is now open in another tab.");
+    if (status === "displaced") showTrouble("This call is now open in another tab or on another device.");
     else if (status === "refused") showTrouble("This page's link no longer works. Ask for a new one.");
-    else if (status === "lost" && !isOver) showTrouble("The connection was lost. Reconnecting…");
+    else if (status === "lost" && !isOver) showTrouble(`${LOST[invitation.mode]} Reconnecting…`);
     else if (problem) showTrouble(problem, { label: "Restart sound", run: retrySound });
     else showTrouble();
   };
@@ -169,7 +201,7 @@ function guest({ announce }, finish) {
     show({ state: "ended" });
     void connection.hangUp();
   };
-  return { show };
+  return { show, showStatus() {} };
 }
 
 /** @param {string} id */
@@ -178,22 +210,5 @@ function meter(id) {
   let count = 0;
   return (/** @type {Int16Array} */ frame) => {
     if (count++ % METER_EVERY === 0) dot?.style.setProperty("--level", loudness(frame).toFixed(1));
-  };
-}
-
-/** A browser drops the lock whenever the page is hidden, and may refuse it on low battery. */
-function stayAwake() {
-  /** @type {Promise<WakeLockSentinel | void> | undefined} */
-  let held;
-  const request = () => {
-    if (!document.hidden) held = navigator.wakeLock?.request("screen").catch(() => {});
-  };
-  document.addEventListener("visibilitychange", request);
-  request();
-  return {
-    release() {
-      document.removeEventListener("visibilitychange", request);
-      void held?.then((lock) => lock?.release());
-    },
   };
 }

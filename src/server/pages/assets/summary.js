@@ -1,101 +1,132 @@
-// How the page ends: what the call came to, with the words behind each figure.
+// What a call came to, with the words behind each part of it.
 
-import { byId, clock, make, setText } from "./dom.js";
+import { make } from "./dom.js";
+import { clock, day, money, VERDICTS } from "./format.js";
 
 /**
- * @import { Connection, Invitation } from "./connection.js"
+ * @import { Child } from "./dom.js"
  *
- * @typedef {Record<string, string | number | null>} Terms
+ * @typedef {Record<string, any>} Terms
  * @typedef {{ quote: string, speaker: "you" | "them" | "call", t: number }} Evidence
+ * @typedef {{ kind: string, text: string, status: string, quote: string | null }} AgendaItem
+ * @typedef {{ label: string, amount: number, currency: string | null, per: string | null, status: string, quote: string }} Figure
+ * @typedef {{ who: "you" | "them", text: string, due: string | null, quote: string }} Commitment
  *
  * @typedef {object} Summary
- * @property {keyof typeof VERDICTS} outcome
+ * @property {string} outcome
  * @property {string} agreed
  * @property {Terms} terms
  * @property {Record<string, Evidence | undefined>} evidence
+ * @property {AgendaItem[]} [agenda]
+ * @property {Figure[]} [figures]
+ * @property {Commitment[]} [commitments]
+ * @property {string[]} [cautions]
  * @property {string[]} open_questions
  * @property {string[]} action_items
  * @property {{ from_s: number, to_s: number, reason: string }[]} gaps
  * @property {string | null} follow_up_sms
+ * @property {number} duration_s
  */
 
-const VERDICTS = { agreed: "Agreed", partial: "Partly agreed", not_agreed: "Not agreed", unclear: "Unclear" };
 const SPEAKERS = { you: "You", them: "They", call: "Someone" };
-const LABELS = {
-  amount: "Amount",
-  date: "Date",
-  time: "Time",
-  party_size: "People",
-  reference: "Reference",
-  contact: "Contact",
-};
+export const TERMS = { amount: "Amount", date: "Date", time: "Time", party_size: "People", reference: "Reference", contact: "Contact" };
+/** @type {Record<string, string>} */
+const KINDS = { ask: "Ask", avoid: "Avoid" };
+/** @type {Record<string, [string, string]>} */
+const MARKS = { open: ["", "Open"], met: ["✓", "Settled"], conflict: ["!", "Not as you want"], refused: ["✕", "Refused"], broken: ["!", "Not as you want"] };
+/** @type {Record<string, string>} */
+const STANDINGS = { agreed: "Agreed", offered: "Offered", declined: "Turned down", mentioned: "Mentioned" };
+
+/** @param {Summary} summary */
+export function summaryParts(summary) {
+  const { outcome, evidence, agenda = [], figures = [], commitments = [], cautions = [] } = summary;
+  const lastWords = [evidence.you_said, evidence.they_said].flatMap((it) => (it?.quote ? it : []));
+  const terms = listTerms(summary.terms).map(({ name, label, value }) => receipt([make("span.name", label), make("b", value)], evidence[name]));
+  const gaps = summary.gaps.map((gap) => `${clock(gap.from_s)} to ${clock(gap.to_s)}: ${gap.reason}`);
+  return [
+    ...cautions.map((caution) => make("p.caution", make("b", "Take care"), caution)),
+    make(`h2.verdict.${outcome}`, VERDICTS[outcome]),
+    make("p.agreed", { dir: "auto" }, sentence(summary)),
+    ...lastWords.sort((a, b) => a.t - b.t).map(quotation),
+    make("div.receipts", ...terms),
+    ...group("Your agenda", agenda.map(answer)),
+    ...group("Money", figures.map(figure)),
+    ...group("Promises", commitments.map(commitment)),
+    ...list("Still open", summary.open_questions),
+    ...list("To do", summary.action_items),
+    ...list("Not heard", gaps),
+  ];
+}
+
+/**
+ * The outcome's sentence, less the verdict that stands above it.
+ * @param {{ outcome: string, agreed: string }} summary
+ */
+export function sentence({ outcome, agreed }) {
+  return agreed.replace(new RegExp(`^${VERDICTS[outcome]}: (.)`, "u"), (_, first) => first.toUpperCase());
+}
 
 /**
  * The terms that have been stated, as a person would write them.
  * @param {Terms} terms
  */
 export function listTerms(terms) {
-  const stated = Object.entries(LABELS).filter(([name]) => terms[name] !== null);
-  return stated.map(([name, label]) => ({ name, label, value: format(name, terms) }));
-}
-
-/** @param {string} message */
-export function showEnding(message) {
-  byId("call").classList.add("ended");
-  byId("summary").hidden = false;
-  setText("ending", message);
+  const write = (/** @type {string} */ name) => (name === "amount" ? money({ amount: terms.amount, currency: terms.currency }) : day(`${terms[name]}`));
+  const stated = Object.entries(TERMS).filter(([name]) => (terms[name] ?? null) !== null);
+  return stated.map(([name, label]) => ({ name, label, value: write(name) }));
 }
 
 /**
- * @param {Summary} summary
- * @param {Connection} connection
- * @param {Invitation} invitation
+ * An item of the agenda: its tick, and its words.
+ * @param {{ kind?: string, status: string }} item
+ * @param {string} text
  */
-export function showSummary(summary, connection, { can_text, owner }) {
-  setText("verdict", VERDICTS[summary.outcome]);
-  byId("verdict").className = summary.outcome;
-  setText("agreed", summary.agreed.replace(`${VERDICTS[summary.outcome]}: `, ""));
-  const figures = listTerms(summary.terms).map((term) => figure(term, summary.evidence[term.name]));
-  byId("figures").replaceChildren(...figures);
-  const gaps = summary.gaps.map((gap) => `${clock(gap.from_s)} to ${clock(gap.to_s)}: ${gap.reason}`);
-  byId("loose-ends").replaceChildren(
-    ...list("Still open", summary.open_questions),
-    ...list("To do", summary.action_items),
-    ...list("Not heard", gaps),
-  );
-  offerFollowUp(summary.follow_up_sms, can_text && owner ? connection : undefined);
-  byId("summary").focus();
+export function ticked({ kind = "get", status }, text) {
+  const [sign, meaning] = MARKS[status];
+  const isSaid = !KINDS[kind] || new RegExp(`^(${kind}|no|not|don't|never|without)\\b`, "i").test(text);
+  return [
+    make(`i.mark.${status}`, { role: "img", "aria-label": `${meaning}:` }, sign),
+    make("span", { dir: "auto" }, !isSaid && make("em", `${KINDS[kind]}: `), text),
+  ];
+}
+
+/** @param {AgendaItem} item */
+function answer(item) {
+  return make("div", make("p", ...ticked(item, item.text)), item.quote && quotation({ quote: item.quote }));
+}
+
+/** @param {Figure} figure */
+function figure({ label, status, quote, ...sum }) {
+  return receipt([make("span.grow", label, make("small", STANDINGS[status])), make(`b.${status}`, money(sum))], quote ? { quote } : undefined);
+}
+
+/** @param {Commitment} commitment */
+function commitment({ who, text, due, quote }) {
+  const terms = `${who === "you" ? "You" : "Them"} · ${due ? `by ${day(due)}` : "no date"}`;
+  return receipt([make("span.grow", text, make("small", terms))], quote ? { quote } : undefined);
 }
 
 /**
- * @param {string} name
- * @param {Terms} terms
+ * A line that opens on the words that it came from.
+ * @param {Child[]} line
+ * @param {Partial<Evidence>} [evidence]
  */
-function format(name, terms) {
-  const value = terms[name];
-  if (name === "amount" && typeof value === "number" && typeof terms.currency === "string") {
-    const minimumFractionDigits = Number.isInteger(value) ? 0 : 2;
-    const style = { currency: terms.currency, minimumFractionDigits, maximumFractionDigits: 4 };
-    return value.toLocaleString(undefined, { style: "currency", ...style });
-  }
-  if (name === "date" && /^\d{4}-\d\d-\d\d$/.test(`${value}`)) {
-    const day = new Date(`${value}T12:00`);
-    const year = day.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
-    return day.toLocaleDateString(undefined, { weekday: "short", day: "numeric", month: "short", year });
-  }
-  return `${value}`;
+function receipt(line, evidence) {
+  return evidence ? make("details", make("summary", ...line), quotation(evidence)) : make("div", make("p", ...line));
+}
+
+/** @param {Partial<Evidence>} evidence */
+function quotation({ quote, speaker, t = 0 }) {
+  const source = speaker && make("small", `${SPEAKERS[speaker]} said this at ${clock(t)}`);
+  return make("blockquote", { dir: "auto" }, quote ? `“${quote}”` : "The words were not stored.", source);
 }
 
 /**
- * @param {{ label: string, value: string }} term
- * @param {Evidence} [evidence]
+ * @param {string} heading
+ * @param {HTMLElement[]} rows
  */
-function figure({ label, value }, evidence) {
-  const line = [make("span", label), make("b", value)];
-  if (!evidence) return make("p", ...line);
-  const source = make("small", `${SPEAKERS[evidence.speaker]} said this at ${clock(evidence.t)}`);
-  const quote = evidence.quote ? `“${evidence.quote}”` : "The words were not stored.";
-  return make("details", make("summary", ...line), make("blockquote", quote, source));
+function group(heading, rows) {
+  return rows.length ? [make("h3", heading), make("div.receipts", ...rows)] : [];
 }
 
 /**
@@ -103,32 +134,5 @@ function figure({ label, value }, evidence) {
  * @param {string[]} items
  */
 function list(heading, items) {
-  return items.length ? [make("h3", heading), make("ul", ...items.map((item) => make("li", item)))] : [];
-}
-
-/**
- * @param {string | null} draft
- * @param {Connection} [sender] If this page may text them.
- */
-function offerFollowUp(draft, sender) {
-  const [box, send] = [byId("draft", HTMLTextAreaElement), byId("send-sms", HTMLButtonElement)];
-  byId("follow-up").hidden = !draft && !sender;
-  box.textContent = draft;
-  byId("copy").onclick = async () => {
-    box.select();
-    try {
-      await navigator.clipboard.writeText(box.value);
-      setText("sms-status", "Copied.");
-    } catch {
-      setText("sms-status", "This browser does not let the page copy. The text is selected for you.");
-    }
-  };
-  if (!sender) return;
-  send.hidden = false;
-  send.onclick = async () => {
-    send.disabled = true;
-    const reply = await sender.act("sms", { text: box.value });
-    setText("sms-status", reply.message ?? reply.error ?? "");
-    send.disabled = reply.ok;
-  };
+  return items.length ? [make("h3", heading), make("ul.bullets", ...items.map((item) => make("li", item)))] : [];
 }
