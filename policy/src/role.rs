@@ -35,6 +35,9 @@ const ATTENDED: &[&str] = &[
 pub enum Role {
     /// The user, at a terminal or through a slash command.
     Owner,
+    /// A browser that the owner has paired. It acts as the owner, but cannot pair another or
+    /// reach the gateway's settings.
+    Device,
     /// A model, through tools or MCP.
     Agent,
 }
@@ -65,6 +68,14 @@ pub enum Action {
     Forget,
     /// Give a call's summary to Hermes to act on.
     HandOff,
+    /// Pair a browser.
+    Pair,
+    /// List or revoke paired browsers.
+    ManageDevices,
+    /// Read or change contacts, saved facts, commitments and corrections.
+    Remember,
+    /// Say that the user is wearing an earpiece.
+    AllowWhispers,
 }
 
 /// Whether a person is watching the conversation that an agent acts from.
@@ -84,6 +95,9 @@ pub enum Forbidden {
     /// An agent asked for something that only the owner may do.
     #[error("Only the user can {}. Ask them to do it with `ghost` or `/ghost`.", .0.phrase())]
     OwnerOnly(Action),
+    /// A paired browser asked for something that takes the owner's token.
+    #[error("A paired device cannot {}. Do it with `ghost` on the computer.", .0.phrase())]
+    NotFromDevice(Action),
     /// An agent asked to reach the other party while nobody was watching.
     #[error(
         "An agent can {} only from a chat that the user is in. Ask again from one, or have them \
@@ -100,8 +114,12 @@ impl Role {
 
     /// Checks an action. The surface matters only to an agent that dials or intervenes.
     pub fn may_from(self, surface: Surface, action: Action) -> Result<(), Forbidden> {
-        if self == Self::Owner {
-            return Ok(());
+        match (self, action) {
+            (Self::Device, Action::Pair | Action::ChangeSettings) => {
+                return Err(Forbidden::NotFromDevice(action));
+            }
+            (Self::Owner | Self::Device, _) => return Ok(()),
+            (Self::Agent, _) => {}
         }
         match action {
             Action::Read | Action::Start | Action::Control => Ok(()),
@@ -114,6 +132,10 @@ impl Role {
             | Action::SendSms
             | Action::ChangeSettings
             | Action::Forget
+            | Action::Pair
+            | Action::ManageDevices
+            | Action::Remember
+            | Action::AllowWhispers
             | Action::HandOff => Err(Forbidden::OwnerOnly(action)),
         }
     }
@@ -144,6 +166,10 @@ impl Action {
             Self::ChangeSettings => "change settings",
             Self::Forget => "forget calls",
             Self::HandOff => "hand a call off to Hermes",
+            Self::Pair => "pair a device",
+            Self::ManageDevices => "list or revoke devices",
+            Self::Remember => "use contacts, saved facts, commitments or corrections",
+            Self::AllowWhispers => "allow whispers in a room",
         }
     }
 }

@@ -80,14 +80,23 @@ impl Journal {
     /// Every visible record after `cursor`, as it is shown. A follower holds only its cursor, so a
     /// slow one costs nothing.
     pub fn follow(&self, cursor: u64) -> impl Stream<Item = Record> + Send + use<> {
-        futures_util::stream::unfold((self.clone(), cursor), async |(journal, cursor)| {
+        self.follow_where(cursor, Record::is_visible)
+    }
+
+    /// As [`Self::follow`], with the records that are `wanted`.
+    pub fn follow_where(
+        &self,
+        cursor: u64,
+        wanted: fn(&Record) -> bool,
+    ) -> impl Stream<Item = Record> + Send + use<> {
+        futures_util::stream::unfold((self.clone(), cursor), move |(journal, cursor)| async move {
             let mut next = None;
             let mut changes = journal.0.subscribe();
             let _ = changes
                 .wait_for(|log| {
                     let shown = &log.records[..log.shown];
                     let unseen = &shown[shown.partition_point(|record| record.seq <= cursor)..];
-                    next = unseen.iter().find(|record| record.is_visible()).cloned();
+                    next = unseen.iter().find(|record| wanted(record)).cloned();
                     next.is_some() || log.is_over()
                 })
                 .await;

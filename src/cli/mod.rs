@@ -15,6 +15,7 @@ mod history;
 mod mcp;
 mod number;
 mod output;
+mod pair;
 mod relay;
 mod replay;
 mod serve;
@@ -83,6 +84,10 @@ enum Command {
     Export(export::Args),
     /// Erase a call, or all of them, beyond recovery
     Forget(forget::Args),
+    /// Pair a phone's browser, to start and read calls from its home page
+    Pair,
+    /// List paired browsers, or shut one out
+    Devices(pair::DevicesArgs),
     /// Give Hermes a call's summary and action items, once
     Handoff(handoff::Args),
     /// Offer Ghost's tools to an MCP client, on standard input and output
@@ -131,6 +136,8 @@ async fn run(command: Command, out: &Output) -> Result<bool> {
         Command::Export(args) => export::run(args, &home, out).await,
         Command::Forget(args) => forget::run(args, &home, out).await,
         Command::Handoff(args) => handoff::run(args, &home, out).await,
+        Command::Pair => pair::run(&home, out).await,
+        Command::Devices(args) => pair::devices(args, &home, out).await,
         Command::Mcp => mcp::run(&home).await,
         Command::Relay(args) => relay::run(args, &home, out).await,
         Command::Completions(args) => completions::run(&args, out),

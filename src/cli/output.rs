@@ -25,6 +25,7 @@ impl Output {
         } else if reply.is_ok() {
             print(&reply.text);
             let link = reply.fields.get("links").and_then(|links| links["you"].as_str());
+            let link = link.or_else(|| reply.fields.get("link")?.as_str());
             if let Some(link) = link.filter(|_| std::io::stdout().is_terminal()) {
                 print_qr_code(link);
             }

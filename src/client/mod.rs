@@ -125,7 +125,7 @@ pub async fn ask(home: &Home, id: Option<&CallId>, request: Request) -> Result<R
         (None, Request::Act(Action::Hangup)) => offline::hang_up(home, id).await,
         (None, Request::Act(action)) => {
             let (_, call) = offline::find(home, id).await?;
-            let needs_live_call = !matches!(action, Action::Sms { .. });
+            let needs_live_call = !matches!(action, Action::Sms { .. } | Action::Link);
             ensure!(!needs_live_call || call.view()?.ending.is_none(), Refusal::Ended);
             launch::gateway(home, |_| Ok(())).await?.act(Some(&call.row.id), &action).await
         }

@@ -19,20 +19,27 @@ use crate::store::{CallId, Store};
 /// Asking whether the call has ended already must not hold up ending it.
 const POLL_PATIENCE: Duration = Duration::from_millis(400);
 
-/// The store, if there is one, without the calls that a gateway would have expired by now.
+/// The store, if there is one.
 pub async fn open_store(home: &Home) -> Result<Option<Store>> {
+    let exists = database(home, &Values::load(home)?).exists();
+    if exists { store(home).await.map(Some) } else { Ok(None) }
+}
+
+/// The store, made if need be, without the calls that a gateway would have expired by now.
+pub async fn store(home: &Home) -> Result<Store> {
     let values = Values::load(home)?;
-    let path: PathBuf = values.get("db").unwrap_or_else(|| home.database());
-    if !path.exists() {
-        return Ok(None);
-    }
-    let store = Store::open(&path)?;
+    home.create()?;
+    let store = Store::open(&database(home, &values))?;
     if let Some(retention) = Retention::of(&values)
         && let Some(_lock) = home.lock()?
     {
         Erasure::alone(&store, &Scope::Before(retention.cutoff())).await?;
     }
-    Ok(Some(store))
+    Ok(store)
+}
+
+fn database(home: &Home, values: &Values) -> PathBuf {
+    values.get("db").unwrap_or_else(|| home.database())
 }
 
 pub async fn find(home: &Home, id: Option<&CallId>) -> Result<(Store, CallLog)> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use ghost_copilot::call::{Command, EndReason, Hint, Mode, Record, Refusal, State, View};
 use ghost_policy::Action as Right;
 use schemars::JsonSchema;
@@ -79,7 +79,7 @@ pub struct Linked {
     links: Links,
     session_id: CallId,
     #[serde(skip)]
-    mode: Mode,
+    going: Option<Mode>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -113,7 +113,7 @@ impl Actions {
                 return Ok(Reply::of(&self.messenger.send(&call, text.as_deref()).await?));
             }
             Action::Hangup => return Ok(Reply::of(&self.hang_up(&call).await?)),
-            Action::Link => return Ok(Reply::of(&self.link(live()?, asker)?)),
+            Action::Link => return Ok(Reply::of(&self.link(&call, asker)?)),
             Action::Intervene { allow } => return Ok(Reply::of(&consent(live()?, allow).await?)),
             Action::Hint => return Ok(Reply::of(&hint(live()?, Command::Hint).await?)),
             Action::Speak { hint_id } => {
@@ -137,11 +137,11 @@ impl Actions {
         Ok(Reply::of(&Done { session_id: call.row.id, words }))
     }
 
-    /// For an incoming call, a lost link, or one that an agent has seen.
-    fn link(&self, handle: &CallHandle, asker: Asker) -> Result<Linked> {
-        ensure!(!handle.has_ended(), Refusal::Ended);
-        let links = Links::mint(&self.config, handle, asker)?;
-        Ok(Linked { links, session_id: handle.row.id.clone(), mode: handle.mode })
+    /// For an incoming call, a lost link, one that an agent has seen, or a past call's summary.
+    fn link(&self, call: &CallLog, asker: Asker) -> Result<Linked> {
+        let going = call.live.as_ref().filter(|it| !it.has_ended()).map(|handle| handle.mode);
+        let links = Links::mint(&self.config, &call.row.id, going == Some(Mode::Web), asker)?;
+        Ok(Linked { links, session_id: call.row.id.clone(), going })
     }
 
     async fn hang_up(&self, call: &CallLog) -> Result<HungUp> {
@@ -177,7 +177,7 @@ impl Action {
             Self::Sms { .. } => Right::SendSms,
             // Keys reach the other party, and the wrong word on an earpiece lets them hear a hint.
             Self::Press { .. } => Right::Intervene,
-            Self::Earpiece { on: true } => Right::ChangeSettings,
+            Self::Earpiece { on: true } => Right::AllowWhispers,
             _ => Right::Control,
         }
     }
@@ -210,7 +210,7 @@ impl Answer for Consented {
 
 impl Answer for Linked {
     fn words(&self) -> String {
-        self.links.words(self.mode)
+        self.links.words(self.going)
     }
 }
 

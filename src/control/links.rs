@@ -17,7 +17,6 @@ use subtle::ConstantTimeEq;
 use url::Url;
 
 use super::Asker;
-use crate::calls::CallHandle;
 use crate::config::{Address, Config, Home};
 use crate::net;
 use crate::store::CallId;
@@ -62,26 +61,27 @@ pub enum Purpose {
 pub struct Signer(Hmac<Sha256>);
 
 impl Links {
-    pub fn mint(config: &Config, handle: &CallHandle, asker: Asker) -> Result<Self> {
-        let own_address = || Some(Address::of(&config.home)?.url);
-        let base = (config.public_url.clone().or_else(own_address))
-            .context("The gateway cannot tell its own address. Set PUBLIC_BASE_URL.")?;
+    /// `for_both` is for a web call that the other party can still join.
+    pub fn mint(config: &Config, call: &CallId, for_both: bool, asker: Asker) -> Result<Self> {
+        let base = base(config)?;
         let signer = Signer::of(&config.home)?;
         let minted_at = Timestamp::now().as_millisecond();
         let url = |bearer| {
-            let link = Link { call: handle.row.id.clone(), bearer, minted_at };
+            let link = Link { call: call.clone(), bearer, minted_at };
             let mut url = net::under(&base, "call");
             url.set_fragment(Some(&signer.sign(&link, Purpose::Join)));
             url
         };
-        let them = (handle.mode == Mode::Web).then(|| url(Bearer::Them));
+        let them = for_both.then(|| url(Bearer::Them));
         Ok(Self { you: url(Bearer::You(asker)), them })
     }
 
-    pub(super) fn words(&self, mode: Mode) -> String {
-        let mut out = vec![match mode {
-            Mode::Twilio => format!("Your page, for hints and a keypad: {}", self.you),
-            Mode::Web | Mode::Room => format!("You:  {}", self.you),
+    /// `going` is the call's mode, unless it has ended.
+    pub(super) fn words(&self, going: Option<Mode>) -> String {
+        let mut out = vec![match going {
+            None => format!("Its summary: {}", self.you),
+            Some(Mode::Twilio) => format!("Your page, for hints and a keypad: {}", self.you),
+            Some(Mode::Web | Mode::Room) => format!("You:  {}", self.you),
         }];
         out.extend(self.them.iter().map(|them| format!("Them: {them}")));
         if net::is_loopback(&self.you) {
@@ -108,6 +108,7 @@ impl Bearer {
     fn letter(self) -> char {
         match self {
             Self::You(Asker { role: Role::Owner, .. }) => 'y',
+            Self::You(Asker { role: Role::Device, .. }) => 'd',
             Self::You(Asker { surface: Surface::Attended, .. }) => 'a',
             Self::You(Asker { surface: Surface::Unattended, .. }) => 'u',
             Self::Them => 't',
@@ -118,6 +119,7 @@ impl Bearer {
         let you = |role, surface| Some(Self::You(Asker { role, surface }));
         match letter {
             "y" => you(Role::Owner, Surface::Attended),
+            "d" => you(Role::Device, Surface::Attended),
             "a" => you(Role::Agent, Surface::Attended),
             "u" => you(Role::Agent, Surface::Unattended),
             "t" => Some(Self::Them),
@@ -159,6 +161,13 @@ impl Signer {
         let tag = self.0.clone().chain_update(domain).chain_update(claim).finalize().into_bytes();
         hex::encode(&tag[..TAG_BYTES])
     }
+}
+
+/// Where a browser reaches the gateway.
+pub(super) fn base(config: &Config) -> Result<Url> {
+    let own_address = || Some(Address::of(&config.home)?.url);
+    (config.public_url.clone().or_else(own_address))
+        .context("The gateway cannot tell its own address. Set PUBLIC_BASE_URL.")
 }
 
 pub fn is_current(minted_at: i64) -> bool {

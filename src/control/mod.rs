@@ -4,6 +4,7 @@
 pub mod actions;
 pub mod agents;
 pub mod commands;
+pub mod devices;
 pub mod export;
 pub mod forget;
 pub mod gateway;

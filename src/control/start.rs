@@ -64,7 +64,7 @@ impl Starter {
         Ok(Started {
             session_id: handle.row.id.clone(),
             mode: plan.mode,
-            links: Links::mint(&self.config, &handle, asker)?,
+            links: Links::mint(&self.config, &handle.row.id, plan.mode == Mode::Web, asker)?,
             fallback_reason: plan.fallback_reason,
             goal: plan.goal.text().to_owned(),
             understood: plan.goal.understood(),
@@ -92,7 +92,7 @@ impl Answer for Started {
             Mode::Web => "Open your link, and send them theirs.".to_owned(),
             Mode::Room => "Open your link beside a phone on speaker.".to_owned(),
         });
-        out.push(self.links.words(self.mode));
+        out.push(self.links.words(Some(self.mode)));
         out.join("\n")
     }
 

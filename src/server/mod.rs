@@ -113,7 +113,7 @@ impl Gateway {
 
 fn router(services: &Services) -> Result<Router> {
     Ok(Router::new()
-        .merge(api::router(&services.config.home)?)
+        .merge(api::router(services)?)
         .merge(pages::router(services)?)
         .merge(twilio::router())
         .merge(Prover::of(&services.config.home)?.router())

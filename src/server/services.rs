@@ -11,6 +11,7 @@ use crate::calls::{Admission, Registry, Supervisor};
 use crate::config::Config;
 use crate::control::actions::Actions;
 use crate::control::agents::Agents;
+use crate::control::devices::Devices;
 use crate::control::forget::Eraser;
 use crate::control::handoff::Handoffs;
 use crate::control::sms::Messenger;
@@ -49,6 +50,7 @@ services! {
     eraser: Arc<Eraser>,
     handoffs: Arc<Handoffs>,
     agents: Arc<Agents>,
+    devices: Arc<Devices>,
 }
 
 impl Services {
@@ -86,6 +88,7 @@ impl Services {
         ));
         let eraser = Arc::new(Eraser::new(store.clone(), registry.clone()));
         let handoffs = Arc::new(Handoffs::new(config.clone(), store.clone(), stopping.clone()));
+        let devices = Arc::new(Devices::new(config.clone(), store.clone()));
         let agents = Arc::new(Agents {
             home: config.home.clone(),
             store: store.clone(),
@@ -109,6 +112,7 @@ impl Services {
             eraser,
             handoffs,
             agents,
+            devices,
         })
     }
 }

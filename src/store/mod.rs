@@ -1,6 +1,7 @@
 //! SQLite: every call and its event log.
 
 mod calls;
+mod devices;
 mod handoffs;
 mod history;
 mod links;
@@ -16,14 +17,18 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
 pub use self::calls::{CallId, CallRow, NoSuchCall};
+pub use self::devices::{DeviceRow, TokenDigest};
 pub use self::links::LinkClaim;
 
 /// Applied in order. `PRAGMA user_version` counts those applied; a released one never changes.
-const MIGRATIONS: &[&str] = &[concat!(
-    include_str!("migrations/001/calls.sql"),
-    include_str!("migrations/001/links.sql"),
-    include_str!("migrations/001/handoffs.sql")
-)];
+const MIGRATIONS: &[&str] = &[
+    concat!(
+        include_str!("migrations/001/calls.sql"),
+        include_str!("migrations/001/links.sql"),
+        include_str!("migrations/001/handoffs.sql")
+    ),
+    include_str!("migrations/002/devices.sql"),
+];
 
 /// Outwaits another `ghost` command's write, but not a lock that someone has left held.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(1);

@@ -28,13 +28,15 @@ If something is wrong: doctor";
 /// Commands that only print, and ask for nothing.
 const SHELL_COMMANDS: [&str; 4] = ["check", "doctor", "history", "number"];
 /// The rest of `ghost`'s commands.
-const TERMINAL_COMMANDS: [&str; 11] = [
+const TERMINAL_COMMANDS: &[&str] = &[
     "completions",
     "config",
     "demo",
+    "devices",
     "export",
     "forget",
     "mcp",
+    "pair",
     "relay",
     "replay",
     "serve",

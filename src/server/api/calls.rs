@@ -16,6 +16,7 @@ use serde_json::{Map, Value, json};
 use super::{Body, call_id, object, parse, to_the_end};
 use crate::calls::Registry;
 use crate::control::actions::Actions;
+use crate::control::devices::Paired;
 use crate::control::start::Starter;
 use crate::control::{Asker, Reply, queries};
 use crate::server::Services;
@@ -64,11 +65,13 @@ async fn act(
 async fn events(
     State(registry): State<Arc<Registry>>,
     Path(id): Path<String>,
+    device: Option<Extension<Paired>>,
     headers: HeaderMap,
 ) -> Result<Response, Reply> {
     let cursor = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.trim().parse().ok());
     let call = registry.require(call_id(&id)?.as_ref()).await?;
-    let records = call.journal.follow(cursor.unwrap_or(0));
+    let revoked = device.map(|device| device.0.revoked).unwrap_or_default();
+    let records = call.journal.follow(cursor.unwrap_or(0)).take_until(revoked.cancelled_owned());
     let events = records.map(|record| {
         let event = sse::Event::default().id(record.seq.to_string());
         Ok::<_, Infallible>(event.data(Reply::of_event(&record).to_json().to_string()))

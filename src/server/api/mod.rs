@@ -3,6 +3,7 @@
 mod agents;
 mod auth;
 mod calls;
+mod devices;
 mod doctor;
 mod gateway;
 mod history;
@@ -21,10 +22,10 @@ use axum::{Json, Router};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
+pub use self::auth::{DEVICE_COOKIE, cookie};
 pub use self::doctor::TEST_CALL_FILE;
 pub use self::openapi::openapi;
 use super::Services;
-use crate::config::Home;
 use crate::control::{CURRENT, Reply, Verdict, wording};
 use crate::store::CallId;
 
@@ -34,11 +35,12 @@ const MAX_BODY_BYTES: usize = 256 * 1024;
 type Body = Result<Bytes, BytesRejection>;
 
 /// All but `/healthz` need a token, and give their handlers an `Asker` extension.
-pub(super) fn router(home: &Home) -> Result<Router<Services>> {
-    let tokens = Arc::new(auth::Tokens::of(home)?);
+pub(super) fn router(services: &Services) -> Result<Router<Services>> {
+    let tokens = Arc::new(auth::Tokens::of(services)?);
     Ok(Router::new()
         .merge(agents::router())
         .merge(calls::router())
+        .merge(devices::router())
         .merge(doctor::router())
         .merge(gateway::router())
         .merge(history::router())

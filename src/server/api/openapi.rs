@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 use crate::calls::Start;
 use crate::control::actions::{Consented, Hinted, HungUp, Linked};
 use crate::control::agents::Message;
+use crate::control::devices::{DeviceList, Invitation};
 use crate::control::export::{self, Export};
 use crate::control::forget::Forgotten;
 use crate::control::gateway::{Activity, Running, Stopping};
@@ -76,6 +77,15 @@ fn gateway_routes(api: &mut Document) {
         "Ring the user, and stream a test's report (owner)",
     )
     .gives("text/event-stream", json!({ "type": "string" }));
+
+    api.route("post /v1/devices", "pair", "Make a one-time link that pairs a browser (owner)")
+        .answers::<Invitation>();
+    api.route("get /v1/devices", "devices", "List paired browsers (owner)").answers::<DeviceList>();
+    api.route("delete /v1/devices/{device}", "revoke", "Shut a paired browser out (owner)")
+        .parameter(json!({
+            "name": "device", "in": "path", "required": true, "schema": { "type": "string" },
+        }))
+        .answers::<DeviceList>();
 
     let open = |name: &str, fields: Value| {
         json!({

@@ -1,6 +1,7 @@
 //! The user's stored calls: finding them, taking them away, and erasing them.
 
 mod api;
+mod devices;
 mod export;
 mod forget;
 mod releases;
