@@ -69,7 +69,7 @@ impl Output {
 }
 
 /// Black on white whatever the terminal's theme, because not every camera reads the reverse.
-fn print_qr_code(link: &str) {
+pub(super) fn print_qr_code(link: &str) {
     let Ok(code) = QrCode::with_error_correction_level(link, EcLevel::L) else { return };
     print(style("Your link, to scan:").dim());
     for line in code.render::<Dense1x2>().build().lines() {

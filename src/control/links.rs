@@ -166,7 +166,7 @@ impl Signer {
 /// Where a browser reaches the gateway.
 pub(super) fn base(config: &Config) -> Result<Url> {
     let own_address = || Some(Address::of(&config.home)?.url);
-    (config.public_url.clone().or_else(own_address))
+    (config.public_url().or_else(own_address))
         .context("The gateway cannot tell its own address. Set PUBLIC_BASE_URL.")
 }
 

@@ -65,7 +65,7 @@ impl Message {
             Self::Tool { name, arguments, .. } => tools::read(name, arguments),
             Self::Ticker { session_id, cursor } => Ok(Intent::Ticker(session_id.clone(), *cursor)),
             Self::Handoff { session_id, answer } => {
-                Ok(Intent::AttendHandOff(session_id.clone(), *answer))
+                Ok(Intent::AttendHandOff(session_id.clone(), answer.clone()))
             }
         }
     }
