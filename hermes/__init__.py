@@ -85,11 +85,12 @@ def on_message(event: Any = None, gateway: Any = None, **_: Any) -> None:
 
 def deliver(message: Json, surface: str = "") -> Json:
     try:
-        ghost, chat = Ghost.find(), host.current_chat()
+        chat = host.current_chat()
         can_post = chat is not None and chat.platform in CATALOGUE["attended"] and chat.is_open()
-        reply = ghost.ask({**message, "can_post": can_post}, surface)
+        with host.profile_of(chat):
+            reply = Ghost.find().ask({**message, "can_post": can_post}, surface)
         if reply.pop("follow", False) and chat is not None:
-            ticker.follow(ghost, chat, reply["session_id"])
+            ticker.follow(chat, reply["session_id"])
         return reply
     except Exception:
         log.exception("Ghost Call's plugin failed")

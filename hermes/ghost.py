@@ -22,10 +22,12 @@ Json = dict[str, Any]
 HTTP_TIMEOUT_S = 60
 # The first call on a machine waits for the speech models to download.
 PROGRAM_TIMEOUT_S = 900
-# Ghost's own settings, then what any program needs to find its files, the time and the network.
-PASSED_ON = re.compile(
-    r"(GHOST|HERMES_GHOST|TWILIO|DEEPGRAM)_.*|PUBLIC_BASE_URL|HERMES_HOME|HF_ENDPOINT"
-    r"|PATH|HOME|USER|TMPDIR|XDG_.*|LANG|LC_.*|TZ|TZDIR|TERM|NO_COLOR|SSL_CERT_(FILE|DIR)"
+GHOST_VARIABLES = re.compile(
+    r"(GHOST|HERMES_GHOST|TWILIO|DEEPGRAM)_.*|PUBLIC_BASE_URL|HF_ENDPOINT", re.IGNORECASE
+)
+# What any program needs to find its files, the time and the network.
+SYSTEM_VARIABLES = re.compile(
+    r"PATH|HOME|USER|TMPDIR|XDG_.*|LANG|LC_.*|TZ|TZDIR|TERM|NO_COLOR|SSL_CERT_(FILE|DIR)"
     r"|(HTTPS?|ALL|NO)_PROXY|SYSTEMROOT|PATHEXT|USERPROFILE|(LOCAL)?APPDATA|TE?MP",
     re.IGNORECASE,
 )
@@ -46,18 +48,24 @@ class Ghost:
     program: str | None
     url: str
     tokens: dict[str, str] = field(repr=False)
+    environment: dict[str, str] = field(repr=False)
 
     @classmethod
     def find(cls) -> "Ghost":
         """Call it where Hermes called the plugin: a profile's secrets stay on that thread."""
+        variables = host.variables()
+
+        def given(name: str) -> str:
+            return variables.get(name, "").strip()
+
+        home = Path(given("GHOST_HOME") or data_folder() / "ghost-call").expanduser()
+        homes = {"GHOST_HOME": str(home), "HERMES_HOME": str(host.home())}
         return cls(
-            home=Path(host.secret("GHOST_HOME") or data_folder() / "ghost-call").expanduser(),
-            program=shutil.which(os.path.expanduser(host.secret("GHOST_BIN") or "ghost")),
-            url=host.secret("GHOST_URL"),
-            tokens={
-                "owner": host.secret("GHOST_OWNER_TOKEN"),
-                "agent": host.secret("GHOST_AGENT_TOKEN"),
-            },
+            home=home,
+            program=shutil.which(os.path.expanduser(given("GHOST_BIN") or "ghost")),
+            url=given("GHOST_URL"),
+            tokens={"owner": given("GHOST_OWNER_TOKEN"), "agent": given("GHOST_AGENT_TOKEN")},
+            environment=passed_on(variables) | homes,
         )
 
     def ask(self, message: Json, surface: str = "") -> Json:
@@ -76,9 +84,7 @@ class Ghost:
         if not self.program:
             print("`ghost` is not on PATH. Install it, or set GHOST_BIN.", file=sys.stderr)
             return 1
-        with subprocess.Popen(
-            [self.program, command, *arguments], env=self._environment()
-        ) as ghost:
+        with subprocess.Popen([self.program, command, *arguments], env=self.environment) as ghost:
             try:
                 return ghost.wait()
             except KeyboardInterrupt:
@@ -91,7 +97,7 @@ class Ghost:
                 [program, "--json", "relay", f"--surface={surface}"],
                 input=body,
                 capture_output=True,
-                env=self._environment(),
+                env=self.environment,
                 timeout=PROGRAM_TIMEOUT_S,
                 check=False,
             )
@@ -131,14 +137,16 @@ class Ghost:
             return failure(NO_ANSWER)
         return reply_in(answer) or (wrong_token if status == http.HTTPStatus.NOT_FOUND else down)
 
-    def _environment(self) -> dict[str, str]:
-        """A list of what may pass, because a credential of Hermes' can have any name."""
-        lends_openai = os.environ.get("GHOST_VOICE_STACK", "").strip().lower() == "openai"
-        return {
-            name: value
-            for name, value in os.environ.items()
-            if PASSED_ON.fullmatch(name) or (lends_openai and name.startswith("OPENAI_"))
-        } | {"GHOST_HOME": str(self.home)}
+
+def passed_on(variables: dict[str, str]) -> dict[str, str]:
+    """By a list of what may pass, because a credential of Hermes' can have any name."""
+    lends_openai = variables.get("GHOST_VOICE_STACK", "").strip().lower() == "openai"
+    system = {name: it for name, it in os.environ.items() if SYSTEM_VARIABLES.fullmatch(name)}
+    return system | {
+        name: value
+        for name, value in variables.items()
+        if GHOST_VARIABLES.fullmatch(name) or (lends_openai and name.startswith("OPENAI_"))
+    }
 
 
 def opener(url: str) -> urllib.request.OpenerDirector:

@@ -36,29 +36,31 @@ class Progress:
     summary_tried: bool = False
 
 
-def follow(ghost: Ghost, chat: host.Chat, call: str) -> None:
-    _begin(ghost, call, Progress(chat.source.to_dict(), time.time()), chat)
+def follow(chat: host.Chat, call: str) -> None:
+    _begin(call, Progress(chat.source.to_dict(), time.time()), chat)
 
 
 def resume() -> None:
     for path in _folder().glob("*.json"):
         try:
-            _begin(Ghost.find(), path.stem, Progress(**parsed(read(path))), None)
+            _begin(path.stem, Progress(**parsed(read(path))), None)
         except TypeError:
             path.unlink(missing_ok=True)
 
 
 def _folder() -> Path:
-    return host.home() / "ghost-call"
+    """One for all profiles, since the plugin may be loaded only for the first."""
+    return host.first_home() / "ghost-call"
 
 
-def _begin(ghost: Ghost, call: str, progress: Progress, chat: host.Chat | None) -> None:
+def _begin(call: str, progress: Progress, chat: host.Chat | None) -> None:
     path = _folder() / f"{call}.json"
 
     def run() -> None:
         try:
             if found := chat or _await_gateway(progress.source):
-                Ticker(ghost, found, path, progress).run()
+                with host.profile_of(found):
+                    Ticker(Ghost.find(), found, path, progress).run()
         except Exception:
             log.exception("Ghost Call's ticker stopped")
         finally:

@@ -92,6 +92,7 @@ class Guard(unittest.TestCase):
             with (
                 self.subTest(tool=tool, arguments=arguments),
                 mock.patch.dict(os.environ, variables),
+                mock.patch.object(plugin.host, "running_gateway"),
             ):
                 self.assertEqual(
                     plugin.guard(tool_name=tool, args=arguments) is not None, is_blocked
