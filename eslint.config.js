@@ -15,7 +15,7 @@ export default [
       ],
     },
   },
-  { files: ["src/server/pages/assets/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["src/server/pages/assets/**/*.js"], languageOptions: { globals: globals.browser } },
   { files: ["src/server/pages/assets/worklet.js"], languageOptions: { globals: globals.audioWorklet } },
   { files: ["tests/browser/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -14,10 +14,11 @@ import { silence, wav } from "./speech.js";
 
 const TARGET = fileURLToPath(new URL("../../target/", import.meta.url));
 const GHOST = process.env.GHOST_BINARY ?? join(TARGET, "debug/ghost");
+const RELEASED_DATABASE = new URL("../fixtures/databases/0.1.0.db", import.meta.url);
 const CHROMIUM = process.env.CHROMIUM ?? execFileSync("which", ["chromium"]).toString().trim();
 /** Generous, because the machine may be busy. Nothing waits this long unless it is failing. */
-const PATIENCE_MS = 90_000;
-export const PHONE = { width: 390, height: 844 };
+export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 90_000);
+export const PHONE = { width: 360, height: 740 };
 
 export async function eventually(what, check, patience = PATIENCE_MS) {
   for (const deadline = Date.now() + patience; Date.now() < deadline; await sleep(100)) {
@@ -32,8 +33,10 @@ export class Gateway {
   #home = mkdtempSync(join(tmpdir(), "ghost-"));
   #process;
 
-  static async start(test, settings = {}) {
+  /** With `released`, its database begins as one that the last release left. */
+  static async start(test, settings = {}, { released = false } = {}) {
     const gateway = new Gateway();
+    if (released) copyFileSync(RELEASED_DATABASE, join(gateway.#home, "ghost.db"));
     const inherited = Object.entries(process.env).filter(([name]) => !/^(GHOST|HERMES|TWILIO|PUBLIC_BASE|PORT)/.test(name));
     const ours = { GHOST_HOME: gateway.#home, GHOST_PORT: "0", GHOST_SECOND_HEARING: "false", GHOST_LOG: "trace" };
     gateway.env = { ...Object.fromEntries(inherited), ...ours, ...settings };
@@ -85,6 +88,8 @@ export async function person(test, { says = silence(1), loops = false, flags = [
   const context = await browser.newContext({ viewport: PHONE, deviceScaleFactor: 2, locale: "en-US" });
   context.setDefaultTimeout(PATIENCE_MS);
   await context.addInitScript(instrument);
+  // So that a change to the page can be tried without building the gateway again.
+  if (process.env.ASSETS) await context.route(/\/call\/.+\.(js|css)$/, (route) => route.fulfill({ path: join(process.env.ASSETS, route.request().url().split("/call/")[1]) }));
   const page = await context.newPage();
   const seen = { texts: [], requests: [], errors: [] };
   page.on("websocket", (socket) => {
@@ -98,6 +103,7 @@ export async function person(test, { says = silence(1), loops = false, flags = [
     page,
     seen,
     button: (name) => page.getByRole("button", { name }),
+    link: (name) => page.getByRole("link", { name }),
     sees: (text) => page.getByText(text).filter({ visible: true }).first().waitFor(),
     /** As if the gateway had sent this. */
     receives: (event) => page.evaluate((data) => window.socket.dispatchEvent(new MessageEvent("message", { data })), JSON.stringify(event)),
@@ -111,7 +117,7 @@ export async function person(test, { says = silence(1), loops = false, flags = [
 export async function photograph(page, name) {
   if (!process.env.SCREENSHOTS) return;
   mkdirSync(join(TARGET, "screenshots"), { recursive: true });
-  for (const [size, viewport] of Object.entries({ desktop: { width: 1180, height: 720 }, short: { ...PHONE, height: 664 }, phone: PHONE })) {
+  for (const [size, viewport] of Object.entries({ desktop: { width: 1180, height: 720 }, phone: PHONE })) {
     await page.setViewportSize(viewport);
     for (const colorScheme of ["dark", "light"]) {
       await page.emulateMedia({ colorScheme });
@@ -147,6 +153,6 @@ function instrument() {
   const { getUserMedia } = devices;
   devices.getUserMedia = (constraints) => {
     window.microphoneRequests += 1;
-    return getUserMedia.call(devices, constraints);
+    return getUserMedia.call(devices, constraints).then((stream) => (window.microphone = stream));
   };
 }

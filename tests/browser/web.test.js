@@ -7,7 +7,7 @@ import { eventually, Gateway, person, photograph } from "./support.js";
 
 const GOAL = "book a table Friday 8pm for 4, budget $80";
 const MARKUP = '<img src="x" id="injected"><b>bold</b>';
-const PHONE_WITH_BARS = { width: 390, height: 664 };
+const PHONE_WITH_BARS = { width: 360, height: 664 };
 const AUDIBLE = 0.02;
 
 async function connect(gateway, goal, you, them) {
@@ -23,7 +23,7 @@ async function connect(gateway, goal, you, them) {
 
 /** On a busy machine their words can come too late to earn a hint, and then one is asked for. */
 async function hintAbout(you, words) {
-  await you.page.locator("#captions .them", { hasText: words }).waitFor();
+  await you.page.locator("#captions [data-speaker=them]", { hasText: words }).waitFor();
   const hint = you.page.locator("#hint", { hasText: words });
   await hint.waitFor({ timeout: 5000 }).catch(() => you.button("Hint").click());
   await hint.waitFor();
@@ -43,8 +43,8 @@ test("a web call", async (t) => {
     const links = await connect(gateway, GOAL, you, them);
 
     await hintAbout(you, "$95");
-    await you.page.locator("#captions .you", { hasText: /how much/i }).waitFor();
-    await you.page.locator("#checklist .met").first().waitFor();
+    await you.page.locator("#captions [data-speaker=you]", { hasText: /how much/i }).waitFor();
+    await you.page.locator("#checklist li.met").first().waitFor();
     assert.ok((await you.loudest()) > AUDIBLE && (await them.loudest()) > AUDIBLE);
     await photograph(you.page, "live");
     await you.page.setViewportSize(PHONE_WITH_BARS);
@@ -52,15 +52,15 @@ test("a web call", async (t) => {
     assert.ok(captions.y + captions.height <= footer.y, "the newest caption is behind the buttons");
     await photograph(them.page, "them");
 
-    const again = await you.page.context().newPage();
-    await again.goto(links.you);
-    await again.getByText("This link no longer works").waitFor();
-    await again.close();
+    const stranger = await them.page.context().newPage();
+    await stranger.goto(links.you);
+    await stranger.getByText("This link no longer works").waitFor();
+    await stranger.close();
 
     await them.button("Hang up").click();
     await you.page.locator("#hint").waitFor({ state: "hidden" });
-    await you.page.locator("#figures summary", { hasText: "$95" }).click();
-    await you.page.locator("blockquote", { hasText: /price is/i }).waitFor();
+    await you.page.locator(".receipts summary", { hasText: "$95" }).first().click();
+    await you.page.locator("blockquote", { hasText: /price is/i }).filter({ visible: true }).first().waitFor();
     await photograph(you.page, "summary");
     await you.page.reload();
     await you.sees("They hung up.");
@@ -94,7 +94,7 @@ test("a web call", async (t) => {
     assert.ok(them.seen.texts.every(({ type }) => type === "state"));
 
     await you.page.getByText("More", { exact: true }).click();
-    await you.page.getByRole("switch", { name: "Let Ghost intervene" }).check();
+    await you.page.getByRole("switch", { name: "Let Ghost speak to them" }).check();
     await you.page.getByLabel("What Ghost should say").fill("<i>Hi</i>");
     await you.button("Say it").click();
     await you.sees(/Said to both: “This is an AI assistant .*<i>Hi<\/i>”/);
@@ -106,7 +106,7 @@ test("a web call", async (t) => {
     assert.equal(await you.page.getByText(MARKUP).count(), 2);
     assert.equal(await you.page.locator("#injected").count(), 0);
 
-    const captions = () => you.page.locator("#captions li:not(.ghost)", { hasNotText: MARKUP }).allTextContents();
+    const captions = () => you.page.locator("#captions li:is([data-speaker=you], [data-speaker=them])", { hasNotText: MARKUP }).allTextContents();
     const before = await captions();
     const hearsYou = async (since = Date.now()) => {
       await eventually("the user's voice", async () => (await them.loudest(since + 1000)) > AUDIBLE);
@@ -135,6 +135,46 @@ test("a web call", async (t) => {
     await you.button("Hang up").click();
     await Promise.all([them.sees("The call has ended"), you.sees("You ended the call.")]);
     assert.deepEqual([...you.seen.errors, ...them.seen.errors], []);
+  });
+
+  await t.test("passes on their link, and outlasts a closed tab, a lost network and a muted microphone", async (t) => {
+    const { links } = await gateway.run("start", GOAL, "--detach");
+    const [you, them] = await Promise.all([person(t), person(t)]);
+    await you.page.goto(links.you);
+    await you.button("Join").click();
+    await you.page.context().grantPermissions(["clipboard-read", "clipboard-write", "microphone"]);
+    await you.button("Copy link").click();
+    await you.sees("Copied.");
+    await photograph(you.page, "invite");
+    assert.equal(await you.page.evaluate("navigator.clipboard.readText()"), links.them);
+    await them.page.goto(links.them);
+    await them.button("Join").click();
+    await you.sees("Live · Ghost is listening");
+
+    await you.page.context().setOffline(true);
+    await Promise.all([you.sees("Offline · Ghost cannot hear you"), you.sees("they cannot hear you")]);
+    await you.page.waitForTimeout(2000);
+    await you.page.context().setOffline(false);
+    await you.sees(/Ghost did not hear you from/);
+
+    await you.page.evaluate(() => {
+      const [track] = window.microphone.getTracks();
+      Object.defineProperty(track, "muted", { value: true }).dispatchEvent(new Event("mute"));
+    });
+    await you.sees("Something else has taken the microphone.");
+    await you.page.locator("#trouble").waitFor({ state: "hidden" });
+    assert.equal(await you.page.evaluate("microphoneRequests"), 2);
+
+    const tab = await you.page.context().newPage();
+    await you.page.close();
+    await tab.goto(links.you);
+    await tab.getByRole("button", { name: "Return" }).click();
+    await tab.getByText("Live · Ghost is listening").waitFor();
+    await tab.getByRole("button", { name: "Hang up" }).click();
+    await tab.getByRole("heading", { name: "Not heard" }).waitFor();
+
+    await them.page.goto((await gateway.run("link")).links.you);
+    await them.sees("You ended the call.");
   });
 
   await t.test("explains a missing microphone, and keeps the link", async (t) => {

@@ -1,4 +1,4 @@
-//! The page's files, embedded. They are the same for every call and hold nothing private.
+//! The pages' files, embedded. They are the same for everyone and hold nothing private.
 
 use axum::extract::Path;
 use axum::http::header;
@@ -7,13 +7,15 @@ use axum::response::{IntoResponse, Response};
 use crate::server::http::not_found;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
-    connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+    connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; \
+    frame-ancestors 'none'";
+const HTML: &str = "text/html; charset=utf-8";
 
 macro_rules! embed {
-    ($($name:literal),*) => { &[$(($name, include_str!(concat!("assets/", $name)))),*] };
+    ($($name:literal),*) => { &[$(($name, include_bytes!(concat!("assets/", $name)))),*] };
 }
 
-const FILES: &[(&str, &str)] = embed![
+const FILES: &[(&str, &[u8])] = embed![
     "agenda.js",
     "audio.js",
     "base.css",
@@ -24,6 +26,7 @@ const FILES: &[(&str, &str)] = embed![
     "dom.js",
     "follow-up.js",
     "format.js",
+    "hints.js",
     "icon.svg",
     "keypad.js",
     "main.js",
@@ -31,26 +34,50 @@ const FILES: &[(&str, &str)] = embed![
     "signal.js",
     "summary.js",
     "wake-lock.js",
-    "worklet.js"
+    "worklet.js",
+    "home/api.js",
+    "home/call.js",
+    "home/calls.js",
+    "home/contacts.js",
+    "home/correct.js",
+    "home/facts.js",
+    "home/home.css",
+    "home/icon-192.png",
+    "home/icon-512.png",
+    "home/live.js",
+    "home/main.js",
+    "home/manifest.json",
+    "home/new-call.js",
+    "home/pair.js",
+    "home/parts.js",
+    "home/today.js",
+    "home/todo.js",
+    "home/you.js"
 ];
 
 pub async fn page() -> Response {
-    respond("text/html; charset=utf-8", include_str!("assets/page.html"))
+    respond(HTML, include_bytes!("assets/page.html"))
+}
+
+pub async fn home() -> Response {
+    respond(HTML, include_bytes!("assets/home/home.html"))
 }
 
 pub async fn file(Path(wanted): Path<String>) -> Response {
-    let Some((name, text)) = FILES.iter().find(|(name, _)| *name == wanted) else {
+    let Some((name, content)) = FILES.iter().find(|(name, _)| *name == wanted) else {
         return not_found().await;
     };
     let kind = match name.rsplit('.').next() {
         Some("css") => "text/css; charset=utf-8",
+        Some("json") => "application/manifest+json",
+        Some("png") => "image/png",
         Some("svg") => "image/svg+xml",
         _ => "text/javascript; charset=utf-8",
     };
-    respond(kind, text)
+    respond(kind, content)
 }
 
-fn respond(kind: &'static str, body: &'static str) -> Response {
+fn respond(kind: &'static str, body: &'static [u8]) -> Response {
     let headers = [
         ("content-security-policy", POLICY),
         ("referrer-policy", "no-referrer"),

@@ -1,39 +1,29 @@
 //! What every request for a page passes first: a rate limit, and the Origin check.
 
-use std::hash::{BuildHasher, Hash, RandomState};
 use std::net::SocketAddr;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use axum::extract::{ConnectInfo, Request, State};
-use axum::http::{HeaderMap, Method, StatusCode, header};
+use axum::http::{HeaderMap, Method, header};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
-use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use axum::response::Response;
 use url::{Position, Url};
 
 use super::Pages;
 use crate::control::links::{self, Link, Purpose};
-use crate::server::http::{client_address, not_found};
+use crate::server::http::{RateLimit, client_address, not_found};
 
 /// Opening a page and joining takes about twenty-five requests, so this is six pages at once.
 const BURST: NonZeroU32 = NonZeroU32::new(150).unwrap();
 /// Faster than anyone taps a keypad.
 const PER_SECOND: NonZeroU32 = NonZeroU32::new(10).unwrap();
-/// Clients are hashed into this many allowances, so memory is the same however many there are.
-const ALLOWANCES: usize = 512;
 const PASS_COOKIE: &str = "ghost-joined=";
 
-/// Behind a tunnel everyone has one address, so people who have joined are counted apart.
-#[derive(Default)]
+/// Behind a tunnel everyone has one address, so people who have joined or paired are counted apart.
 pub struct Limiter {
-    anonymous: Allowances,
-    joined: Allowances,
-}
-
-struct Allowances {
-    hasher: RandomState,
-    each: Vec<DefaultDirectRateLimiter>,
+    anonymous: RateLimit,
+    known: RateLimit,
 }
 
 pub async fn admit(
@@ -43,17 +33,19 @@ pub async fn admit(
     next: Next,
 ) -> Response {
     let (headers, config) = (request.headers(), &pages.config);
-    let allowed = match passes(headers).find_map(|it| pages.signer.verify(it, Purpose::Pass)) {
-        Some(link) => pages.limiter.joined.spend((link.call.as_str(), link.side().name())),
-        None => pages.limiter.anonymous.spend(client_address(headers, peer, config.trust_proxy)),
+    let Limiter { anonymous, known } = &pages.limiter;
+    let refusal = match passes(headers).find_map(|it| pages.signer.verify(it, Purpose::Pass)) {
+        Some(link) => known.refusal((link.call.as_str(), link.side().name())),
+        None => match pages.device(headers).await {
+            Ok(Some(device)) => known.refusal(device.id),
+            _ => anonymous.refusal(client_address(headers, peer, config.trust_proxy)),
+        },
     };
-    if !allowed {
-        let advice = "Too many requests. Wait a moment, then try again.\n";
-        return (StatusCode::TOO_MANY_REQUESTS, [(header::RETRY_AFTER, "1")], advice)
-            .into_response();
+    if let Some(refusal) = refusal {
+        return refusal;
     }
     let acts = request.method() == Method::POST || headers.contains_key(header::UPGRADE);
-    if acts && !is_own_origin(headers, config.public_url.as_ref()) {
+    if acts && !is_own_origin(headers, config.public_url().as_ref()) {
         return not_found().await;
     }
     next.run(request).await
@@ -65,17 +57,10 @@ pub fn pass_cookie(pages: &Pages, link: &Link) -> String {
     format!("{PASS_COOKIE}{pass}; Max-Age={life}; HttpOnly; SameSite=Lax")
 }
 
-impl Allowances {
-    fn spend(&self, client: impl Hash) -> bool {
-        self.each[self.hasher.hash_one(client) as usize % ALLOWANCES].check().is_ok()
-    }
-}
-
-impl Default for Allowances {
+impl Default for Limiter {
     fn default() -> Self {
-        let quota = Quota::per_second(PER_SECOND).allow_burst(BURST);
-        let each = (0..ALLOWANCES).map(|_| RateLimiter::direct(quota)).collect();
-        Self { hasher: RandomState::new(), each }
+        let limit = || RateLimit::new(PER_SECOND, BURST);
+        Self { anonymous: limit(), known: limit() }
     }
 }
 

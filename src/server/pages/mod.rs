@@ -1,12 +1,14 @@
 //! The pages, and the audio of web and room calls. `docs/pages.md` is their manual.
 //!
 //! A page `peek`s to learn what its link is for, spends the link with `join`, and then keeps a
-//! socket open for audio and events. It sends commands to `act`, which outlasts the socket.
+//! socket open for audio and events. It sends commands to `act`, which outlasts the socket. The
+//! home page needs only its files and `pair`.
 
 mod assets;
 mod claims;
 mod guard;
 mod microphone;
+mod pairing;
 mod relay;
 mod repeats;
 mod sink;
@@ -17,7 +19,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use axum::extract::rejection::JsonRejection;
 use axum::extract::{DefaultBodyLimit, State};
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
@@ -36,8 +38,9 @@ use super::http::not_found;
 use crate::calls::{CallLog, Registry};
 use crate::config::Config;
 use crate::control::actions::Actions;
+use crate::control::devices::{Devices, Paired};
 use crate::control::links::{Bearer, Link, Purpose, Signer};
-use crate::control::{Action, Reply};
+use crate::control::{Action, Asker, Reply};
 use crate::providers::voice::Stack;
 
 /// Room for the longest SMS or note, however it is escaped.
@@ -47,6 +50,7 @@ struct Pages {
     config: Arc<Config>,
     registry: Arc<Registry>,
     actions: Arc<Actions>,
+    devices: Arc<Devices>,
     voice: Arc<dyn Stack>,
     signer: Signer,
     claims: Claims,
@@ -60,6 +64,8 @@ struct Participant {
     link: Link,
     call: CallLog,
     joined: bool,
+    /// If their browser is paired.
+    device: Option<Paired>,
 }
 
 enum Denied {
@@ -85,6 +91,7 @@ pub(super) fn router(services: &Services) -> Result<Router<Services>> {
         config: Arc::clone(&services.config),
         registry: Arc::clone(&services.registry),
         actions: Arc::clone(&services.actions),
+        devices: Arc::clone(&services.devices),
         voice: Arc::clone(&services.providers.voice),
         signer: Signer::of(&services.config.home)?,
         claims: Claims::new(services.store.clone()),
@@ -93,26 +100,36 @@ pub(super) fn router(services: &Services) -> Result<Router<Services>> {
         limiter: Limiter::default(),
     });
     Ok(Router::new()
+        .route("/", get(assets::home))
+        .route("/pair", post(|pages, headers, body| answer(pairing::pair(pages, headers, body))))
         .route("/call", get(assets::page))
         .route("/call/{*file}", get(assets::file))
         .route("/call/socket", get(socket::upgrade))
-        .route("/call/peek", post(async |pages, body| answer(peek(pages, body).await).await))
-        .route("/call/join", post(async |pages, body| answer(join(pages, body).await).await))
-        .route("/call/act", post(async |pages, body| answer(act(pages, body).await).await))
+        .route("/call/peek", post(|pages, headers, body| answer(peek(pages, headers, body))))
+        .route("/call/join", post(|pages, headers, body| answer(join(pages, headers, body))))
+        .route("/call/act", post(|pages, headers, body| answer(act(pages, headers, body))))
         .route_layer(middleware::from_fn_with_state(Arc::clone(&pages), guard::admit))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .with_state(pages))
 }
 
 /// Spends nothing, so that even a link preview that runs scripts does no harm.
-async fn peek(State(pages): Shared, body: Body<Credentials>) -> Result<Response, Denied> {
-    let participant = pages.identify(&body?.0).await?;
+async fn peek(
+    State(pages): Shared,
+    headers: HeaderMap,
+    body: Body<Credentials>,
+) -> Result<Response, Denied> {
+    let participant = pages.identify(&body?.0, &headers).await?;
     Ok(Json(pages.invitation(&participant)?).into_response())
 }
 
-async fn join(State(pages): Shared, body: Body<Credentials>) -> Result<Response, Denied> {
+async fn join(
+    State(pages): Shared,
+    headers: HeaderMap,
+    body: Body<Credentials>,
+) -> Result<Response, Denied> {
     let Json(shown) = body?;
-    let mut participant = pages.identify(&shown).await?;
+    let mut participant = pages.identify(&shown, &headers).await?;
     let is_newcomer = !participant.joined;
     let live = participant.call.live.clone();
     participant.joined = pages.claims.take(&participant.link, &shown, live.clone());
@@ -126,9 +143,13 @@ async fn join(State(pages): Shared, body: Body<Credentials>) -> Result<Response,
     Ok((pass, Json(pages.invitation(&participant)?)).into_response())
 }
 
-async fn act(State(pages): Shared, body: Body<ActionRequest>) -> Result<Response, Denied> {
+async fn act(
+    State(pages): Shared,
+    headers: HeaderMap,
+    body: Body<ActionRequest>,
+) -> Result<Response, Denied> {
     let Json(ActionRequest { shown, action, tap }) = body?;
-    let Participant { link, call, .. } = pages.identify(&shown).await?.if_joined()?;
+    let Participant { link, call, .. } = pages.identify(&shown, &headers).await?.if_joined()?;
     match (link.bearer, action) {
         (Bearer::You(asker), action) => {
             let work = async move {
@@ -150,8 +171,8 @@ async fn act(State(pages): Shared, body: Body<ActionRequest>) -> Result<Response
     }
 }
 
-async fn answer(result: Result<Response, Denied>) -> Response {
-    match result {
+async fn answer(work: impl Future<Output = Result<Response, Denied>>) -> Response {
+    match work.await {
         Ok(response) => ([(header::CACHE_CONTROL, "no-store")], response).into_response(),
         Err(Denied::Refused) => not_found().await,
         Err(Denied::Unsure) => StatusCode::SERVICE_UNAVAILABLE.into_response(),
@@ -159,21 +180,32 @@ async fn answer(result: Result<Response, Denied>) -> Response {
 }
 
 impl Pages {
-    async fn identify(&self, shown: &Credentials) -> Result<Participant, Denied> {
+    async fn identify(
+        &self,
+        shown: &Credentials,
+        headers: &HeaderMap,
+    ) -> Result<Participant, Denied> {
         let link = self.signer.verify(&shown.link, Purpose::Join).ok_or(Denied::Refused)?;
+        let device = self.device(headers).await;
+        // Otherwise a device that is revoked would keep the links that it had made.
+        let device = if needs_pairing(&link) {
+            Some(device?.ok_or(Denied::Refused)?)
+        } else {
+            device.ok().flatten()
+        };
         let state = self.claims.state(&link, shown).await?;
         let call = self.registry.find(Some(&link.call)).await?.ok_or(Denied::Refused)?;
-        match state {
-            LinkState::Joined => Ok(Participant { link, call, joined: true }),
-            LinkState::Unused if is_going(&call) || is_for_summary(&link, &call) => {
-                Ok(Participant { link, call, joined: false })
-            }
-            LinkState::Unused | LinkState::Spent => Err(Denied::Refused),
-        }
+        let joined = match state {
+            LinkState::Joined => true,
+            LinkState::Unused if is_going(&call) || is_for_summary(&link, &call) => false,
+            LinkState::Unused | LinkState::Spent => return Err(Denied::Refused),
+        };
+        Ok(Participant { link, call, joined, device })
     }
 
     /// What a page must know to set itself up. It says nothing of the goal.
-    fn invitation(&self, Participant { link, call, joined }: &Participant) -> Result<Value> {
+    fn invitation(&self, participant: &Participant) -> Result<Value> {
+        let Participant { link, call, joined, device } = participant;
         let mode = call.view()?.opening.mode;
         let mut invitation = json!({
             "side": link.side(),
@@ -184,6 +216,7 @@ impl Pages {
         match link.bearer {
             Bearer::You(asker) => {
                 invitation["id"] = call.row.id.as_str().into();
+                invitation["paired"] = device.is_some().into();
                 invitation["owner"] = (asker.role != Role::Agent).into();
                 if *joined && mode == Mode::Web {
                     // The very link that was made with this one.
@@ -215,6 +248,10 @@ impl From<anyhow::Error> for Denied {
     fn from(_: anyhow::Error) -> Self {
         Self::Unsure
     }
+}
+
+fn needs_pairing(link: &Link) -> bool {
+    matches!(link.bearer, Bearer::You(Asker { role: Role::Device, .. }))
 }
 
 fn is_going(call: &CallLog) -> bool {

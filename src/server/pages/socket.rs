@@ -7,20 +7,22 @@ use std::time::Duration;
 use axum::extract::State;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
+use axum::http::HeaderMap;
 use axum::response::Response;
 use futures_util::stream::{self, SplitStream};
 use futures_util::{Stream, StreamExt};
-use ghost_copilot::call::{self, Audience, Deafness, Event, Input, Mode, NoticeKind, Side};
+use ghost_copilot::call::{self, Audience, Deafness, Event, Input, Mode, NoticeKind, Record, Side};
 use serde::Deserialize;
 use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::broadcast::{self};
 use tokio::time::{Interval, MissedTickBehavior, timeout};
+use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
 use super::microphone::Microphone;
 use super::relay::{Frame, RelaySlot};
 use super::sink::{Goodbye, Intervention, PageSink, ToThem, ToYou};
-use super::{Credentials, Pages, Participant, Shared};
+use super::{Credentials, Pages, Participant, Shared, needs_pairing};
 use crate::calls::{CallHandle, CallLog, Clip};
 use crate::server::http::not_found;
 
@@ -55,10 +57,12 @@ struct Page {
     slot: RelaySlot,
     /// On a web or room call.
     microphone: Option<Microphone>,
+    revoked: CancellationToken,
 }
 
 pub(super) async fn upgrade(
     State(pages): Shared,
+    headers: HeaderMap,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Response {
     let Ok(upgrade) = upgrade else { return not_found().await };
@@ -68,7 +72,7 @@ pub(super) async fn upgrade(
         .max_message_size(MAX_MESSAGE_BYTES)
         .on_upgrade(async move |mut socket| {
             if let Ok(Some((participant, cursor))) =
-                timeout(HELLO_LIMIT, admit(&pages, &mut socket)).await
+                timeout(HELLO_LIMIT, admit(&pages, &headers, &mut socket)).await
             {
                 let span = tracing::info_span!("call", id = %participant.link.call);
                 serve(&pages, participant, cursor, socket).instrument(span).await;
@@ -76,15 +80,19 @@ pub(super) async fn upgrade(
         })
 }
 
-async fn admit(pages: &Pages, socket: &mut WebSocket) -> Option<(Participant, u64)> {
+async fn admit(
+    pages: &Pages,
+    headers: &HeaderMap,
+    socket: &mut WebSocket,
+) -> Option<(Participant, u64)> {
     let Message::Text(hello) = socket.recv().await?.ok()? else { return None };
     let Hello { shown, cursor } = serde_json::from_str(&hello).ok()?;
-    Some((pages.identify(&shown).await.ok()?.if_joined().ok()?, cursor))
+    Some((pages.identify(&shown, headers).await.ok()?.if_joined().ok()?, cursor))
 }
 
 async fn serve(
     pages: &Pages,
-    Participant { link, call, .. }: Participant,
+    Participant { link, call, device, .. }: Participant,
     cursor: u64,
     socket: WebSocket,
 ) {
@@ -92,7 +100,8 @@ async fn serve(
     let slot = pages.relays.enter(&link.call, side).await;
     let microphone = (call.live.as_ref().filter(|handle| handle.mode != Mode::Twilio))
         .map(|handle| Microphone::new(Arc::clone(handle), Arc::clone(&pages.voice), side));
-    let page = Page { call, slot, microphone };
+    let revoked = device.filter(|_| needs_pairing(&link)).map(|it| it.revoked).unwrap_or_default();
+    let page = Page { call, slot, microphone, revoked };
     let (sink, incoming) = socket.split();
     match side {
         Side::You => {
@@ -115,6 +124,7 @@ impl Page {
         let goodbye = tokio::select! {
             biased;
             () = self.slot.displaced.cancelled() => Some(Goodbye::Displaced),
+            () = self.revoked.cancelled() => None,
             fed = feed(&mut sink) => fed.ok().map(|()| Goodbye::Over),
             () = self.receive(incoming) => None,
         };
@@ -155,7 +165,9 @@ impl Page {
     /// Returns once the call's last event is sent.
     async fn feed_you(&self, sink: &mut PageSink<ToYou>, cursor: u64) -> Result<(), axum::Error> {
         let (mut voice, mut clips, mut beats) = (pin!(self.voice()), pin!(self.clips()), beats());
-        let mut records = pin!(self.call.journal.follow(cursor));
+        let is_shown =
+            |record: &Record| record.is_visible() || matches!(record.event, Event::Note { .. });
+        let mut records = pin!(self.call.journal.follow_where(cursor, is_shown));
         loop {
             let message = tokio::select! {
                 biased;

@@ -165,5 +165,5 @@ async fn a_double_tap_or_a_retry_is_done_once() {
     assert_eq!(them.heard().iter().filter(|heard| is_keys(heard)).count(), 1);
     tab.act(ghost, json!({ "verb": "hangup" })).await;
     let got = page.closed().await;
-    assert_eq!(got.all("spoke").len(), 1);
+    assert_eq!((got.all("note").len(), got.all("spoke").len()), (2, 1));
 }

@@ -59,6 +59,10 @@ async fn a_link_works_once_and_only_for_what_it_was_made_for() {
 
     ghost.json(&["hangup"]).await;
     assert_eq!(Tab::open(&links["you"]).join(&ghost).await, 404);
+    let afterwards = ghost.json(&["link"]).await["links"]["you"].clone();
+    let summary = Tab::open(&afterwards).enter(&ghost).await.closed().await;
+    assert_eq!(summary.all("summary").len(), 1);
+    assert_eq!(Tab::open(&afterwards).join(&ghost).await, 404);
     let kept = format!("{}{}", ghost.log(), String::from_utf8_lossy(&ghost.database_bytes()));
     assert!(!kept.contains(first.token.rsplit('.').next().unwrap()));
 }
@@ -111,7 +115,7 @@ async fn a_flood_is_limited_and_locks_out_nobody_who_has_joined() {
 
         let (http, url) = (ghost.http(), ghost.url("/call"));
         let is_limited = async |forwarded: &dyn Fn(usize) -> String| {
-            for n in 0..250 {
+            for n in 0..400 {
                 if answer(http.get(&url).header("x-forwarded-for", forwarded(n))).await.0 == 429 {
                     return true;
                 }
@@ -124,6 +128,38 @@ async fn a_flood_is_limited_and_locks_out_nobody_who_has_joined() {
             assert_eq!(tab.join(&ghost).await, 200);
         }
     }
+}
+
+#[tokio::test]
+async fn a_link_that_a_device_made_works_only_while_that_browser_is_paired() {
+    let mut ghost = Ghost::new();
+    ghost.serve().await;
+    let invitation = ghost.json(&["pair"]).await["link"].clone();
+    let token = invitation.as_str().unwrap().split_once("#pair=").unwrap().1;
+    let pair = |origin: &str| {
+        let request = ghost.http().post(ghost.url("/pair")).header("origin", origin);
+        request.json(&json!({ "token": token, "name": "Phone" }))
+    };
+    assert_eq!(answer(pair("https://elsewhere.example.com")).await.0, 404);
+    let paired = pair(&ghost.url("")).send().await.unwrap();
+    let (device, flags) = paired.headers()["set-cookie"].to_str().unwrap().split_once(';').unwrap();
+    assert!(flags.contains("HttpOnly"));
+    assert_eq!(answer(pair(&ghost.url(""))).await.0, 404);
+
+    let start = ghost.http().post(ghost.url("/v1/calls")).json(&json!({ "goal": GOAL }));
+    let started = start.header("cookie", device).header("ghost-device", "1").send().await.unwrap();
+    let mut tab = Tab::open(&started.json::<Value>().await.unwrap()["links"]["you"]);
+    assert_eq!(tab.join(&ghost).await, 404);
+    device.clone_into(&mut tab.device);
+    let page = tab.enter(&ghost).await;
+    page.nth(1, "started").await;
+    assert_eq!(tab.act(&ghost, json!({ "verb": "intervene", "allow": true })).await["ok"], true);
+
+    let id = ghost.json(&["devices"]).await["devices"][0]["id"].clone();
+    ghost.json(&["devices", "--revoke", id.as_str().unwrap()]).await;
+    page.closed().await;
+    assert_eq!(tab.act(&ghost, json!({ "verb": "hangup" })).await, Value::Null);
+    assert_eq!(tab.join(&ghost).await, 404);
 }
 
 async fn answer(request: RequestBuilder) -> (u16, String) {

@@ -21,6 +21,8 @@ pub struct Tab {
     pub token: String,
     key: String,
     cookie: String,
+    /// The cookie of a paired browser.
+    pub device: String,
 }
 
 /// A tab's socket. Its microphone sends silence when it has nothing to say.
@@ -41,13 +43,18 @@ pub struct Received {
 impl Tab {
     pub fn open(link: &Value) -> Self {
         let token = link.as_str().unwrap().split_once('#').unwrap().1.to_owned();
-        Self { token, key: format!("{:032x}", rand::random::<u128>()), cookie: String::new() }
+        let key = format!("{:032x}", rand::random::<u128>());
+        Self { token, key, cookie: String::new(), device: String::new() }
     }
 
     pub fn post(&self, ghost: &Ghost, path: &str, mut body: Value) -> RequestBuilder {
         (body["link"], body["key"]) = (json!(self.token), json!(self.key));
         let request = ghost.http().post(ghost.url(&format!("/call/{path}"))).json(&body);
-        request.header("origin", ghost.url("")).header("cookie", &self.cookie)
+        request.header("origin", ghost.url("")).header("cookie", self.cookies())
+    }
+
+    fn cookies(&self) -> String {
+        format!("{}; {}", self.cookie, self.device)
     }
 
     pub async fn join(&mut self, ghost: &Ghost) -> StatusCode {
@@ -77,7 +84,7 @@ impl Tab {
         let url = ghost.url("/call/socket").replacen("http", "ws", 1);
         let mut request = url.into_client_request().unwrap();
         request.headers_mut().insert("origin", ghost.url("").parse().unwrap());
-        request.headers_mut().insert("cookie", self.cookie.parse().unwrap());
+        request.headers_mut().insert("cookie", self.cookies().parse().unwrap());
         let (mut socket, _) = tokio_tungstenite::connect_async(request).await.unwrap();
         let hello = json!({ "link": self.token, "key": self.key, "cursor": cursor });
         socket.send(Message::text(hello.to_string())).await.unwrap();

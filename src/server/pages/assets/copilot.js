@@ -6,23 +6,18 @@ import { Controls } from "./controls.js";
 import { byId, fill, make, setText, showScreen } from "./dom.js";
 import { followUp } from "./follow-up.js";
 import { clock, MODES, STATES } from "./format.js";
+import { Hints } from "./hints.js";
 import { Keypad } from "./keypad.js";
 import { summaryParts } from "./summary.js";
 
 /**
- * @import { Want } from "./agenda.js"
  * @import { Connection, Invitation, Status } from "./connection.js"
  * @import { Summary } from "./summary.js"
- * @typedef {{ id: number, kind: string, text: string, t: number, at: number, warning: boolean }} Hint
  */
 
-/** After this a hint is about a moment that has gone, and stops drawing the eye. */
-const HINT_LIFE_S = 45;
 const NOTICE_LIFE_S = 20;
 /** @type {Record<string, string>} */
 const PARTIES = { person: "Live", menu: "In a menu", hold: "On hold", voicemail: "Voicemail" };
-/** @type {Record<string, string>} */
-const HINT_KINDS = { scam: "Possible scam", fee: "A charge", pressure: "Pressure", vague: "A vague promise" };
 /** @type {Record<string, string>} */
 const NOT_LISTENING = { paused: "Ghost is paused. They still hear you", listening_limit: "Ghost has stopped listening" };
 
@@ -36,22 +31,21 @@ export class Copilot {
   /** On the gateway's clock, which is `#skew` seconds ahead of the page's. */
   #connectedAt = NaN;
   #skew = 0;
-  #staleAt = Infinity;
-  #hasConflict = false;
   #isLimitNear = false;
   #noticeKind = "";
   #noticeTimer = 0;
   /**
-   * The captions' entries for the hint and the notice that are shown large instead.
-   * @type {{ hint?: HTMLElement, notice?: HTMLElement }}
+   * The captions' entry for the notice that is shown large instead.
+   * @type {HTMLElement | undefined}
    */
-  #featured = {};
+  #noticeEntry;
   #connection;
   #invitation;
   #finish;
   #agenda;
   #captions;
   #controls;
+  #hints;
   #keypad;
 
   /**
@@ -67,6 +61,7 @@ export class Copilot {
     this.#agenda = new Agenda(connection);
     this.#captions = new Captions(byId("captions"));
     this.#controls = new Controls(connection, invitation);
+    this.#hints = new Hints(this.#captions);
     this.#keypad = new Keypad(connection);
     byId("home").hidden = !invitation.paired;
     byId("logo").hidden = !!invitation.paired;
@@ -113,7 +108,7 @@ export class Copilot {
         break;
       case "progress":
         this.#agenda.show(event);
-        this.#noteConflicts(event.checklist);
+        this.#hints.reconsider(event.checklist);
         break;
       case "note":
         this.#agenda.addNote(event.text);
@@ -128,7 +123,11 @@ export class Copilot {
         this.#captions.add("ghost", event.to === "you" ? "Whispered to you." : `Said to both: “${event.text}”`, event.t);
         break;
       case "hint":
-        if (event.text) this.#showHint(event, isNews);
+        if (event.text) this.#hints.show(event, isNews);
+        if (this.#invitation.mode === "twilio") this.#keypad.suggest(event.text);
+        break;
+      case "withdrawn":
+        if (this.#hints.withdraw(event.hint, isNews)) this.#keypad.suggest();
         break;
       case "notice":
         if (event.text) this.#showNotice(event, isNews);
@@ -137,6 +136,7 @@ export class Copilot {
         this.#showEnding(event.message);
         break;
       case "summary":
+      case "reread":
         this.#showSummary(event.summary);
         break;
     }
@@ -145,39 +145,6 @@ export class Copilot {
 
   get #now() {
     return performance.now() / 1000 + this.#skew;
-  }
-
-  /**
-   * @param {Hint} hint
-   * @param {boolean} isNews
-   */
-  #showHint({ kind, text, t, at, warning }, isNews) {
-    const card = byId("hint-card");
-    const arrow = Math.max(0, text.indexOf("→"));
-    const heading = HINT_KINDS[kind];
-    if (isNews) setText("announcer", heading ? `${heading}: ${text}` : text);
-    fill(byId("hint"), arrow > 0 && make("span", text.slice(0, arrow)), make("strong", text.slice(arrow)));
-    setText("hint-time", heading ? `${heading} · ${clock(t)}` : clock(t));
-    card.dataset.tone = kind === "scam" ? "scam" : warning ? "warning" : "advice";
-    card.classList.toggle("fresh", isNews);
-    card.onanimationend = () => card.classList.remove("fresh");
-    if (isNews) card.scrollIntoView({ block: "nearest" });
-    // A later hint must not make a scam seem to be over.
-    byId("scam").hidden = kind === "scam" || !byId("scam").dataset.seen;
-    if (kind === "scam") byId("scam").dataset.seen = "true";
-    this.#staleAt = kind === "scam" ? Infinity : at + HINT_LIFE_S;
-    this.#keypad.suggest(this.#invitation.mode === "twilio" ? text : undefined);
-    this.#feature("hint", this.#captions.add("ghost", text, t));
-  }
-
-  /**
-   * A warning must not go on shouting about something that has been put right.
-   * @param {Want[]} checklist
-   */
-  #noteConflicts(checklist) {
-    const hadConflict = this.#hasConflict;
-    this.#hasConflict = checklist.some(({ status }) => status === "conflict");
-    if (hadConflict && !this.#hasConflict && this.#staleAt < Infinity) this.#staleAt = -Infinity;
   }
 
   /**
@@ -191,7 +158,7 @@ export class Copilot {
     const entry = this.#captions.add("ghost", text, t);
     if (!isNews || this.#state === "ended" || kind === "not_saved") return;
     this.#clearNotice();
-    this.#feature("notice", entry);
+    this.#noticeEntry = Object.assign(entry, { hidden: true });
     this.#noticeKind = kind;
     setText("notice", text);
     this.#noticeTimer = setTimeout(() => this.#clearNotice(), 1000 * NOTICE_LIFE_S);
@@ -199,24 +166,14 @@ export class Copilot {
 
   #clearNotice() {
     clearTimeout(this.#noticeTimer);
-    this.#feature("notice");
+    this.#noticeEntry?.removeAttribute("hidden");
     setText("notice", "");
-  }
-
-  /**
-   * @param {"hint" | "notice"} kind
-   * @param {HTMLElement} [entry]
-   */
-  #feature(kind, entry) {
-    this.#featured[kind]?.removeAttribute("hidden");
-    entry?.setAttribute("hidden", "");
-    this.#featured[kind] = entry;
   }
 
   /** @param {string} message */
   #showEnding(message) {
     this.#state = "ended";
-    this.#feature("hint");
+    this.#hints.retire();
     this.#clearNotice();
     byId("call").classList.add("ended");
     byId("summary").hidden = false;
@@ -232,7 +189,7 @@ export class Copilot {
       byId("findings"),
       ...summaryParts(summary),
       followUp(summary.follow_up_sms, owner ? (verb, fields) => this.#connection.act(verb, fields) : undefined),
-      paired && make("a.button.plain", { href: `./#/calls/${id}` }, "Correct, export or forget this call"),
+      paired && make("a.button.plain", { href: `./#/call?id=${id}` }, "Correct, export or forget this call"),
     );
     byId("summary").focus();
   }
@@ -262,6 +219,6 @@ export class Copilot {
   #tick() {
     if (this.#state !== "live") return;
     setText("clock", clock(this.#now - this.#connectedAt));
-    byId("hint-card").classList.toggle("stale", this.#now > this.#staleAt);
+    this.#hints.age(this.#now);
   }
 }

@@ -90,7 +90,7 @@ async function join(invitation) {
 function turnAway() {
   byId("join").hidden = true;
   setText("door-title", "This link no longer works");
-  setText("door-text", "It was opened in another browser, or it is too old. Ask for a new one.");
+  setText("door-text", "It is in use somewhere else, or it is too old. Ask for a new one.");
 }
 
 /**
@@ -154,7 +154,8 @@ function enter(invitation) {
     screen.showStatus(status);
     byId("screen").inert = status === "displaced";
     if (status === "displaced") showTrouble("This call is now open in another tab or on another device.");
-    else if (status === "refused") showTrouble("This page's link no longer works. Ask for a new one.");
+    // The door says why, and nothing of the call stays on the screen.
+    else if (status === "refused") location.reload();
     else if (status === "lost" && !isOver) showTrouble(`${LOST[invitation.mode]} Reconnecting…`);
     else if (problem) showTrouble(problem, { label: "Restart sound", run: retrySound });
     else showTrouble();
