@@ -25,6 +25,8 @@ struct Entry {
     handle: Arc<CallHandle>,
     phone: Option<Arc<PhoneDriver>>,
     finished: bool,
+    /// Orders the calls, which the wall clock cannot: it may be set back.
+    launch: u64,
 }
 
 impl Registry {
@@ -104,23 +106,25 @@ impl Registry {
     }
 
     pub(super) fn insert(&self, handle: &Arc<CallHandle>, phone: Option<Arc<PhoneDriver>>) {
-        let entry = Entry { handle: Arc::clone(handle), phone, finished: false };
-        self.calls.lock().insert(handle.row.id.clone(), entry);
+        let mut calls = self.calls.lock();
+        let launch = calls.values().map(|entry| entry.launch + 1).max().unwrap_or(0);
+        let entry = Entry { handle: Arc::clone(handle), phone, finished: false, launch };
+        calls.insert(handle.row.id.clone(), entry);
         let _ = self.launched.send(Arc::clone(handle));
     }
 
     async fn current(&self) -> Result<Option<CallId>> {
-        let in_memory = (self.calls.lock().values().map(|entry| &entry.handle))
-            .max_by_key(|handle| (!handle.has_ended(), handle.row.started_at))
-            .map(|handle| (handle.has_ended(), handle.row.clone()));
+        let in_memory = (self.calls.lock().values())
+            .max_by_key(|entry| (!entry.handle.has_ended(), entry.launch))
+            .map(|entry| (entry.handle.has_ended(), entry.handle.row.clone()));
         let row = match in_memory {
             None => self.store.latest().await?,
             Some((false, active)) => Some(active),
             // A call that was taken up after a crash may be older than one that is only stored.
-            Some((true, ended)) => {
-                let stored = self.store.latest().await.unwrap_or_default();
-                stored.filter(|stored| stored.started_at > ended.started_at).or(Some(ended))
-            }
+            Some((true, ended)) => match self.store.find(Some(&ended.id)).await {
+                Ok(Some(_)) => self.store.latest().await?,
+                Ok(None) | Err(_) => Some(ended),
+            },
         };
         Ok(row.map(|row| row.id))
     }
@@ -130,8 +134,8 @@ impl Registry {
         if let Some(entry) = calls.get_mut(id) {
             entry.finished = true;
         }
-        let finished = calls.values().filter(|entry| entry.finished).map(|entry| &entry.handle.row);
-        let oldest = finished.clone().min_by_key(|row| row.started_at).map(|row| row.id.clone());
+        let finished = calls.values().filter(|entry| entry.finished);
+        let oldest = finished.clone().min_by_key(|it| it.launch).map(|it| it.handle.row.id.clone());
         if let Some(oldest) = oldest.filter(|_| finished.count() > FINISHED_KEPT) {
             calls.remove(&oldest);
         }

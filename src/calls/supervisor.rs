@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use ghost_copilot::call::{Call, Input, Mode, Record, Settings};
+use ghost_copilot::call::{Call, Input, Mode, Record};
 use ghost_policy::Permit;
 use tokio_util::task::TaskTracker;
 use tracing::Instrument;
@@ -15,8 +15,8 @@ use crate::providers::Providers;
 use crate::store::{CallRow, Store};
 
 pub struct Supervisor {
-    settings: Settings,
-    store_transcripts: bool,
+    /// As it was at start-up.
+    config: Config,
     store: Store,
     providers: Arc<Providers>,
     registry: Arc<Registry>,
@@ -30,8 +30,7 @@ impl Supervisor {
         providers: Arc<Providers>,
         registry: Arc<Registry>,
     ) -> Self {
-        let (settings, store_transcripts) = (config.call.clone(), config.store_transcripts);
-        Self { settings, store_transcripts, store, providers, registry, tasks: TaskTracker::new() }
+        Self { config: config.clone(), store, providers, registry, tasks: TaskTracker::new() }
     }
 
     /// Takes up every call that an earlier gateway left unfinished.
@@ -39,7 +38,7 @@ impl Supervisor {
         for row in self.store.unfinished().await? {
             let resume = async {
                 let log = self.store.log(&row.id).await?;
-                let call = Call::recover(&log, self.settings.clone(), age(&row, &log))?;
+                let call = Call::recover(&log, self.config.call.clone(), age(&row, &log))?;
                 anyhow::Ok((call, log))
             };
             match resume.await {
@@ -59,7 +58,6 @@ impl Supervisor {
         self.tasks.wait().await;
     }
 
-    /// Without a permit, the call can dial nobody.
     pub(super) fn launch(
         &self,
         row: CallRow,
@@ -67,15 +65,28 @@ impl Supervisor {
         stored: Vec<Record>,
         permit: Option<Permit>,
     ) -> Arc<CallHandle> {
+        self.launch_under(&self.config, row, call, stored, permit)
+    }
+
+    /// Without a permit, the call can dial nobody.
+    pub(super) fn launch_under(
+        &self,
+        config: &Config,
+        row: CallRow,
+        call: Call,
+        stored: Vec<Record>,
+        permit: Option<Permit>,
+    ) -> Arc<CallHandle> {
         let span = tracing::info_span!("call", id = %row.id);
         let (handle, requests) = CallHandle::new(row, &call, stored);
-        let twilio = self.providers.twilio.clone().filter(|_| handle.mode == Mode::Twilio);
-        let phone =
-            twilio.map(|twilio| Arc::new(PhoneDriver::new(twilio, Arc::clone(&handle), permit)));
+        let twilio = self.providers.twilio.as_ref().filter(|_| handle.mode == Mode::Twilio);
+        let phone = twilio.map(|twilio| {
+            Arc::new(PhoneDriver::new(twilio.for_call(config), Arc::clone(&handle), permit))
+        });
         self.registry.insert(&handle, phone.clone());
 
         let task = CallTask {
-            settings: self.settings.clone(),
+            settings: config.call.clone(),
             providers: Arc::clone(&self.providers),
             registry: Arc::clone(&self.registry),
             handle: Arc::clone(&handle),
@@ -85,7 +96,7 @@ impl Supervisor {
         let write = handle.journal.clone().write(
             self.store.clone(),
             handle.row.clone(),
-            self.store_transcripts,
+            config.store_transcripts,
         );
         let (registry, driven) = (Arc::clone(&self.registry), Arc::clone(&handle));
         let life = async move {

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use ghost_copilot::call::{Call, Command, Mode, Opening, State, View};
-use jiff::Timestamp;
+use jiff::tz::TimeZone;
 
 use super::handle::Request;
 use super::{Registry, Supervisor};
 use crate::config::{Config, Home, Values};
 use crate::providers::{Providers, voice};
-use crate::store::{CallId, CallRow, Store};
+use crate::store::{CallRow, Store};
 
 #[tokio::test]
 async fn a_panic_stays_inside_one_call_which_is_rebuilt_from_its_log() {
@@ -29,8 +29,7 @@ async fn a_panic_stays_inside_one_call_which_is_rebuilt_from_its_log() {
             voice_stack: "local".to_owned(),
         };
         let call = Call::new(opening, "", config.call.clone()).unwrap();
-        let (id, started_at) = (CallId::random(), Timestamp::now());
-        let row = CallRow { id, started_at, incoming: false, far_number: None };
+        let row = CallRow::new(false, None, None, TimeZone::UTC);
         supervisor.launch(row, call, Vec::new(), None)
     });
     unlucky.command(Command::Hush(true)).await.unwrap();

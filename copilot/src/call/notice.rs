@@ -19,6 +19,11 @@ pub enum NoticeKind {
     VoiceStack,
     Overloaded,
     Failed,
+    /// Events cannot be stored, and are only in memory.
+    NotSaved,
+    Saved,
+    /// About the language model.
+    Model,
 }
 
 impl NoticeKind {
@@ -31,12 +36,15 @@ impl NoticeKind {
             Self::ListeningEndsSoon => Some("Ghost stops listening soon"),
             Self::ListeningEnded => Some("Ghost has stopped listening"),
             Self::CallEndsSoon => Some("This call ends soon"),
+            Self::NotSaved => Some("This call is not being saved"),
             Self::Recap
             | Self::LastTime
             | Self::Machine
             | Self::VoiceStack
             | Self::Overloaded
-            | Self::Failed => None,
+            | Self::Failed
+            | Self::Saved
+            | Self::Model => None,
         }
     }
 
