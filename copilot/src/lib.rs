@@ -15,28 +15,32 @@
 //! # Ok::<(), ghost_copilot::GoalError>(())
 //! ```
 //!
-//! Words become a `Reading`, readings update the `Ledger`, reflexes compare the ledger with the
-//! [`Goal`] and yield a `Point`, and the point becomes words again. Only the `english` module, at
-//! both ends, knows a language.
+//! `ghost-language` turns words into a `Reading`. Readings update the `Ledger`, reflexes compare the
+//! ledger with the agenda and yield a `Point`, and `ghost-language` puts the point in words. Nothing
+//! here knows a language.
 
 pub mod call;
+pub mod model;
 pub mod sms;
 
 mod advisor;
 mod ledger;
-mod model;
 mod reflex;
 mod summary;
 
-pub use ghost_language::line;
-use ghost_language::{advice, english, facts, goal, reading, utterance, value};
-
-pub use advice::{Advice, HintKind, Outcome, Silence, Speaker, Turn, Verdict, Want, WantStatus};
 pub use advisor::Advisor;
-pub use facts::{Facts, FactsError};
-pub use goal::{Goal, GoalError};
-pub use model::{ModelPrompt, Rejection};
-pub use summary::{Closing, Evidence, Gap, Summary, Terms};
-pub use utterance::{
-    contains_phrase, guess_speaker, is_echo, looks_foreign, says_the_same, sounds_complete,
+pub use ghost_language::advice::{
+    Advice, HintKind, Outcome, Silence, Speaker, Turn, Verdict, Want, WantStatus,
 };
+pub use ghost_language::agenda::ItemKind;
+pub use ghost_language::english::utterance::{
+    contains_phrase, is_echo, looks_foreign, says_the_same, sounds_complete,
+};
+pub use ghost_language::english::{Check, Judgement, guess_speaker, line};
+pub use ghost_language::facts::{Facts, FactsError};
+pub use ghost_language::goal::{Goal, GoalError};
+pub use ghost_language::reading::{Reader, Reading};
+pub use ghost_language::value::Per;
+pub use ledger::{FigureStatus, ItemStatus};
+pub use model::{ModelPrompt, Rejection};
+pub use summary::{AgendaItem, Closing, Commitment, Evidence, Figure, Gap, Summary, Terms};

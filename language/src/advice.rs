@@ -4,20 +4,13 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::agenda::ItemKind;
+pub use crate::reading::Speaker;
+
 /// A hint has to be taken in at a glance by someone who is talking.
 pub const MAX_HINT_CHARS: usize = 100;
 /// The user cannot hear the other party during a whisper, so it lasts about two seconds.
 pub const MAX_CUE_WORDS: usize = 6;
-
-/// Who said something.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Speaker {
-    You,
-    Them,
-    /// Either person: one microphone hears the room.
-    Call,
-}
 
 /// One utterance.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -62,6 +55,14 @@ pub enum HintKind {
     Changed,
     /// They asked for something that the goal or the facts hold.
     Fact,
+    /// They added a charge or a catch.
+    Fee,
+    /// They push an extra, a reason to stay, or a decision now.
+    Pressure,
+    /// A promise with nobody and no date.
+    Vague,
+    /// They ask for what no honest caller would.
+    Scam,
     /// A move in a haggle that is going well enough.
     Tactic,
     /// The call is ending with something unsettled.
@@ -91,7 +92,7 @@ pub enum Silence {
     Unfinished,
     UnknownSpeaker,
     ForeignLanguage,
-    /// No reflex applies.
+    /// Nothing in it bears on the goal.
     NothingToAdd,
 }
 
@@ -100,6 +101,8 @@ pub enum Silence {
 pub struct Want {
     pub label: String,
     pub status: WantStatus,
+    #[serde(default)]
+    pub kind: ItemKind,
 }
 
 /// How a [`Want`] stands, by what the other party has said.
@@ -114,13 +117,14 @@ pub enum WantStatus {
 impl HintKind {
     /// Whether the user stands to lose something by missing it.
     pub fn is_warning(self) -> bool {
-        matches!(self, Self::Refusal | Self::Conflict | Self::Price | Self::Changed)
+        use HintKind::*;
+        matches!(self, Refusal | Conflict | Price | Changed | Fee | Pressure | Vague | Scam)
     }
 
-    /// Someone with only a phone at their ear needs a menu's key, or a doubt about a figure, as
-    /// much as a warning.
+    /// Someone with only a phone at their ear needs a menu's key, a doubt about a figure or a
+    /// forgotten question as much as a warning.
     pub fn is_whispered(self) -> bool {
-        self.is_warning() || matches!(self, Self::Menu | Self::ReadBack)
+        self.is_warning() || matches!(self, Self::Menu | Self::ReadBack | Self::BeforeGoodbye)
     }
 }
 
@@ -143,7 +147,9 @@ impl fmt::Display for Silence {
             Self::AlreadyHinted => "already hinted or dealt with",
             Self::Unfinished => "the sentence is not finished",
             Self::UnknownSpeaker => "cannot tell who said this",
-            Self::ForeignLanguage => "the language is not understood: reflexes know English only",
+            Self::ForeignLanguage => {
+                "the language is not understood: the embedded reader knows English only"
+            }
             Self::NothingToAdd => "nothing here touches the goal",
         })
     }

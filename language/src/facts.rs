@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use crate::english;
-use crate::reading::{Clause, Cue};
+use crate::english::{self, Class};
 
 /// Far more than anyone looks up in one call, and few enough to search on every turn.
 pub const MAX_FACTS: usize = 200;
@@ -31,6 +30,8 @@ pub enum FactsError {
         "the note is empty: write a fact such as `account: 12345`, or a want such as `max $70`"
     )]
     EmptyNote,
+    #[error("line {line} names nothing on the agenda: write `drop:` and a word of the item")]
+    NoSuchItem { line: usize },
 }
 
 #[derive(Clone, PartialEq)]
@@ -38,9 +39,9 @@ pub struct Fact {
     /// Empty for a plain sentence.
     pub label: String,
     pub value: String,
-    /// The cue that asks for it in any wording, if it is of a usual kind.
-    pub topic: Option<Cue>,
-    pub keywords: Vec<String>,
+    /// The words that ask for it, if it is of a usual kind.
+    pub(crate) topic: Option<Class>,
+    pub(crate) keywords: Vec<String>,
     pub privacy: Privacy,
 }
 
@@ -93,20 +94,9 @@ impl Fact {
         }
     }
 
-    /// How well it answers a clause that asks for something; 0 if not at all.
-    pub fn relevance(&self, clause: &Clause) -> usize {
-        let words = || clause.claims.iter().filter(|claim| !claim.known);
-        let shared =
-            self.keywords.iter().filter(|&own| words().any(|word| word.key == *own)).count();
-        let is_named = match self.topic {
-            Some(topic) => clause.cues.has(topic),
-            None if self.label.is_empty() => shared > 0 && 2 * shared >= words().count(),
-            None => {
-                shared > 0
-                    && (shared == self.keywords.len() || shared >= 2 || shared == words().count())
-            }
-        };
-        if is_named { 1 + shared } else { 0 }
+    /// Its digits and letters, as a read-back of it would be heard.
+    pub fn code(&self) -> String {
+        english::spoken_digits(&self.value)
     }
 }
 
@@ -117,7 +107,7 @@ impl fmt::Debug for Fact {
 }
 
 /// The lines that say something, with their numbers.
-pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
     (1..)
         .zip(lines.map(|line| line.strip_prefix("- ").unwrap_or(line)))

@@ -1,21 +1,25 @@
 //! Hints before they have words.
 
 use crate::advice::HintKind;
+use crate::agenda::{Item, Rival};
 use crate::facts::Fact;
-use crate::goal::{Condition, Rival};
-use crate::line::MenuOption;
-use crate::reading::{Claim, Role};
+use crate::reading::MenuOption;
 use crate::value::{Money, Value, Wish};
 
 /// A hint before it has words. Every value in it came from the goal, a fact or the call.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Point {
+    Scam,
     Changed {
         was: Value,
         now: Value,
     },
-    /// A condition that held no longer does, or the reverse.
-    Reversed(Claim),
+    /// They take back what they granted.
+    Retracted {
+        figure: Option<Value>,
+    },
+    /// They disown what they promised on the last call, which this line recalls.
+    Disowned(String),
     /// Their read-back differs from what the user said.
     Misheard {
         heard: Value,
@@ -26,13 +30,14 @@ pub enum Point {
         heard: String,
         value: String,
     },
+    /// They offer or state what this item rules out.
     Broken {
-        condition: Condition,
-        claim: Claim,
+        item: Item,
+        price: Option<Money>,
     },
     PastLimit {
         price: Money,
-        role: Role,
+        working: Working,
         receiving: bool,
         lever: Lever,
     },
@@ -42,11 +47,26 @@ pub enum Point {
         wanted: Vec<Wish>,
         exhausted: bool,
     },
+    Fee {
+        figure: Option<Value>,
+        label: Option<String>,
+        is_barred: bool,
+    },
     Refused {
         what: Vec<Value>,
         instead: Option<Value>,
         next: Lever,
     },
+    Stonewalled,
+    /// A reason to stay, on a call to cancel.
+    Retention {
+        price: Option<Money>,
+    },
+    Upsell {
+        price: Option<Money>,
+    },
+    Hurried,
+    Vague,
     Asked {
         wishes: Vec<Wish>,
         endings: Vec<Wish>,
@@ -59,13 +79,8 @@ pub enum Point {
         price: Money,
         lever: Lever,
     },
-    Unknowns {
-        price: Money,
-        fees: bool,
-    },
-    Pressured,
-    NoReference,
-    Unsettled(String),
+    /// They wind up, and this has not been raised.
+    Unsettled(Item),
     Press(MenuOption),
     ReadBack {
         first: Value,
@@ -77,6 +92,22 @@ pub enum Point {
     Try(Lever),
     Accept(Vec<Value>),
     Wrap,
+}
+
+/// How a price was arrived at.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Working {
+    /// They said it.
+    Said,
+    /// They said it of something with a limit of its own.
+    SaidOf(String),
+    Sum(Vec<Money>),
+    Instalments(u32, Money),
+    /// A sum or a percentage on top of the price.
+    Plus(Value),
+    Less(Value),
+    /// It is the price once a promotion is over.
+    Later,
 }
 
 /// The next thing to try. None of them names the user's limit.
@@ -98,6 +129,9 @@ pub enum Lever {
     TheirBest,
     InFull,
     Why,
+    Waive,
+    /// Say again that the user is cancelling.
+    Insist,
     WalkAway,
 }
 
@@ -105,7 +139,6 @@ impl Point {
     /// Whether a deal that draws this point is not the one that the user agreed to.
     pub fn contests_deal(&self) -> bool {
         matches!(self.kind(), HintKind::Changed | HintKind::Conflict)
-            || matches!(self, Self::PastLimit { role: Role::Extra, .. })
     }
 
     /// Whether, said straight after `earlier`, this would only give the same advice again.
@@ -123,30 +156,29 @@ impl Point {
             (Self::Conflict { wanted, .. }, Self::Refused { what, instead: None, .. }) => {
                 wanted.len() < 2 || what.is_empty()
             }
-            _ => false,
+            _ => self == earlier,
         }
     }
 
     pub fn kind(&self) -> HintKind {
+        use Point::*;
         match self {
-            Self::Changed { .. }
-            | Self::Reversed(_)
-            | Self::Misheard { .. }
-            | Self::Misread { .. } => HintKind::Changed,
-            Self::Broken { .. } | Self::Conflict { .. } => HintKind::Conflict,
-            Self::PastLimit { .. } => HintKind::Price,
-            Self::Refused { .. } => HintKind::Refusal,
-            Self::Asked { .. } => HintKind::Fact,
-            Self::AskedForLimit { .. }
-            | Self::FirstOffer { .. }
-            | Self::Unknowns { .. }
-            | Self::Pressured => HintKind::Tactic,
-            Self::NoReference | Self::Unsettled(_) => HintKind::BeforeGoodbye,
-            Self::Press(_) => HintKind::Menu,
-            Self::ReadBack { .. } => HintKind::ReadBack,
-            Self::AskFor(_) | Self::State(_) | Self::Try(_) | Self::Accept(_) | Self::Wrap => {
-                HintKind::Requested
+            Scam => HintKind::Scam,
+            Changed { .. } | Retracted { .. } | Disowned(_) | Misheard { .. } | Misread { .. } => {
+                HintKind::Changed
             }
+            Broken { .. } | Conflict { .. } => HintKind::Conflict,
+            PastLimit { .. } => HintKind::Price,
+            Fee { .. } => HintKind::Fee,
+            Refused { .. } | Stonewalled => HintKind::Refusal,
+            Retention { .. } | Upsell { .. } | Hurried => HintKind::Pressure,
+            Vague => HintKind::Vague,
+            Asked { .. } => HintKind::Fact,
+            AskedForLimit { .. } | FirstOffer { .. } => HintKind::Tactic,
+            Unsettled(_) => HintKind::BeforeGoodbye,
+            Press(_) => HintKind::Menu,
+            ReadBack { .. } => HintKind::ReadBack,
+            AskFor(_) | State(_) | Try(_) | Accept(_) | Wrap => HintKind::Requested,
         }
     }
 }

@@ -1,189 +1,345 @@
-//! What an utterance means, in no particular language.
+//! What a turn does, in no particular language.
+//!
+//! Readings are stored in the call's log as JSON, so a released name is never changed.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 pub use crate::english::figures::Context;
-use crate::value::{Bound, Value, Wish};
+use crate::goal::Goal;
+use crate::value::{Bound, Kind, Value, Wish};
 
-macro_rules! cues {
-    ($($name:ident)*) => {
-        /// What a phrase does. Each is a section of a language's cue file, which describes it.
-        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-        pub enum Cue { $($name),* }
+/// Bytes of the words that were read.
+pub type Span = Range<usize>;
 
-        impl Cue {
+/// Who said something.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Default, Serialize, Deserialize,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Speaker {
+    You,
+    Them,
+    /// Either person: one microphone hears the room.
+    #[default]
+    Call,
+}
+
+/// What a reader is told of the call so far.
+#[derive(Debug, Clone)]
+pub struct Situation<'a> {
+    pub speaker: Speaker,
+    pub goal: &'a Goal,
+    pub figures: Context,
+    /// What the other side's latest turn did, in order.
+    pub other_acts: Vec<Act>,
+    /// Its words, while nothing but small talk has followed them.
+    pub unanswered: Option<&'a str>,
+    /// The last thing heard was a recording.
+    pub is_queueing: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reading {
+    pub reader: Reader,
+    /// Who is taken to have spoken. With one microphone that is a guess.
+    pub speaker: Speaker,
+    /// The sentence began this many turns earlier, and those turns were read with this one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub continues: usize,
+    pub clauses: Vec<Clause>,
+    /// What it says about the items of the agenda.
+    #[serde(skip_serializing_if = "is_default")]
+    pub findings: Vec<Finding>,
+    /// What it asks to be told.
+    #[serde(skip_serializing_if = "is_default")]
+    pub asks: Vec<Topic>,
+    /// The name that the speaker gave for themself.
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub form: Form,
+}
+
+/// What made a reading. A later kind supersedes an earlier one.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reader {
+    #[default]
+    Embedded,
+    /// The embedded reader, with the entailment model's help.
+    Entailment,
+    Model,
+}
+
+/// What sort of utterance it is.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Form {
+    #[default]
+    Sentence,
+    /// It stops on a word that cannot end a sentence.
+    Unfinished,
+    /// It stops on a number, which may yet go on.
+    OpenNumber,
+    /// Nothing but digits and letters: perhaps the next piece of a reference.
+    CodeGroup(String),
+    /// A phone menu, with the option that fits the agenda if one does.
+    Menu(Option<MenuOption>),
+    /// A recording in a queue.
+    Hold,
+    Voicemail,
+    /// In a language that the reader does not know.
+    Foreign,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct MenuOption {
+    pub key: String,
+    /// "For billing".
+    pub label: String,
+    /// It only leads to a person, so any option that fits is better.
+    pub is_operator: bool,
+}
+
+/// A part of a turn that does one thing, or two at once.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Clause {
+    pub span: Span,
+    pub acts: BTreeMap<Act, Certainty>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub mentions: Vec<Mention>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Certainty {
+    /// Enough to hold something back, never enough to say or to record it.
+    Possible,
+    Likely,
+    Sure,
+}
+
+/// Declares an enum with its variants in a list and their stored names, which examples and
+/// language models use too.
+macro_rules! labels {
+    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $text:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+        pub enum $name { $($(#[$about])* #[serde(rename = $text)] $variant,)* }
+
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $text,)* }
+            }
+
             pub fn named(name: &str) -> Option<Self> {
-                match name { $(stringify!($name) => Some(Self::$name),)* _ => None }
+                Self::ALL.iter().copied().find(|each| each.name() == name)
             }
         }
-
-        const _: () = assert!([$(Cue::$name),*].len() <= u128::BITS as usize);
     };
 }
 
-cues! {
-    // Moves in a conversation.
-    Refusal Failure Denial No Retry Regret Apology Harmless Offer Only Firm Yes Accept Commit Collecting
-    Decline Withdraw Quit Defer Confirmed ReadBack Request Enquiry Alternative Question Ask Wait
-    Pleasantry Closing Farewell Correction Update Doubt Deal Pressure Promise
-    // What a figure is for.
-    Past Aside Starting Ending Extra Discount Later PriceWord OnFile Elsewhere Reference TermLength
-    About OrEarlier OrLater TrailingEarlier TrailingLater
-    // What can be asked for.
-    AskTime AskDay AskWhen AskParty AskStay AskCount AskPrice AskBudget AskPlace AskOrigin
-    AskDestination AskVenue AskWhich AskName History TimeNoun DayNoun Name Birth Account Booking Phone Email
-    Address Postcode Vehicle Identifier OwnDetail Card Secret Withheld
-    // The far end of the line.
-    Menu Queue Voicemail PuttingOnHold Transfer Introduction Greeting Live Staff Customer Operator
-    // Goals.
-    Ceiling Floor Target Current Rival Requirement MustHave MustNot Moving Replacing ToBook ToDine
-    ToBuy ToSell ToLowerBill ToRefund ToCancel ToPay ToRepair ToTrack
-    // Classes of words.
-    Glue Coin Measure Street Labeller People Dangling Unfinished Foreign Dictation Disclose Yield Caution
+labels! {
+    /// What a clause does. `examples/README.md` defines each in full.
+    Act {
+        /// A greeting, thanks, an apology, "let me check".
+        Other = "other",
+        /// "Okay, I see": heard, and not thereby accepted.
+        Acknowledge = "ack",
+        Inform = "inform",
+        Question = "question",
+        /// An honest request for the user's details.
+        Verify = "verify",
+        Request = "request",
+        Accept = "accept",
+        /// Turns down, objects or puts off.
+        Decline = "decline",
+        /// A yes that hangs on something not yet granted.
+        Condition = "condition",
+        Retract = "retract",
+        Refusal = "refusal",
+        /// Sends the user elsewhere instead of helping.
+        Stonewall = "stonewall",
+        Offer = "offer",
+        /// Pushes what was not asked for: an extra, or a reason to stay.
+        Upsell = "upsell",
+        Pressure = "pressure",
+        /// An extra charge, a penalty or a lock-in.
+        Fee = "fee",
+        Waiver = "waiver",
+        ReadBack = "readback",
+        /// What was asked for is done, or firmly granted.
+        Done = "done",
+        /// Only noted, or passed on for someone else to decide.
+        Logged = "logged",
+        Promise = "promise",
+        /// A promise with nobody and no date.
+        Vague = "vague",
+        /// Something that the user must do after the call.
+        Task = "task",
+        /// Asks for what no honest caller would.
+        Risky = "risky",
+        Closing = "closing",
+        Menu = "menu",
+        Recording = "recording",
+    }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Cues(u128);
-
-#[derive(Debug, Clone, Default)]
-pub struct Reading {
-    pub clauses: Vec<Clause>,
-    pub mentions: Vec<Mention>,
-    /// The name that the speaker gave for themself.
-    pub name: Option<String>,
-    pub word_count: usize,
-    /// It stops on a word that cannot end a sentence.
-    pub dangling: bool,
+labels! {
+    /// Why a value was said.
+    Role {
+        /// The price, day, time or count of the main thing.
+        Term = "term",
+        Refused = "refused",
+        /// How things stand or stood: today's bill, the appointment to be moved.
+        Past = "past",
+        /// A piece of the price, such as the labour.
+        Part = "part",
+        /// A charge on top of the price.
+        Extra = "extra",
+        /// The price or time of something else.
+        Side = "side",
+        Discount = "discount",
+        Waived = "waived",
+        /// The price once a promotion is over.
+        Later = "later",
+        /// When a promise or a task is to be done.
+        Due = "due",
+        /// When a trip or a stay is over.
+        Ending = "ending",
+        /// Said in passing.
+        Aside = "aside",
+        Reference = "reference",
+    }
 }
 
-#[derive(Debug, Clone, Default)]
-pub struct Clause {
-    pub cues: Cues,
-    pub sentence: usize,
-    pub question: bool,
-    /// One for each word that carries meaning, and for each condition that the language knows.
-    pub claims: Vec<Claim>,
+labels! {
+    /// What a turn does to an item of the agenda.
+    Effect {
+        /// The user brings it up.
+        Raised = "raised",
+        /// They grant it, answer it, or say that it holds.
+        Met = "met",
+        Refused = "refused",
+        /// They offer or state what it rules out.
+        Broken = "broken",
+    }
 }
 
-/// "No contract" claims that `contract` does not hold.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Claim {
-    pub key: String,
-    pub holds: bool,
-    /// The key is a condition that the language knows, rather than any word.
-    pub known: bool,
-    /// The words that made the claim, for a known condition: "one layover".
-    pub said: Option<String>,
-}
-
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Mention {
     pub value: Value,
     pub role: Role,
     pub bound: Bound,
-    /// It follows words such as "I can do", rather than coming up in passing.
-    pub is_put_forward: bool,
-    pub clause: usize,
-    /// Where it is in the text.
-    pub bytes: Range<usize>,
+    pub span: Span,
+    /// What a sum is for, in words from the call: "joining fee".
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub label: Option<String>,
+    /// The item of the agenda whose own limit applies to it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub item: Option<usize>,
+    /// The sum is paid this many times.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub instalments: Option<u32>,
+    /// "Only Saturday": there is no other.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_sole: bool,
 }
 
-/// Why a value was said.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Proposed,
-    Refused,
-    /// Not a term: what something once cost, opening hours, a phone number.
-    Aside,
-    /// When a trip or a stay is over.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    /// The item's place in the agenda.
+    pub item: usize,
+    pub effect: Effect,
+    pub certainty: Certainty,
+    pub span: Span,
+}
+
+/// Something that a speaker asks to be told.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Topic {
+    Term(Kind),
+    /// When the trip or the stay ends.
     Ending,
-    /// A charge on top of the price.
-    Extra,
-    Discount,
-    /// The price once a promotion is over.
-    Later,
-    Reference,
-}
-
-impl Cues {
-    pub fn insert(&mut self, cue: Cue) {
-        self.0 |= 1 << cue as u32;
-    }
-
-    pub fn has(self, cue: Cue) -> bool {
-        self.0 & 1 << cue as u32 != 0
-    }
-
-    pub fn any(self, cues: &[Cue]) -> bool {
-        cues.iter().any(|&cue| self.has(cue))
-    }
-
-    pub fn union(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
+    /// The most that the user would pay.
+    Limit,
+    /// One of the user's facts, by its place.
+    Fact(usize),
 }
 
 impl Reading {
-    pub fn cues(&self) -> Cues {
-        self.clauses.iter().fold(Cues::default(), |all, clause| all.union(clause.cues))
+    /// Whether any clause is at least likely to do this.
+    pub fn has(&self, act: Act) -> bool {
+        self.certainty(act) >= Some(Certainty::Likely)
     }
 
-    pub fn has(&self, cue: Cue) -> bool {
-        self.cues().has(cue)
+    pub fn any(&self, acts: &[Act]) -> bool {
+        acts.iter().any(|&act| self.has(act))
     }
 
-    pub fn any(&self, cues: &[Cue]) -> bool {
-        self.cues().any(cues)
+    pub fn certainty(&self, act: Act) -> Option<Certainty> {
+        self.clauses.iter().filter_map(|clause| clause.acts.get(&act)).max().copied()
     }
 
-    /// Whether `cue` is said outright, rather than asked or supposed.
-    pub fn states(&self, cue: Cue) -> bool {
-        self.clauses.iter().any(|clause| clause.cues.has(cue) && clause.is_statement())
+    /// The place of the last clause that does any of these.
+    pub fn last(&self, acts: &[Act]) -> Option<usize> {
+        self.clauses.iter().rposition(|clause| clause.any(acts))
     }
 
-    pub fn asks(&self) -> bool {
-        self.clauses.iter().any(|clause| clause.question)
+    /// Every act that it is at least likely to do, in the order spoken.
+    pub fn acts(&self) -> impl Iterator<Item = Act> {
+        self.clauses.iter().flat_map(Clause::likely)
     }
 
-    pub fn with_role(&self, role: Role) -> impl Iterator<Item = &Mention> {
-        self.mentions.iter().filter(move |mention| mention.role == role)
+    pub fn mentions(&self) -> impl DoubleEndedIterator<Item = &Mention> + Clone {
+        self.clauses.iter().flat_map(|clause| &clause.mentions)
     }
 
-    pub fn proposed(&self) -> impl Iterator<Item = &Mention> {
-        self.with_role(Role::Proposed)
+    pub fn with_role(&self, role: Role) -> impl DoubleEndedIterator<Item = &Mention> + Clone {
+        self.mentions().filter(move |mention| mention.role == role)
     }
 
-    pub fn claims(&self) -> impl Iterator<Item = &Claim> {
-        self.clauses.iter().flat_map(|clause| &clause.claims)
-    }
-
-    /// A few words with no figure, which may be a question without the grammar: "surname please".
-    pub fn is_terse(&self) -> bool {
-        self.word_count <= 4 && self.mentions.is_empty() && self.name.is_none()
+    pub fn finding(&self, item: usize) -> Option<&Finding> {
+        self.findings.iter().rfind(|finding| finding.item == item)
     }
 
     /// Nothing in it but greetings, thanks, "one moment" and the like.
     pub fn is_small_talk(&self) -> bool {
-        let social = [Cue::Pleasantry, Cue::Greeting, Cue::Introduction, Cue::Wait, Cue::Closing];
-        let empty = |clause: &Clause| {
-            clause.claims.is_empty() || clause.cues.any(&social) || clause.cues.has(Cue::Farewell)
-        };
-        // "How many?" has no word of substance, and still wants an answer.
-        let asks = [Cue::AskWhen, Cue::AskCount, Cue::AskPrice];
-        self.mentions.is_empty() && self.clauses.iter().all(empty) && !self.any(&asks)
+        self.acts().all(|act| matches!(act, Act::Other | Act::Acknowledge | Act::Closing))
+            && self.mentions().all(|mention| mention.role == Role::Aside)
+            && self.asks.is_empty()
+            && self.findings.is_empty()
+    }
+
+    /// Whether it stops on a reference, of which more may follow.
+    pub fn ends_in_reference(&self) -> bool {
+        self.clauses.last().is_some_and(|clause| {
+            let is_last =
+                |it: &Mention| it.role == Role::Reference && it.span.end >= clause.span.end;
+            clause.mentions.iter().any(is_last)
+        })
     }
 }
 
 impl Clause {
-    pub fn is_statement(&self) -> bool {
-        !self.question && !self.cues.has(Cue::Doubt)
+    /// Whether it is at least likely to do this.
+    pub fn is(&self, act: Act) -> bool {
+        self.acts.get(&act) >= Some(&Certainty::Likely)
     }
-}
 
-impl Claim {
-    /// Whether `other` says the same; `None` if it is about something else.
-    pub fn agrees(&self, other: &Self) -> Option<bool> {
-        (self.key == other.key && self.known == other.known).then_some(self.holds == other.holds)
+    pub fn any(&self, acts: &[Act]) -> bool {
+        acts.iter().any(|&act| self.is(act))
+    }
+
+    pub fn likely(&self) -> impl Iterator<Item = Act> {
+        self.acts.keys().copied().filter(|&act| self.is(act))
     }
 }
 
@@ -191,4 +347,8 @@ impl Mention {
     pub fn wish(&self) -> Wish {
         Wish { value: self.value.clone(), bound: self.bound }
     }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }

@@ -123,6 +123,7 @@ impl CallTask {
 
     fn carry_out(&self, output: Output) {
         match output {
+            Output::Entail { .. } => {}
             Output::Publish(record) => {
                 metrics::count_event(&record.event);
                 self.handle.journal.append(record);

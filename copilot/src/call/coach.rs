@@ -3,13 +3,12 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use ghost_policy::Redactor;
+use ghost_policy::{Redactor, Released, TypedSecret, redact_typed};
 
 use super::context::{Context, Timer};
-use super::event::redact_lines;
 use super::voice::{Cue, Urgency};
 use super::{Event, Hint, HintMode, NoticeKind, Output, Party, Refusal};
-use crate::{Advice, Advisor, HintKind, Speaker, Terms, Turn, Verdict, Want};
+use crate::{Advice, Advisor, Check, HintKind, Judgement, Speaker, Terms, Turn, Verdict, Want};
 
 const MAX_HINT_CHARS: usize = 100;
 /// Words that reach Ghost this long after they were spoken are for the record only.
@@ -18,8 +17,6 @@ const TOO_LATE: Duration = Duration::from_secs(6);
 const TOO_LATE_AGAIN: Duration = Duration::from_secs(15);
 const FALLING_BEHIND: &str =
     "Speech recognition is running behind, so a hint came too late to give.";
-/// A request for a secret is answered within this many turns of the one that made it.
-const ANSWERING_TURNS: usize = 3;
 /// How many turns back a second hearing can still correct.
 const CORRECTABLE_TURNS: usize = 64;
 
@@ -39,8 +36,6 @@ struct Correctable {
     utterance: u64,
     index: usize,
     ended: Duration,
-    /// As it stood before the turn: what was asked decides whether digits are a secret.
-    redactor: Redactor,
 }
 
 impl Coach {
@@ -75,16 +70,33 @@ impl Coach {
             Event::Corrected { index, text } => {
                 self.advisor.correct(*index, text.clone());
             }
+            // New weights must not change what an old call meant.
+            Event::Read { index, reading } => {
+                self.advisor.revise(*index, (**reading).clone());
+            }
             Event::Note { text } => {
                 // It was accepted once; if its stored form no longer reads, the call goes on.
                 let _ = self.advisor.note(text);
             }
+            Event::Notice { kind, text, .. } => self.take_notice(*kind, text),
             Event::Hint(hint) => {
                 self.hints.push(hint.clone());
                 self.last_hint_at = Some(cx.now);
             }
             _ => {}
         }
+        self.advisor.take_new_readings();
+    }
+
+    pub fn take_notice(&mut self, kind: NoticeKind, text: &str) {
+        if kind == NoticeKind::LastTime {
+            self.advisor.recall(text.to_owned());
+        }
+    }
+
+    /// Masks these from now on, wherever they are said.
+    pub fn withhold<'a>(&mut self, secrets: impl IntoIterator<Item = &'a TypedSecret>) {
+        secrets.into_iter().for_each(|it| self.redactor.withhold_as(&it.label, &it.value));
     }
 
     pub fn hear(
@@ -96,12 +108,14 @@ impl Coach {
         cx: &mut Context,
     ) {
         let index = self.advisor.turns().len();
-        let redactor = self.redactor.clone();
         turn.text = self.redactor.redact(&turn.text);
         if self.correctable.len() == CORRECTABLE_TURNS {
             self.correctable.pop_front();
         }
-        self.correctable.push_back(Correctable { utterance: id, index, ended, redactor });
+        self.correctable.push_back(Correctable { utterance: id, index, ended });
+
+        let released = self.redactor.take_released();
+        self.release_digits(released, index, cx);
 
         let verdict = self.advisor.hear(turn.clone());
         let asks_for_hint = turn.speaker == Speaker::You
@@ -110,6 +124,10 @@ impl Coach {
         cx.publish(Event::Turn { index, turn });
 
         let in_time = !cx.is_closed() && cx.now.saturating_sub(ended) <= TOO_LATE;
+        let checks = self.advisor.checks(index);
+        if !checks.is_empty() && !cx.is_closed() {
+            cx.emit(Output::Entail { turn: index, checks });
+        }
         match verdict {
             _ if asks_for_hint && in_time => self.answer_phrase(cx),
             Verdict::Hint(advice) if !in_time => {
@@ -133,30 +151,42 @@ impl Coach {
         let Some(earlier) = self.correctable.iter().find(|each| each.utterance == utterance) else {
             return;
         };
-        let (index, mut redactor) = (earlier.index, earlier.redactor.clone());
+        let index = earlier.index;
         let in_time = !cx.is_closed() && cx.now.saturating_sub(earlier.ended) <= TOO_LATE_AGAIN;
-        let text = redactor.redact(text);
+        let text = self.redactor.redact_again(self.advisor.turns().len() - 1 - index, text);
         if self.advisor.turns().get(index).is_none_or(|turn| turn.text == text) {
             return;
         }
-        if self.advisor.turns().len() - index <= ANSWERING_TURNS {
-            self.redactor.expect_as_well(redactor);
-        }
         let advice = self.advisor.correct(index, text.clone());
         cx.publish(Event::Corrected { index, text });
-        let was_warned = self.hints.iter().any(|hint| hint.warning && hint.turn == Some(index));
-        let is_news = |advice: &Advice| !(advice.kind.is_warning() && was_warned);
-        if let Some(advice) = advice.filter(|advice| in_time && is_news(advice)) {
-            self.offer(advice, party, cx);
-        }
-        self.publish_progress(cx);
+        self.offer_again(advice.filter(|_| in_time), index, party, cx);
+    }
+
+    pub fn weigh(
+        &mut self,
+        index: usize,
+        answers: &[(Check, Judgement)],
+        party: Party,
+        cx: &mut Context,
+    ) {
+        let advice = self.advisor.weigh(index, answers);
+        self.offer_again(advice.filter(|_| !cx.is_closed()), index, party, cx);
     }
 
     pub fn note(&mut self, text: &str, cx: &mut Context) -> Result<(), Refusal> {
-        self.advisor.note(text).map_err(|error| Refusal::Note(error.to_string()))?;
-        cx.publish(Event::Note { text: text.to_owned() });
+        let note = redact_typed(text);
+        self.advisor.note(&note.text).map_err(|error| Refusal::Note(error.to_string()))?;
+        self.withhold(&note.secrets);
+        cx.publish(Event::Note { text: note.text });
         self.publish_progress(cx);
         Ok(())
+    }
+
+    /// The call is over, so digits that were held back in case a card followed are harmless.
+    pub fn finish(&mut self, cx: &mut Context) {
+        let released = self.redactor.finish();
+        self.release_digits(released, self.advisor.turns().len().saturating_sub(1), cx);
+        self.publish_readings(cx);
     }
 
     /// A hint now. Within the interval, the one just given is the answer.
@@ -207,12 +237,43 @@ impl Coach {
     }
 
     pub fn publish_progress(&mut self, cx: &mut Context) {
+        self.publish_readings(cx);
         let progress = (self.advisor.checklist(), self.advisor.terms());
         if self.progress.as_ref() != Some(&progress) {
             let (checklist, terms) = progress.clone();
             cx.publish(Event::Progress { checklist, terms: Box::new(terms) });
             self.progress = Some(progress);
         }
+    }
+
+    fn publish_readings(&mut self, cx: &mut Context) {
+        for (index, reading) in self.advisor.take_new_readings() {
+            cx.publish(Event::Read { index, reading: Box::new(reading) });
+        }
+    }
+
+    /// `latest` is the index of the turn that the redactor saw last.
+    fn release_digits(&mut self, released: Vec<Released>, latest: usize, cx: &mut Context) {
+        for Released { turns_ago, text } in released {
+            let Some(index) = latest.checked_sub(turns_ago) else { continue };
+            self.advisor.correct(index, text.clone());
+            cx.publish(Event::Corrected { index, text });
+        }
+    }
+
+    /// Advice on a turn that has been answered once, unless it has had its warning.
+    fn offer_again(
+        &mut self,
+        advice: Option<Advice>,
+        index: usize,
+        party: Party,
+        cx: &mut Context,
+    ) {
+        let was_warned = self.hints.iter().any(|hint| hint.warning && hint.turn == Some(index));
+        if let Some(advice) = advice.filter(|advice| !(advice.kind.is_warning() && was_warned)) {
+            self.offer(advice, party, cx);
+        }
+        self.publish_progress(cx);
     }
 
     fn offer(&mut self, advice: Advice, party: Party, cx: &mut Context) {
@@ -285,7 +346,7 @@ impl Coach {
             return;
         }
         let mut prompt = self.advisor.model_prompt();
-        prompt.user = redact_lines(&prompt.user);
+        prompt.user = self.redactor.scrub(&prompt.user);
         self.asked_model_about = Some(turn);
         cx.emit(Output::AskModel { turn, prompt });
         cx.set(Timer::ModelAnswer, timeout);

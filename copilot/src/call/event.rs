@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::{Audience, LegStatus, NoticeKind, Party};
-use crate::{HintKind, Summary, Terms, Turn, Want};
+use crate::{HintKind, Reading, Summary, Terms, Turn, Want};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Record {
@@ -42,6 +42,11 @@ pub enum Event {
     Corrected {
         index: usize,
         text: String,
+    },
+    /// What a turn was taken to mean. It takes the place of any before it.
+    Read {
+        index: usize,
+        reading: Box<Reading>,
     },
     Progress {
         checklist: Vec<Want>,
@@ -202,6 +207,7 @@ impl Record {
         match &mut record.event {
             Event::Turn { .. }
             | Event::Corrected { .. }
+            | Event::Read { .. }
             | Event::Progress { .. }
             | Event::Facts { .. }
             | Event::Note { .. }
@@ -229,7 +235,11 @@ impl Record {
     pub fn is_visible(&self) -> bool {
         !matches!(
             self.event,
-            Event::Facts { .. } | Event::Note { .. } | Event::Leg { .. } | Event::Timing(_)
+            Event::Facts { .. }
+                | Event::Note { .. }
+                | Event::Read { .. }
+                | Event::Leg { .. }
+                | Event::Timing(_)
         )
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{NoticeKind, PhoneInput, PhoneOutput, Record, Side, Speech, SpeechId, Timing};
-use crate::{ModelPrompt, Speaker};
+use crate::{Check, Judgement, ModelPrompt, Speaker};
 
 #[derive(Debug, Clone)]
 pub enum Input {
@@ -41,6 +41,11 @@ pub enum Input {
         /// When the speech that it has just failed on began. `None` when it works.
         failed_since: Option<Duration>,
     },
+    /// The entailment model's answers to an [`Output::Entail`].
+    Entailed {
+        turn: usize,
+        answers: Vec<(Check, Judgement)>,
+    },
     /// The model's answer, or `None` if the request failed.
     ModelAnswered {
         turn: usize,
@@ -73,6 +78,11 @@ pub enum Output {
     /// Store this, then show it.
     Publish(Record),
     Phone(PhoneOutput),
+    /// Answer with [`Input::Entailed`], or not at all while there is no entailment model.
+    Entail {
+        turn: usize,
+        checks: Vec<Check>,
+    },
     /// Answer with [`Input::ModelAnswered`].
     AskModel {
         turn: usize,

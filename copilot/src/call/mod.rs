@@ -28,6 +28,8 @@ mod voice;
 
 use std::time::Duration;
 
+use ghost_policy::redact_typed;
+
 pub use self::commands::{Command, Digits, Refusal};
 pub use self::event::{
     Deafness, Delays, EndReason, Ending, Event, Hint, Mode, Opening, Record, Side, State, Switches,
@@ -90,13 +92,23 @@ pub struct Call {
 
 impl Call {
     /// Begins a call. `facts` is the text of the user's facts file.
-    pub fn new(opening: Opening, facts: &str, settings: Settings) -> Result<Self, OpeningError> {
+    ///
+    /// A password or the like in either is held in memory, to be masked if it is said aloud. All
+    /// else sees only its label.
+    pub fn new(
+        mut opening: Opening,
+        facts: &str,
+        settings: Settings,
+    ) -> Result<Self, OpeningError> {
+        let (goal, facts) = (redact_typed(&opening.goal), redact_typed(facts));
+        opening.goal = goal.text;
         let advisor =
-            Advisor::new(Goal::parse(&opening.goal, opening.today)?, Facts::parse(facts)?);
+            Advisor::new(Goal::parse(&opening.goal, opening.today)?, Facts::parse(&facts.text)?);
         let mut call = Self::idle(&opening, advisor, settings);
+        call.coach.withhold(goal.secrets.iter().chain(&facts.secrets));
         call.cx.publish(Event::Started(opening));
-        if !facts.is_empty() {
-            call.cx.publish(Event::Facts { text: facts.to_owned() });
+        if !facts.text.is_empty() {
+            call.cx.publish(Event::Facts { text: facts.text });
         }
         call.cx.publish(Event::State { state: call.state });
         call.coach.publish_progress(&mut call.cx);
@@ -149,6 +161,9 @@ impl Call {
             Input::HeardAgain { utterance, text } if !self.summarised => {
                 self.coach.correct(utterance, &text, self.line.party(), &mut self.cx);
             }
+            Input::Entailed { turn, answers } if !self.summarised => {
+                self.coach.weigh(turn, &answers, self.line.party(), &mut self.cx);
+            }
             Input::Music { playing } if self.state == State::Live => {
                 self.line.handle_music(playing, &mut self.cx);
             }
@@ -163,11 +178,15 @@ impl Call {
             Input::SpeechEnded { id, confirmed } => {
                 self.voice.handle_ended(id, confirmed, &mut self.cx);
             }
-            Input::Notice { kind, text } if !self.summarised => self.cx.relay(kind, text),
+            Input::Notice { kind, text } if !self.summarised => {
+                self.coach.take_notice(kind, &text);
+                self.cx.relay(kind, text);
+            }
             Input::Timed(timing) if !self.summarised => self.cx.publish(Event::Timing(timing)),
             Input::Flushed if self.ended.is_some() => self.summarise(),
             Input::Shutdown => self.suspend(),
             Input::HeardAgain { .. }
+            | Input::Entailed { .. }
             | Input::Music { .. }
             | Input::Notice { .. }
             | Input::Timed(_)
@@ -399,6 +418,7 @@ impl Call {
             return;
         }
         self.cx.cancel(Timer::Flush);
+        self.coach.finish(&mut self.cx);
         let duration_s = self.cx.seconds_connected(*ended_at);
         let summary = self.coach.advisor().summary(Closing {
             duration_s,

@@ -101,6 +101,7 @@ impl View {
             Event::Started(_)
             | Event::Facts { .. }
             | Event::Note { .. }
+            | Event::Read { .. }
             | Event::Progress { .. }
             | Event::Spoke { .. }
             | Event::Extended => {}

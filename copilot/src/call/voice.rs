@@ -68,8 +68,8 @@ impl Call {
         }
         let (text, t) = (ghost_policy::redact(text), self.cx.seconds_connected(began));
         let turn = Turn { speaker: Speaker::Them, text, t };
-        let Verdict::Hint(advice) = self.coach.advisor().clone().hear(turn) else { return false };
-        if advice.kind.is_warning() && self.cx.whispers_unasked() {
+        let Verdict::Hint(advice) = self.coach.advisor().preview(&turn) else { return false };
+        if advice.kind.is_whispered() && self.cx.whispers_unasked() {
             self.cx.emit(Output::Rehearse(advice.cue));
         }
         true

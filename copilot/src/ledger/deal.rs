@@ -1,40 +1,67 @@
-//! Whether there is a deal.
+//! Whether there is a deal: the main thing granted by them, on terms that the user accepted.
+//!
+//! No one word makes a deal. Each step needs the step before it, so that an "okay" after a
+//! refusal, or a "you're all set" after nothing, leaves things as they were.
 
-use super::{Entry, Heard, Ledger, Offer, Request, Table};
-use crate::goal::{Aims, Purpose};
-use crate::reading::{Clause, Cue, Reading};
-use crate::value::{Kind, Money, Value, Wish};
+use ghost_language::agenda::{Agenda, Aspect, Purpose};
+use ghost_language::reading::{Act, Certainty, Effect, Reading};
+use ghost_language::value::{Kind, Value, Wish};
 
-/// A longer turn that starts with "okay" is only taking its turn.
-const MAX_WORDS_IN_A_PLAIN_YES: usize = 8;
+use super::{Entry, Heard, Ledger, Move, Offer, Request, Table};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Deal {
     pub stage: Stage,
     /// The table as it stood when the deal was struck.
     pub terms: Table,
+    /// They have said no or put it off, so it takes plainer words to show a change of heart.
+    pub was_resisted: bool,
+    /// The turns of the user's and of theirs that last moved it.
+    pub turns: [Option<usize>; 2],
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Stage {
     #[default]
     Open,
-    /// They have put terms forward; `formally` if they read them back or asked leave to book.
+    /// They have put terms forward; `formally` if they read them back.
     Offered {
         formally: bool,
     },
-    /// The user said yes. Once they have `answered` without objecting, it counts as a deal.
+    /// The user said yes. Once they have `answered` in kind, it is a deal.
     Accepted {
-        formally: bool,
+        firmly: bool,
         answered: bool,
     },
-    /// The user put a read-back right, and they have yet to answer.
-    Corrected,
+    /// The user's yes hangs on something that they have yet to grant.
+    Conditional,
     Agreed,
     /// They call it done, on terms that the user has not taken.
     Disputed,
+    /// It was agreed, and the user may have taken it back.
+    Doubtful,
     Refused,
+    /// They only noted it, passed it on or offered to ring back.
+    Deferred,
+    /// They offer something in its place; `taken` if the user said yes.
+    Diverted {
+        taken: bool,
+    },
     Withdrawn,
+}
+
+/// What the user's turn does to the terms before them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reply {
+    Yes,
+    YesIf,
+    No,
+    /// Names other terms.
+    Counter,
+    TakenBack,
+    /// Asks for something, or presses the point.
+    Push,
+    None,
 }
 
 impl Deal {
@@ -50,321 +77,325 @@ impl Ledger {
         heard: &Heard,
         is_new: bool,
         contested: bool,
-        aims: &Aims,
+        agenda: &Agenda,
     ) {
         let (reading, stage) = (heard.reading, self.deal.stage);
-        let haggles = self.is_haggle(aims);
-        let confirms = self.confirms(heard, is_new, aims);
-        // A booking can come down to its price too: "go on then, eighty".
-        let concedes = reading.states(Cue::Accept) && heard.price().is_some();
         let has_terms = !heard.offers.is_empty();
-        let reads_back = reading.has(Cue::ReadBack) && (has_terms || reading.asks());
-        let is_welcome = |value: &Value| match value.money() {
-            Some(price) => aims.is_past_limit(price) == Some(false) && !is_new,
-            None => self.suits(value, aims) == Some(true),
-        };
-        self.deal.stage = match stage {
-            _ if heard.refuses
-                && (stage != Stage::Agreed || reading.any(&[Cue::Failure, Cue::Retry])) =>
-            {
-                match has_terms {
-                    true => Stage::Offered { formally: reads_back || reading.asks() },
-                    false => Stage::Refused,
+        let is_deferral = reading.any(&[Act::Logged, Act::Vague]) && !has_terms;
+        let offers = has_terms || reading.any(&[Act::Offer, Act::ReadBack]) && !is_deferral;
+        let offered = Stage::Offered { formally: reading.has(Act::ReadBack) };
+        let is_swap = heard.is_retention || offers && self.is_swap(heard, agenda);
+        let grants = self.grants(heard, agenda);
+        let is_unasked = heard.price().is_some_and(|price| {
+            agenda.is_past_limit(price) == Some(true)
+                && (agenda.price.receiving || self.is_haggle(agenda))
+                && (is_new || !matches!(stage, Stage::Accepted { .. } | Stage::Agreed))
+        });
+        let is_revoked = reading.has(Act::Retract)
+            || heard.refuses
+                && self.unanswered().is_none_or(|last| !last.any(&[Act::Request, Act::Question]))
+                && heard.on_main(agenda) == Some(Effect::Refused);
+        let next = match stage {
+            _ if self.deal.is_made() && is_revoked => {
+                if has_terms {
+                    offered
+                } else {
+                    Stage::Refused
                 }
             }
-            _ if contested && (confirms || self.deal.is_made()) => Stage::Disputed,
-            _ if confirms
-                || (haggles || concedes) && self.takes_your_price(heard, is_new, aims) =>
+            _ if self.deal.is_made() && contested && heard.is_formal() => Stage::Disputed,
+            Stage::Agreed
+                if is_new
+                    && heard.price().is_some()
+                    && self.is_haggle(agenda)
+                    && (reading.has(Act::Offer) || agenda.is_market()) =>
             {
-                return self.strike();
+                offered
             }
+            Stage::Agreed => return self.fill_in(heard),
+            _ if heard.is_aside && !has_terms && !matches!(stage, Stage::Accepted { .. }) => stage,
+            _ if grants && (contested || is_unasked || is_swap) => Stage::Disputed,
+            _ if grants || self.takes_your_terms(heard, is_new, agenda) => Stage::Agreed,
             Stage::Disputed
-                if has_terms && !reading.asks() && heard.offers.iter().all(is_welcome) =>
+                if !contested
+                    && !is_unasked
+                    && (has_terms || reading.has(Act::Waiver))
+                    && !heard.refuses =>
             {
-                return self.strike();
+                Stage::Agreed
             }
-            Stage::Corrected if !is_new && takes_correction(reading, has_terms) => {
-                Stage::Accepted { formally: true, answered: true }
-            }
-            Stage::Agreed if !(haggles && is_new && heard.price().is_some()) => {
-                return self.fill_in(heard);
-            }
-            _ if haggles && reading.has(Cue::Withdraw) => Stage::Refused,
-            Stage::Accepted { .. }
-                if !haggles
-                    && reading.any(&[Cue::AskTime, Cue::AskDay, Cue::AskWhen, Cue::AskParty]) =>
+            Stage::Disputed | Stage::Doubtful => stage,
+            Stage::Accepted { answered: true, .. } if !is_new && !heard.refuses => stage,
+            _ if is_swap => Stage::Diverted { taken: false },
+            _ if heard.refuses && !offers => Stage::Refused,
+            Stage::Accepted { firmly, .. }
+                if !is_new && !heard.refuses && !reading.has(Act::Logged) =>
             {
-                Stage::Open
+                Stage::Accepted { firmly, answered: self.goes_along(reading, firmly, agenda) }
             }
-            Stage::Accepted { formally, answered } if !(is_new || reads_back && reading.asks()) => {
-                // A suggestion that the user liked is no booking if all that follows is a question.
-                let winds_up = reading.has(Cue::Closing) || haggles && reading.has(Cue::Farewell);
-                let moves_on = !reading.asks()
-                    && !winds_up
-                    && self.your_last.as_ref().is_some_and(|last| !last.asks);
-                let goes_along = formally
-                    || moves_on
-                    || reading.any(&[Cue::Accept, Cue::Yes, Cue::Commit, Cue::Promise, Cue::Name]);
-                Stage::Accepted {
-                    formally,
-                    answered: answered || goes_along && !reading.has(Cue::Wait),
-                }
+            _ if is_deferral => Stage::Deferred,
+            Stage::Conditional if reading.any(&[Act::Accept, Act::Waiver]) && !heard.refuses => {
+                Stage::Accepted { firmly: false, answered: false }
             }
-            _ if reads_back || has_terms => {
-                Stage::Offered { formally: reads_back || self.mirrors_request(heard, aims) }
-            }
+            _ if offers => offered,
+            _ if reading.has(Act::Waiver) && agenda.purpose == Purpose::Refund => offered,
             _ => stage,
         };
-        if matches!(self.deal.stage, Stage::Accepted { .. } | Stage::Disputed) {
-            self.deal.terms = self.table.clone();
+        self.deal.was_resisted |= heard.refuses || is_deferral || is_swap;
+        self.move_to(next, 1, heard.turn);
+    }
+
+    pub(super) fn reply(
+        &self,
+        reading: &Reading,
+        proposals: &[Value],
+        counters: bool,
+        agenda: &Agenda,
+    ) -> Reply {
+        let stands = [Act::Accept, Act::Decline, Act::Condition, Act::Retract];
+        let last = reading.last(&stands).map(|place| &reading.clauses[place]);
+        let is = |act| last.is_some_and(|clause| clause.is(act));
+        let is_choice = !proposals.is_empty()
+            && proposals.iter().all(|value| self.was_an_option(value))
+            && !reading.any(&[Act::Question, Act::Acknowledge])
+            && (reading.has(Act::Request) || !self.is_haggle(agenda))
+            && self.their_last.as_ref().is_some_and(|last| last.any(&[Act::Offer]));
+        match () {
+            () if is(Act::Retract) && proposals.is_empty() => Reply::TakenBack,
+            () if counters
+                && !(is(Act::Accept)
+                    && self.is_haggle(agenda)
+                    && proposals.iter().all(|it| it.money().is_none())) =>
+            {
+                Reply::Counter
+            }
+            () if reading.has(Act::Condition) => Reply::YesIf,
+            () if is(Act::Decline) => Reply::No,
+            () if is(Act::Accept) || is_choice => Reply::Yes,
+            () if reading.any(&[Act::Request, Act::Question, Act::Inform]) => Reply::Push,
+            () => Reply::None,
         }
     }
 
-    /// `counters` says that the user named a value other than the one on the table.
     pub(super) fn advance_on_yours(
         &mut self,
         reading: &Reading,
+        reply: Reply,
         turn: usize,
-        proposals: &[Value],
-        counters: bool,
-        aims: &Aims,
+        agenda: &Agenda,
     ) {
-        let haggles = self.is_haggle(aims);
-        let price = proposals.iter().find_map(Value::money);
-        let counters = counters && (price.is_some() || !haggles);
-        let is_priced = self
-            .theirs
-            .get(&Kind::Amount)
-            .is_some_and(|offer| self.your_last.as_ref().is_none_or(|last| last.turn < offer.turn));
-        // "Go ahead and cancel" turns down the offer that was meant to keep the user.
-        let quits = reading.states(Cue::Quit) && is_priced;
-        let rejects = objects(reading) || quits;
-        let objects = rejects || counters;
-        let turns_price_down = rejects
-            && is_priced
-            && proposals.is_empty()
-            && (haggles || quits || aims.purpose == Purpose::Cancel);
-        let is_too_dear = self.their_price().and_then(|it| aims.is_past_limit(it)) == Some(true);
-        let is_choice = !haggles
-            && !reading.asks()
-            && !proposals.is_empty()
-            && proposals.iter().all(|value| self.was_an_option(value));
-        // "No thanks" after "anything else?" turns nothing down.
-        let is_leaving = self.their_last.as_ref().is_some_and(|last| {
-            last.cues.has(Cue::Closing) || last.kinds.is_empty() && !last.cues.has(Cue::ReadBack)
-        });
-        let was_accepted = !self.deal.terms.is_empty();
-        let was_misread = self
-            .their_last
-            .as_ref()
-            .is_some_and(|last| !last.kinds.is_empty() || last.cues.has(Cue::ReadBack));
-        let corrects = was_misread
-            && !haggles
-            && !reading.asks()
-            && (counters || rejects && reading.any(&[Cue::Correction, Cue::MustHave]));
-        let accepts = !objects && (is_choice || self.accepts(reading, turn, price, aims));
-        self.deal.stage = match self.deal.stage {
-            _ if reading.has(Cue::Withdraw) && !accepts && proposals.is_empty() => Stage::Withdrawn,
-            Stage::Agreed if haggles && counters => Stage::Open,
-            Stage::Agreed if rejects && is_priced && is_too_dear && reading.has(Cue::Decline) => {
+        let stage = self.deal.stage;
+        let answers = |acts: &[Act]| self.their_last.as_ref().is_some_and(|last| last.any(acts));
+        // "No thanks" to "anything else?", or to an extra, turns down nothing that was agreed.
+        let is_about_deal = !answers(&[Act::Closing, Act::Upsell, Act::Question, Act::Offer]);
+        let is_sure = reading.certainty(Act::Accept) == Some(Certainty::Sure);
+        let next = match (stage, reply) {
+            (_, Reply::TakenBack) => Stage::Withdrawn,
+            (Stage::Agreed, Reply::Counter) if self.is_haggle(agenda) => Stage::Open,
+            (Stage::Agreed, Reply::Counter | Reply::No)
+                if is_about_deal && answers(&[Act::Done, Act::Fee, Act::ReadBack]) =>
+            {
+                Stage::Disputed
+            }
+            (Stage::Agreed, _)
+                if reading.certainty(Act::Retract).is_some()
+                    && reply != Reply::Yes
+                    && !reading.is_small_talk() =>
+            {
+                Stage::Doubtful
+            }
+            (Stage::Agreed, _) => stage,
+            (Stage::Disputed | Stage::Doubtful, Reply::Yes) => Stage::Agreed,
+            (Stage::Disputed, Reply::None) if self.is_thanked(reading, agenda) => Stage::Agreed,
+            (Stage::Disputed | Stage::Doubtful, _) => stage,
+            (Stage::Diverted { .. }, Reply::Yes) => Stage::Diverted { taken: true },
+            (Stage::Diverted { taken: false }, Reply::No | Reply::Push | Reply::Counter) => {
                 Stage::Open
             }
-            Stage::Disputed if accepts || !objects && reading.has(Cue::Pleasantry) => {
-                return self.strike();
-            }
-            stage @ (Stage::Agreed | Stage::Disputed) => stage,
-            _ if accepts && haggles && self.their_price().is_some() => {
+            (Stage::Offered { formally }, Reply::Yes) => {
                 self.restore_their_price();
-                if price.is_some() || reading.any(&[Cue::Commit, Cue::Accept, Cue::Collecting]) {
-                    return self.strike();
-                }
-                // A bare "okay" may mean only that the price was heard, so it can be taken back.
                 self.settle(turn);
-                Stage::Accepted { formally: false, answered: aims.is_market() }
+                // Between two people and a thing for sale, a yes to a price is the deal.
+                let answered = is_sure && agenda.is_market() && self.their_price().is_some();
+                Stage::Accepted { firmly: formally || is_sure, answered }
             }
-            Stage::Offered { formally: true } | Stage::Accepted { .. } if corrects => {
-                Stage::Corrected
+            (Stage::Offered { .. }, Reply::None)
+                if agenda.is_market() && reading.certainty(Act::Accept).is_some() =>
+            {
+                Stage::Accepted { firmly: false, answered: false }
             }
-            Stage::Offered { .. } if corrects && was_accepted => Stage::Corrected,
-            Stage::Offered { formally } if accepts && !self.table.is_empty() => {
+            (Stage::Open | Stage::Refused, Reply::Yes)
+                if is_sure && self.their_price().is_some() && self.is_haggle(agenda) =>
+            {
+                self.restore_their_price();
                 self.settle(turn);
-                // "See you then" leaves them nothing to answer.
-                let answered = reading.states(Cue::Confirmed) && !reading.has(Cue::Request);
-                Stage::Accepted { formally: formally || reading.has(Cue::Commit), answered }
+                Stage::Accepted { firmly: stage == Stage::Open, answered: false }
             }
-            Stage::Offered { .. } | Stage::Corrected | Stage::Accepted { answered: false, .. }
-                if objects =>
+            (Stage::Offered { .. } | Stage::Accepted { answered: false, .. }, Reply::YesIf) => {
+                Stage::Conditional
+            }
+            (Stage::Offered { .. } | Stage::Conditional, Reply::No | Reply::Counter) => Stage::Open,
+            (Stage::Accepted { .. }, Reply::Counter) => Stage::Open,
+            (Stage::Accepted { answered, .. }, Reply::No)
+                if is_about_deal || !answered && !answers(&[Act::Upsell, Act::Closing]) =>
             {
                 Stage::Open
             }
-            Stage::Accepted { .. }
-                if counters || reading.has(Cue::Defer) || objects && !is_leaving =>
-            {
+            (
+                Stage::Refused | Stage::Deferred,
+                Reply::Push | Reply::No | Reply::Counter | Reply::YesIf,
+            ) => Stage::Open,
+            (Stage::Withdrawn | Stage::Diverted { .. }, Reply::Counter | Reply::Yes) => Stage::Open,
+            (Stage::Withdrawn | Stage::Diverted { .. }, _) if reading.has(Act::Request) => {
                 Stage::Open
             }
-            Stage::Refused | Stage::Withdrawn if !proposals.is_empty() || accepts => Stage::Open,
-            stage => stage,
+            _ => stage,
         };
-        if turns_price_down && !self.deal.is_made() {
-            self.table.remove(&Kind::Amount);
+        if reply == Reply::No && matches!(stage, Stage::Offered { .. }) {
+            self.deal.was_resisted = true;
+            let is_theirs = |entry: &Entry| {
+                self.their_last.as_ref().is_some_and(|last| last.turn == entry.turn)
+            };
+            if self.table.get(&Kind::Amount).is_some_and(is_theirs) {
+                self.table.remove(&Kind::Amount);
+            }
+        }
+        self.move_to(next, 0, turn);
+    }
+
+    fn move_to(&mut self, stage: Stage, side: usize, turn: usize) {
+        if std::mem::replace(&mut self.deal.stage, stage) != stage {
+            self.deal.turns[side] = Some(turn);
+        }
+        if matches!(stage, Stage::Accepted { .. } | Stage::Disputed | Stage::Agreed)
+            && (side == 1 || stage != Stage::Agreed)
+        {
+            self.deal.terms = self.table.clone();
+        }
+        if stage == Stage::Agreed {
+            for (kind, Entry { value, turn }) in self.deal.terms.clone() {
+                self.theirs.insert(kind, Offer { value, turn, settled: true, reopened: false });
+            }
         }
     }
 
-    /// Whether they call it done.
-    fn confirms(&self, heard: &Heard, is_new: bool, aims: &Aims) -> bool {
-        let (reading, stage) = (heard.reading, self.deal.stage);
-        let says_so = |clause: &Clause| {
-            clause.cues.has(Cue::Confirmed) && clause.is_statement() && !clause.cues.has(Cue::Past)
-        };
-        let gives_reference = self.reference.as_ref().is_some_and(|entry| entry.turn == heard.turn);
-        let is_awaited = matches!(stage, Stage::Accepted { .. });
+    /// Whether they call the main thing done.
+    fn grants(&self, heard: &Heard, agenda: &Agenda) -> bool {
+        let reading = heard.reading;
+        let names_it = heard.on_main(agenda) == Some(Effect::Met);
+        let gives_reference = self.reference.given_in(heard.turn);
+        let is_overruled = heard.refuses && !names_it
+            || reading.last(&[Act::Refusal, Act::Condition]) > reading.last(&[Act::Done])
+                && heard.refuses
+            || reading.has(Act::Logged) && !names_it;
         // "Please confirm: you are booked for Friday" is still a question.
-        let reads_back = |clause: &Clause| {
-            clause.cues.has(Cue::ReadBack) && (clause.question || !clause.cues.has(Cue::Yes))
-        };
-        let is_asking = reading.clauses.iter().any(reads_back)
-            && !is_awaited
-            && !gives_reference
-            && (reading.asks() || reading.has(Cue::Ask))
-            // Nothing is booked while they have yet to learn when.
-            || self.table.is_empty() && reading.any(&[Cue::AskDay, Cue::AskWhen, Cue::DayNoun]) && reading.asks();
-        let restates_old = aims.moves_something
-            && self.theirs.is_empty()
-            && !reading.mentions.is_empty()
-            && aims.is_booking();
-        let is_price_open = self.is_haggle(aims)
-            && stage != Stage::Agreed
-            && match heard.price() {
-                Some(price) => {
-                    is_new && aims.is_market()
-                        || aims.is_past_limit(price) == Some(true)
-                            && (is_new || self.your_price().is_none())
-                }
-                None => match self.table.get(&Kind::Amount).and_then(|entry| entry.value.money()) {
-                    Some(price) => {
-                        aims.is_past_limit(price) == Some(true)
-                            && self
-                                .your_last
-                                .as_ref()
-                                .is_none_or(|last| !last.cues.any(&[Cue::Yes, Cue::Accept]))
-                    }
-                    None => aims.is_market() || self.their_price().is_some(),
-                },
-            };
+        let is_asking = reading.certainty(Act::ReadBack) > reading.certainty(Act::Done);
+        let is_pledged = names_it && !heard.offers.is_empty() && reading.has(Act::Promise)
+            || agenda.purpose == Purpose::Refund
+                && reading.certainty(Act::Waiver) == Some(Certainty::Sure)
+                && !reading.has(Act::Offer);
+        let done = reading.certainty(Act::Done).max(is_pledged.then_some(Certainty::Likely));
         // The user's side may be unheard, so the goal's own terms show that it was asked for.
         let was_asked_for = self.your_last.is_some()
-            || gives_reference
-            || heard.offers.iter().any(|value| self.suits(value, aims) == Some(true));
-        // After "not now", "see you soon" is only a goodbye.
-        let is_parting = stage == Stage::Open
-            && !reading.has(Cue::Deal)
-            && heard.offers.is_empty()
-            && self.your_last.as_ref().is_some_and(|last| last.cues.has(Cue::Defer));
-        // A booking gets its number once it is made; a complaint gets one whatever comes of it.
-        let is_new_booking = aims.is_booking() && !aims.moves_something && !self.table.is_empty();
-        (reading.clauses.iter().any(says_so) || gives_reference && (is_awaited || is_new_booking))
-            && was_asked_for
-            && !is_parting
-            && !(is_asking || restates_old || is_price_open || stage == Stage::Withdrawn)
+            || heard.offers.iter().any(|value| self.suits(value, agenda) == Some(true));
+        let is_plain = names_it || !heard.offers.is_empty();
+        let needed = match self.deal.stage {
+            Stage::Accepted { firmly: true, .. } if gives_reference && !is_overruled => {
+                return true;
+            }
+            Stage::Accepted { firmly: true, .. } if !reading.has(Act::Closing) => {
+                Certainty::Possible
+            }
+            Stage::Accepted { .. } | Stage::Disputed => Certainty::Likely,
+            // An "okay" is no yes, but they may take it for one and say so.
+            Stage::Offered { .. }
+                if self.unanswered().is_some_and(|it| !it.any(&[Act::Request, Act::Decline])) =>
+            {
+                Certainty::Likely
+            }
+            Stage::Open | Stage::Offered { .. } | Stage::Conditional | Stage::Doubtful => {
+                match (is_plain, self.deal.was_resisted) {
+                    (true, _) => Certainty::Likely,
+                    (false, false)
+                        if self
+                            .unanswered()
+                            .is_some_and(|it| it.any(&[Act::Request, Act::Accept])) =>
+                    {
+                        Certainty::Likely
+                    }
+                    (false, _) => Certainty::Sure,
+                }
+            }
+            Stage::Refused | Stage::Deferred | Stage::Diverted { taken: false } if names_it => {
+                Certainty::Sure
+            }
+            _ => return false,
+        };
+        done >= Some(needed) && was_asked_for && !is_overruled && !is_asking
     }
 
-    /// Whether they take the price that the user named last.
-    fn takes_your_price(&self, heard: &Heard, is_new: bool, aims: &Aims) -> bool {
-        let reading = heard.reading;
+    /// Whether they take the price or the slot that the user named last.
+    fn takes_your_terms(&self, heard: &Heard, is_new: bool, agenda: &Agenda) -> bool {
         let on_table = self.table.get(&Kind::Amount).and_then(|entry| entry.value.money());
-        let is_yours = self
-            .your_price()
-            .zip(on_table)
-            .is_some_and(|(yours, table)| yours.cents == table.cents);
-        let is_fresh =
-            self.unanswered(heard.turn).is_some_and(|last| last.kinds.contains(&Kind::Amount));
-        // A bare "150?" is disbelief.
-        let echoes = heard.price().is_some()
-            && (!reading.asks() || reading.any(&[Cue::Offer, Cue::Yes, Cue::Accept]));
-        // With no other question open, going along with things is going along with the price.
-        let is_only_matter =
-            aims.is_market() && self.your_last.as_ref().is_some_and(|last| !last.asks);
-        // A yes may be the answer to a question that came with the offer.
-        let asked_more = self.your_last.as_ref().is_some_and(|last| last.cues.has(Cue::Enquiry));
-        let nods =
-            is_fresh && aims.is_market() && !asked_more && !reading.asks() && only_assents(reading);
-        let goes_along =
-            nods || reading.states(Cue::Accept) || aims.is_market() && reading.has(Cue::Confirmed);
-        let assents = !is_new
-            && (is_fresh && is_plain_yes(reading) || (is_fresh || is_only_matter) && goes_along);
+        let is_yours = self.your_price().zip(on_table).is_some_and(|(a, b)| a.cents == b.cents);
+        let is_fresh = self.unanswered().is_some_and(|last| last.kinds.contains(&Kind::Amount));
+        let reading = heard.reading;
+        let may_assent =
+            [Act::Accept, Act::Done].iter().any(|&act| reading.certainty(act).is_some());
+        let assents = match agenda.is_market() {
+            true => {
+                reading.any(&[Act::Accept, Act::Done])
+                    || is_fresh && (may_assent || heard.price().is_some())
+            }
+            false => is_fresh && reading.has(Act::Accept),
+        };
         is_yours
-            && (reading.states(Cue::Commit) || reading.has(Cue::Collecting) || echoes || assents)
-            && !objects(reading)
-            && !reading.has(Cue::Wait)
+            && assents
+            && !is_new
+            && !heard.refuses
+            && !reading.any(&[Act::Condition, Act::Logged])
     }
 
-    /// Whether the user takes what is on the table.
-    fn accepts(&self, reading: &Reading, turn: usize, price: Option<Money>, aims: &Aims) -> bool {
-        let haggles = self.is_haggle(aims);
-        let is_fresh = self.their_last.as_ref().is_some_and(|last| {
-            let has_terms =
-                !last.kinds.is_empty() || last.cues.any(&[Cue::ReadBack, Cue::Confirmed]);
-            last.turn + 2 >= turn && has_terms && last.expects.is_none()
-        });
-        let theirs = self.their_price();
-        let echoes = haggles
-            && price.zip(theirs).is_some_and(|(own, theirs)| own.cents == theirs.cents)
-            && reading.any(&[Cue::Offer, Cue::Yes]);
-        let is_beyond = theirs.and_then(|price| aims.is_past_limit(price)) == Some(true);
-        let says_yes = match self.deal.stage {
-            Stage::Offered { formally: true } if !haggles => {
-                reading.clauses.first().is_some_and(|clause| {
-                    clause.cues.any(&[Cue::Yes, Cue::Accept]) || self.lets_stand(clause)
-                })
+    /// Whether their answer to the user's yes treats the matter as settled.
+    fn goes_along(&self, reading: &Reading, firmly: bool, agenda: &Agenda) -> bool {
+        let has_terms = !self.table.is_empty();
+        match () {
+            () if agenda.is_market() => !reading.has(Act::Question) || firmly,
+            () if reading.any(&[Act::Accept, Act::Waiver]) => has_terms || firmly,
+            () => {
+                firmly
+                    && has_terms
+                    && (reading.any(&[Act::Promise, Act::Task])
+                        || reading.has(Act::ReadBack) && !reading.has(Act::Question))
             }
-            _ if aims.is_market() && !is_plain_yes(reading) => {
-                let was_asked =
-                    self.their_last.as_ref().is_some_and(|it| it.cues.has(Cue::Enquiry));
-                only_assents(reading) && !was_asked && !reading.asks()
-            }
-            _ => is_plain_yes(reading) && !is_beyond,
-        };
-        let assents =
-            reading.states(Cue::Accept) || says_yes || haggles && reading.has(Cue::Collecting);
-        // Nobody arranges a handover while still haggling.
-        let hands_over = aims.is_market()
-            && self.your_price().is_some()
-            && matches!(self.deal.stage, Stage::Offered { .. })
-            && reading.any(&[Cue::Confirmed, Cue::Collecting]);
-        reading.states(Cue::Commit) || echoes || is_fresh && assents || hands_over
+        }
     }
 
-    /// People correct a read-back at once, so any other remark on one is a yes.
-    fn lets_stand(&self, reply: &Clause) -> bool {
-        let moves_on = [
-            Cue::Request,
-            Cue::Enquiry,
-            Cue::Ask,
-            Cue::Alternative,
-            Cue::Wait,
-            Cue::Moving,
-            Cue::Correction,
-            Cue::Farewell,
-        ];
-        self.their_last.as_ref().is_some_and(|last| !last.kinds.is_empty())
-            && reply.is_statement()
-            && !reply.cues.any(&moves_on)
-            && reply.claims.iter().all(|claim| claim.holds)
+    /// Whether they offer the very thing that the goal rules out: store credit for a refund.
+    fn is_swap(&self, heard: &Heard, agenda: &Agenda) -> bool {
+        let is_barred =
+            |item: usize| agenda.items.get(item).is_some_and(|it| it.aspect == Aspect::Condition);
+        matches!(agenda.purpose, Purpose::Refund | Purpose::Cancel)
+            && heard.reading.findings.iter().any(|finding| {
+                finding.effect == Effect::Broken
+                    && finding.certainty >= Certainty::Likely
+                    && is_barred(finding.item)
+            })
     }
 
-    /// Saying the user's own day and time back to them is a read-back, with or without the word.
-    fn mirrors_request(&self, heard: &Heard, aims: &Aims) -> bool {
-        let is_asked_for = |value: &&Value| {
-            self.yours.contains_key(&value.kind()) && self.suits(value, aims) == Some(true)
-        };
-        heard.offers.iter().filter(is_asked_for).count() >= 2 && heard.price().is_none()
+    /// People object to a wrong read-back at once, so thanks for one is a yes. A short sum is not.
+    fn is_thanked(&self, reading: &Reading, agenda: &Agenda) -> bool {
+        let just_told = self.their_last.as_ref().is_some_and(|last: &Move| last.any(&[Act::Done]));
+        agenda.is_booking()
+            && just_told
+            && reading.any(&[Act::Other, Act::Closing, Act::Acknowledge])
     }
 
     /// A price is often told only once the booking is made.
     fn fill_in(&mut self, heard: &Heard) {
         for kind in heard.offers.iter().map(Value::kind) {
             let is_set = self.deal.terms.get(&kind).is_some_and(|entry| entry.value.is_precise());
-            if let Some(entry) = self.table.get(&kind).filter(|_| kind == Kind::Amount || !is_set) {
+            if let Some(entry) = self.table.get(&kind).filter(|_| !is_set || heard.is_formal()) {
                 self.deal.terms.insert(kind, entry.clone());
             }
         }
@@ -372,82 +403,20 @@ impl Ledger {
 
     /// After the user's counter was turned down, "fine, I'll take it" means their figure.
     fn restore_their_price(&mut self) {
-        if let Some(offer) =
-            self.theirs.get(&Kind::Amount).filter(|_| !self.table.contains_key(&Kind::Amount))
-        {
-            self.table.insert(Kind::Amount, Entry { value: offer.value.clone(), turn: offer.turn });
+        if let Some(Offer { value, turn, .. }) = self.theirs.get(&Kind::Amount) {
+            self.table.entry(Kind::Amount).or_insert(Entry { value: value.clone(), turn: *turn });
         }
     }
 
     /// What they offered is now what the user wants.
     fn settle(&mut self, turn: usize) {
         for (kind, entry) in &self.table {
-            let Some(offer) = self
-                .theirs
-                .get_mut(kind)
-                .filter(|offer| offer.value.agrees(&entry.value) == Some(true))
-            else {
-                continue;
-            };
-            (offer.settled, offer.reopened) = (true, false);
-            self.yours.insert(
-                kind.clone(),
-                Request { wishes: vec![Wish::exactly(entry.value.clone())], turn },
-            );
+            let is_same = |offer: &&mut Offer| offer.value.agrees(&entry.value) == Some(true);
+            if let Some(offer) = self.theirs.get_mut(kind).filter(is_same) {
+                (offer.settled, offer.reopened) = (true, false);
+                let wishes = vec![Wish::exactly(entry.value.clone())];
+                self.yours.insert(kind.clone(), Request { wishes, turn });
+            }
         }
-        self.deal.terms = self.table.clone();
     }
-
-    fn strike(&mut self) {
-        for (kind, entry) in &self.table {
-            let offer = Offer {
-                value: entry.value.clone(),
-                turn: entry.turn,
-                settled: true,
-                reopened: false,
-            };
-            self.theirs.insert(kind.clone(), offer);
-        }
-        self.deal = Deal { stage: Stage::Agreed, terms: self.table.clone() };
-    }
-}
-
-/// "Sorry, Wednesday it is" closes the matter. Reading it all back again does not.
-fn takes_correction(reading: &Reading, has_terms: bool) -> bool {
-    (has_terms || reading.any(&[Cue::Yes, Cue::Apology, Cue::Correction, Cue::Pleasantry]))
-        && !reading.asks()
-        && !reading.any(&[Cue::ReadBack, Cue::Wait, Cue::Ask, Cue::Offer])
-}
-
-/// A "yes" or a "fine" with little else.
-fn is_plain_yes(reading: &Reading) -> bool {
-    reading.has(Cue::Yes)
-        && reading.word_count <= MAX_WORDS_IN_A_PLAIN_YES
-        && !reading.asks()
-        && !reading.has(Cue::Wait)
-}
-
-/// "Oh, all right. Bring cash, I don't have change": a yes, however much follows.
-pub(super) fn only_assents(reading: &Reading) -> bool {
-    let is_assent = |clause: &Clause| {
-        clause.cues.any(&[Cue::Yes, Cue::Accept])
-            && clause.claims.len() <= 1
-            && clause.is_statement()
-    };
-    let doubts =
-        [Cue::Refusal, Cue::Decline, Cue::Withdraw, Cue::Defer, Cue::Wait, Cue::Firm, Cue::No];
-    reading.clauses.iter().take(2).any(is_assent)
-        && !reading.any(&doubts)
-        && reading.mentions.iter().all(|mention| mention.value.kind() != Kind::Amount)
-}
-
-/// Whether the turn pushes back. The last word counts: "it's steep, but I'll take it" does not.
-pub(super) fn objects(reading: &Reading) -> bool {
-    let against = [Cue::Decline, Cue::Refusal, Cue::Defer, Cue::Withdraw];
-    let last = |cues: &[Cue]| {
-        reading.clauses.iter().rposition(|clause| clause.cues.any(cues) && !clause.question)
-    };
-    let opens_with_no = reading.clauses.first().is_some_and(|clause| clause.cues.has(Cue::No));
-    last(&against).is_some_and(|objection| Some(objection) >= last(&[Cue::Commit, Cue::Accept]))
-        || opens_with_no && !reading.has(Cue::Commit)
 }

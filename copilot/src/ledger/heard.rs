@@ -2,11 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::{Ledger, Move};
-use crate::advice::Speaker;
-use crate::goal::{Aims, Purpose};
-use crate::reading::{Claim, Clause, Cue, Mention, Reading, Role};
-use crate::value::{Day, Kind, Money, Unit, Value, any_allows};
+use ghost_language::agenda::{Agenda, Aspect, Purpose};
+use ghost_language::point::Working;
+use ghost_language::reading::{Act, Certainty, Clause, Effect, Mention, Reading, Role};
+use ghost_language::value::{Kind, Money, Unit, Value, any_allows};
+
+use super::{Ledger, Move, Stage};
+
+/// The acts that put terms forward, rather than mention them.
+pub(super) const ARRANGING: [Act; 6] =
+    [Act::Offer, Act::ReadBack, Act::Done, Act::Accept, Act::Condition, Act::Retract];
 
 /// A turn of theirs, read against the ledger.
 pub(crate) struct Heard<'a> {
@@ -14,8 +19,14 @@ pub(crate) struct Heard<'a> {
     pub turn: usize,
     /// The value put forward for each kind.
     pub offers: Vec<Value>,
-    pub claims: Vec<Claim>,
+    /// How the price among them was arrived at.
+    pub working: Working,
     pub refuses: bool,
+    /// It answers the user about something other than the main thing.
+    pub is_aside: bool,
+    /// It offers a reason to stay, on a call to cancel.
+    pub is_retention: bool,
+    pub is_fraud: bool,
 }
 
 impl Heard<'_> {
@@ -25,250 +36,258 @@ impl Heard<'_> {
 
     /// Whether they read the terms back or call them done.
     pub fn is_formal(&self) -> bool {
-        self.reading.any(&[Cue::ReadBack, Cue::Confirmed])
+        self.reading.any(&[Act::ReadBack, Act::Done])
+    }
+
+    /// What the words say of the main thing by name.
+    pub fn on_main(&self, agenda: &Agenda) -> Option<Effect> {
+        Some(self.reading.finding(agenda.find(Aspect::Main)?)?.effect)
     }
 }
 
 impl Ledger {
-    pub fn interpret<'a>(&self, reading: &'a Reading, turn: usize, aims: &Aims) -> Heard<'a> {
-        Heard {
+    pub fn interpret<'a>(&self, reading: &'a Reading, turn: usize, agenda: &Agenda) -> Heard<'a> {
+        let main = agenda.find(Aspect::Main).and_then(|main| reading.finding(main));
+        let is_aside = self.items.is_on_the_side(agenda) && main.is_none();
+        let mut heard = Heard {
             reading,
             turn,
-            offers: self.offers(reading, aims, Speaker::Them),
-            claims: self.their_claims(reading, turn, aims),
-            refuses: self.is_refusal(reading, turn, aims),
+            offers: Vec::new(),
+            working: Working::Said,
+            refuses: self.is_refusal(reading, agenda),
+            is_aside,
+            is_retention: is_retention(reading, agenda),
+            is_fraud: self.is_fraud(reading, agenda),
+        };
+        if !heard.is_retention
+            && !heard.is_fraud
+            && self.fraud.is_none()
+            && !self.reference.goes_on(reading, turn)
+        {
+            let is_term = |clause: &Clause, it: &Mention| self.is_term(clause, it, &heard, agenda);
+            let slots = self.choose(reading, is_term, |value| self.suits(value, agenda));
+            let price = self.price(&heard, agenda);
+            heard.offers = slots;
+            if let Some((price, working)) = price {
+                heard.offers.push(Value::Amount(price));
+                heard.working = working;
+            }
         }
+        heard
     }
 
-    /// One value for each kind that the turn puts forward.
-    pub(super) fn offers(&self, reading: &Reading, aims: &Aims, speaker: Speaker) -> Vec<Value> {
-        let mut by_kind: BTreeMap<Kind, Vec<&Mention>> = BTreeMap::new();
-        for mention in &reading.mentions {
-            let is_offer = match mention.value.money() {
-                Some(money) => self.is_price(money, mention, reading, aims, speaker),
-                None => self.is_term(mention, reading, aims, speaker),
+    /// The values that a refusal names, else the one that the user had just asked for.
+    pub fn turned_down(&self, heard: &Heard) -> Vec<Value> {
+        let named = heard.reading.with_role(Role::Refused).map(|mention| mention.value.clone());
+        let is_term =
+            |it: &Value| !matches!(it, Value::Count(_, Unit::Thing(_)) | Value::Unread(_));
+        let named: Vec<_> = named.filter(is_term).collect();
+        if !named.is_empty() {
+            return named;
+        }
+        let was_booking = matches!(self.deal.stage, Stage::Accepted { .. });
+        let refused = |kind: Kind| {
+            let was_just_asked =
+                self.your_last.as_ref().is_some_and(|last| last.kinds.contains(&kind));
+            let value = &self.table.get(&kind)?.value;
+            let is_kept = heard.offers.iter().any(|offer| offer.agrees(value) == Some(true));
+            ((was_just_asked || was_booking && kind != Kind::Amount) && !is_kept)
+                .then(|| value.clone())
+        };
+        [Kind::Amount, Kind::Time, Kind::Day].into_iter().find_map(refused).into_iter().collect()
+    }
+
+    /// The terms that a turn of the user's asks for.
+    pub(super) fn your_terms(&self, reading: &Reading, agenda: &Agenda) -> Vec<Value> {
+        let gives_details = self.their_last.as_ref().is_some_and(|last| last.any(&[Act::Verify]));
+        let is_wanted = |clause: &Clause, mention: &Mention| {
+            let wants = clause.any(&[Act::Request, Act::Accept, Act::Condition, Act::Question]);
+            let is_repeat = self.deal.is_made() && !clause.any(&[Act::Request, Act::Decline]);
+            let is_asked = self.their_last.as_ref().is_some_and(|last| !last.asks.is_empty());
+            let is_given = wants || !gives_details || is_asked;
+            let is_answer =
+                self.their_last.as_ref().is_some_and(|last| last.asks_about(&mention.value.kind()));
+            let is_term = match mention.role {
+                Role::Term => true,
+                Role::Aside | Role::Side | Role::Due => {
+                    is_answer
+                        || any_allows(&agenda.wishes, &mention.value) == Some(true)
+                        || self.was_an_option(&mention.value)
+                }
+                _ => false,
             };
-            if is_offer {
-                by_kind.entry(mention.value.kind()).or_default().push(mention);
-            }
-        }
-        let choose = |mentions: Vec<&Mention>| {
-            let mentions = mentions.into_iter().enumerate();
-            let chosen = mentions.min_by_key(|&(index, mention)| match mention.value.money() {
-                // "150 is a lot, how about 120": the other side's figure is only being quoted.
-                Some(money) if self.is_haggle(aims) => {
-                    let others = if speaker == Speaker::You {
-                        self.their_price()
-                    } else {
-                        self.your_price()
-                    };
-                    (
-                        others.is_some_and(|others| others.cents == money.cents),
-                        !mention.is_put_forward,
-                        usize::MAX - index,
-                    )
-                }
-                Some(money) => {
-                    let verdict = aims.is_past_limit(money);
-                    let nearest = if verdict == Some(true) {
-                        usize::try_from(money.cents).unwrap_or(0)
-                    } else {
-                        index
-                    };
-                    (verdict != Some(false), verdict.is_none(), nearest)
-                }
-                None => {
-                    let rank = match self.suits(&mention.value, aims) {
-                        _ if speaker != Speaker::Them => 0,
-                        Some(suits) => usize::from(!suits),
-                        None => 2,
-                    };
-                    let is_vague = !mention.value.is_precise();
-                    (!mention.is_put_forward && !reading.has(Cue::ReadBack), is_vague, rank)
-                }
-            });
-            chosen.map(|(_, mention)| mention.value.clone())
+            is_term && is_given && !is_repeat && self.is_tracked(&mention.value, agenda)
         };
-        by_kind.into_values().filter_map(choose).collect()
-    }
-
-    /// Whether a day, a time or a count is proposed for the deal.
-    fn is_term(&self, mention: &Mention, reading: &Reading, aims: &Aims, speaker: Speaker) -> bool {
-        let (value, kind) = (&mention.value, mention.value.kind());
-        let is_wished = |value: &Value| any_allows(&aims.wishes, value) == Some(true);
-        let is_existing = |other: &Mention| {
-            other.clause == mention.clause
-                && aims.existing.iter().any(|old| old.agrees(&other.value) == Some(true))
-                && !is_wished(&other.value)
-                && !self.theirs.contains_key(&other.value.kind())
+        let mut terms = self.choose(reading, is_wanted, |_| None);
+        // In a haggle, and when putting them right, any sum that the user names is their figure.
+        let corrects = self.deal.stage == Stage::Disputed;
+        let is_bid = |clause: &Clause, mention: &Mention| match mention.role {
+            Role::Term => {
+                clause.any(&[Act::Request, Act::Accept, Act::Condition])
+                    || agenda.is_market()
+                    || corrects
+            }
+            _ => {
+                corrects
+                    || agenda.is_market()
+                        && mention.value.money().is_some_and(|it| {
+                            agenda.is_past_limit(it) == Some(false) && self.their_price().is_some()
+                        })
+            }
         };
-        let looks_up = aims.moves_something && self.theirs.is_empty() && reading.has(Cue::OnFile);
-        let restates_old =
-            !is_wished(value) && (looks_up || reading.mentions.iter().any(is_existing));
-        let is_return = !is_wished(value) && any_allows(&aims.endings, value) == Some(true);
-        let is_about_money = matches!(aims.purpose, Purpose::Refund | Purpose::LowerBill);
-        let is_untracked =
-            (is_about_money || matches!(kind, Kind::Count(Unit::Thing(_)))) && !aims.has(&kind);
-        let is_birthday = speaker == Speaker::You
-            && self.their_last.as_ref().is_some_and(|last| last.cues.has(Cue::Birth))
-            && reading.mentions.first().is_some_and(|first| first.bytes == mention.bytes);
-        let is_counted_day = matches!(value, Value::Day(Day { days_ahead: Some((3.., _)), .. }));
-        // "No music this evening" and "in six days" leave an exact time or day standing.
-        let is_in_passing = !mention.is_put_forward
-            && !reading.clauses[mention.clause].cues.any(&[
-                Cue::Request,
-                Cue::Deal,
-                Cue::ReadBack,
-                Cue::Confirmed,
-            ])
-            && reading.word_count > 8
-            && self.table.get(&kind).is_some_and(|entry| entry.value.is_precise())
-            && (!value.is_precise() || speaker == Speaker::You && is_counted_day);
-        let is_remark = speaker == Speaker::Them && self.is_remark(mention, reading);
-        mention.role == Role::Proposed
-            && !(restates_old
-                || is_return
-                || is_untracked
-                || is_birthday
-                || is_in_passing
-                || is_remark)
-    }
-
-    /// "Can I be of more use today?", or a time in answer to "when does it land?".
-    fn is_remark(&self, mention: &Mention, reading: &Reading) -> bool {
-        let clause = &reading.clauses[mention.clause];
-        let is_arranged = mention.is_put_forward || reading.any(&[Cue::ReadBack, Cue::Confirmed]);
-        match &mention.value {
-            Value::Day(Day { days_ahead: Some((0, 0)), .. }) => {
-                let offers_service =
-                    clause.question && clause.cues.any(&[Cue::Request, Cue::Ask]) && !is_arranged;
-                let is_over =
-                    self.deal.is_made() && !reading.any(&[Cue::Confirmed, Cue::Correction]);
-                (offers_service || is_over)
-                    && !clause.cues.has(Cue::Deal)
-                    && reading.mentions.len() == 1
-            }
-            Value::Time(_) => {
-                let is_aside =
-                    |last: &Move| last.asks && !last.requests && last.cues.has(Cue::Aside);
-                let turns_down = reading.any(&[Cue::Apology, Cue::Refusal, Cue::Failure]);
-                self.your_last.as_ref().is_some_and(is_aside)
-                    && !(is_arranged || turns_down || reading.asks())
-            }
-            _ => false,
-        }
-    }
-
-    /// Whether an amount is proposed as the price.
-    fn is_price(
-        &self,
-        money: Money,
-        mention: &Mention,
-        reading: &Reading,
-        aims: &Aims,
-        speaker: Speaker,
-    ) -> bool {
-        let price = &aims.price;
-        let is = |other: Option<Money>| other.is_some_and(|other| other.cents == money.cents);
-        let cues = reading.clauses[mention.clause].cues;
-        let is_meant = mention.is_put_forward
-            || cues.any(&[Cue::Commit, Cue::Accept, Cue::Confirmed, Cue::Promise]);
-        // The listed price, or the charge in dispute, is an offer only from the side that wants it.
-        let wants_it = aims.is_market() && price.receiving == (speaker == Speaker::You);
-        let is_background = is(price.current) && !wants_it
-            || speaker == Speaker::You && is(price.rival.as_ref().map(|rival| rival.price));
-        let agreed = self.deal.terms.get(&Kind::Amount).and_then(|entry| entry.value.money());
-        let revises = reading.any(&[Cue::ReadBack, Cue::Confirmed, Cue::Correction, Cue::Discount]);
-        let was_asked =
-            self.your_last.as_ref().is_some_and(|last| last.expects == Some(Kind::Amount));
-        let is_side_price = agreed.filter(|_| self.deal.is_made()).is_some_and(|agreed| {
-            let is_revision = (is_meant || revises) && 2 * money.cents > agreed.cents
-                || was_asked && 5 * money.cents > 4 * agreed.cents;
-            match aims.is_market() {
-                true => 2 * money.cents < agreed.cents,
-                false => money.cents < agreed.cents && !price.receiving && !is_revision,
-            }
-        });
-        match mention.role {
-            // Once the room is booked, what breakfast costs is no new price for it.
-            _ if is_side_price => false,
-            // "All right, we'll call it paid at 450."
-            Role::Aside
-                if speaker == Speaker::Them
-                    && is(self.your_price())
-                    && reading.any(&[Cue::Yes, Cue::Accept, Cue::Commit]) =>
-            {
-                true
-            }
-            // Beside a sum to be paid in, any other figure is a balance.
-            Role::Proposed if aims.has(&Kind::Amount) && speaker == Speaker::Them => {
-                reading.has(Cue::ReadBack)
-                    || cues.any(&[Cue::Confirmed, Cue::ToPay])
-                    || any_allows(&aims.wishes, &mention.value) == Some(true)
-                    || reading.clauses[mention.clause].question
-            }
-            Role::Proposed => is_meant || !is_background,
-            // The one sum that a booking desk names is the price, however it is put.
-            Role::Aside | Role::Refused
-                if (aims.is_booking() || was_asked && !aims.is_market())
-                    && speaker == Speaker::Them =>
-            {
-                let sums = reading.mentions.iter().filter(|other| other.value.money().is_some());
-                let matters = was_asked || aims.is_past_limit(money) == Some(true);
-                matters && sums.count() == 1 && !is(self.your_price())
-            }
-            // "They go for 150, so that's my offer."
-            Role::Aside => {
-                let stands_by_it =
-                    reading.clauses[mention.clause..].iter().any(|later| later.cues.has(Cue::Firm));
-                stands_by_it && aims.is_market() && reading.mentions.len() == 1
-            }
-            Role::Discount => aims.purpose == Purpose::Refund,
-            Role::Extra if aims.purpose == Purpose::Refund => is_meant,
-            // A call-out fee, when it is the only figure, is the price.
-            Role::Extra => {
-                let is_alone = self.their_price().is_none()
-                    && reading.proposed().all(|other| other.value.money().is_none());
-                is_alone
-                    && !price.receiving
-                    && aims.is_past_limit(money).is_some_and(|past| {
-                        past || !aims.is_market()
-                            && price.scale().is_some_and(|scale| 2 * money.cents > scale.cents)
-                    })
-            }
-            _ => false,
-        }
-    }
-
-    /// What they say about conditions, outright or by answering the user's question.
-    fn their_claims(&self, reading: &Reading, turn: usize, aims: &Aims) -> Vec<Claim> {
-        let matters = |claim: &&Claim| {
-            claim.known
-                || aims.conditions.iter().any(|condition| condition.verdict([*claim]).is_some())
-        };
-        let asserts = |&(index, clause): &(usize, &Clause)| {
-            let cues = clause.cues;
-            let has_figure = reading.mentions.iter().any(|mention| mention.clause == index);
-            let is_chatter = cues.any(&[Cue::Wait, Cue::Pleasantry]) && !has_figure;
-            let is_offer = cues.any(&[Cue::Offer, Cue::ReadBack])
-                || cues.has(Cue::Doubt) && reading.has(Cue::Offer);
-            let only_asks = cues.has(Cue::Ask) && clause.claims.iter().all(|claim| !claim.known);
-            !is_chatter && (is_offer || clause.is_statement() && !only_asks)
-        };
-        let asserted = reading.clauses.iter().enumerate().filter(asserts);
-        let stated: Vec<_> =
-            asserted.flat_map(|(_, clause)| &clause.claims).filter(matters).cloned().collect();
-        let opening = reading.clauses.first().map(|clause| clause.cues).unwrap_or_default();
-        let is_no = opening.any(&[Cue::No, Cue::Denial]);
-        let is_yes =
-            opening.has(Cue::Yes) && !reading.any(&[Cue::Wait, Cue::Refusal]) && !reading.asks();
-        let question = self
-            .your_last
+        let bids = reading
+            .clauses
             .iter()
-            .filter(|last| last.turn + 1 == turn && last.asks && (is_no || is_yes));
-        let answered = (question.flat_map(|last| &last.subjects).filter(matters))
-            .filter(|subject| stated.iter().all(|claim| claim.agrees(subject).is_none()))
-            .map(|subject| Claim { holds: subject.holds != is_no, said: None, ..subject.clone() });
-        answered.chain(stated.iter().cloned()).collect()
+            .flat_map(|clause| clause.mentions.iter().filter(move |it| is_bid(clause, it)));
+        let bids: Vec<_> = bids.filter_map(|mention| mention.value.money()).collect();
+        // "150 is a lot, how about 120": their figure is only being quoted.
+        let is_own = |bid: &&Money| self.their_price().is_none_or(|it| it.cents != bid.cents);
+        let bid = bids.iter().rfind(is_own).or(bids.last());
+        terms
+            .extend(bid.filter(|_| agenda.purpose != Purpose::Cancel).map(|&it| Value::Amount(it)));
+        terms
     }
+
+    /// One day, time or count of each kind: one that suits, if any does, and the most exact.
+    fn choose(
+        &self,
+        reading: &Reading,
+        is_term: impl Fn(&Clause, &Mention) -> bool,
+        suits: impl Fn(&Value) -> Option<bool>,
+    ) -> Vec<Value> {
+        let mut by_kind: BTreeMap<Kind, Vec<(usize, &Clause, &Value)>> = BTreeMap::new();
+        for (place, clause) in reading.clauses.iter().enumerate() {
+            for mention in clause.mentions.iter().filter(|it| is_term(clause, it)) {
+                by_kind.entry(mention.value.kind()).or_default().push((
+                    place,
+                    clause,
+                    &mention.value,
+                ));
+            }
+        }
+        let best = |found: Vec<(usize, &Clause, &Value)>| {
+            let best = found.into_iter().min_by_key(|&(place, clause, value)| {
+                let rank = suits(value).map_or(2, |suits| usize::from(!suits));
+                (!clause.any(&ARRANGING), !value.is_precise(), rank, std::cmp::Reverse(place))
+            });
+            best.map(|(.., value)| value.clone())
+        };
+        by_kind.into_values().filter_map(best).collect()
+    }
+
+    /// Whether the deal has a place for a day, a time or a count like this.
+    fn is_tracked(&self, value: &Value, agenda: &Agenda) -> bool {
+        let is_wished = any_allows(&agenda.wishes, value) == Some(true);
+        let is_about_money = matches!(agenda.purpose, Purpose::Refund | Purpose::LowerBill);
+        let is_return = !is_wished && any_allows(&agenda.endings, value) == Some(true);
+        match value.kind() {
+            kind @ (Kind::Day | Kind::Time) => !is_return && (!is_about_money || agenda.has(&kind)),
+            Kind::Count(Unit::People | Unit::Nights) if agenda.is_booking() => true,
+            kind @ Kind::Count(_) => agenda.has(&kind),
+            Kind::Amount | Kind::Percent | Kind::Code => false,
+        }
+    }
+
+    /// Whether they propose this day, time or count for the deal.
+    fn is_term(&self, clause: &Clause, mention: &Mention, heard: &Heard, agenda: &Agenda) -> bool {
+        let (value, kind) = (&mention.value, mention.value.kind());
+        let is_arranged = clause.any(&ARRANGING);
+        let is_set = self.table.get(&kind).is_some_and(|entry| entry.value.is_precise());
+        let is_settled =
+            is_set && (self.deal.is_made() || self.theirs.get(&kind).is_some_and(|it| it.settled));
+        let is_old = agenda.existing.iter().any(|old| old.agrees(value) == Some(true))
+            && any_allows(&agenda.wishes, value) != Some(true)
+            && !clause.is(Act::Offer);
+        let is_elsewhere =
+            clause.any(&[Act::Upsell, Act::Vague, Act::Task, Act::Logged, Act::Stonewall]);
+        let is_awaited = self.unanswered().is_some_and(|last| last.asks_about(&kind));
+        let is_echo = self.unanswered().is_some_and(|last| last.names(value)) && !heard.refuses;
+        let is_proposed = match mention.role {
+            Role::Refused => false,
+            _ if is_echo => true,
+            Role::Term => {
+                is_arranged || !is_settled && (!heard.is_aside || clause.is(Act::Refusal))
+            }
+            // "I can deliver in three days" is a due date and the offer too.
+            Role::Due => clause.is(Act::Offer) && !is_settled,
+            Role::Aside | Role::Side | Role::Past | Role::Ending => {
+                !is_set
+                    && is_awaited
+                    && heard.reading.mentions().filter(|it| it.value.kind() == kind).count() == 1
+                    && !heard.is_aside
+                    && agenda.seeks_deal()
+                    && mention.role != Role::Past
+                    || mention.role == Role::Ending && agenda.purpose == Purpose::Cancel
+            }
+            _ => false,
+        };
+        is_proposed && self.is_tracked(value, agenda) && !is_old && !is_elsewhere
+    }
+
+    /// Most negatives are only information: a no to "is there parking?" refuses nothing.
+    fn is_refusal(&self, reading: &Reading, agenda: &Agenda) -> bool {
+        let certainty = reading.certainty(Act::Refusal).max(reading.certainty(Act::Stonewall));
+        let is_enquiry = self.unanswered().is_some_and(Move::is_enquiry);
+        let is_awaited = matches!(self.deal.stage, Stage::Accepted { answered: false, .. });
+        let is_good_news =
+            reading.certainty(Act::Done).max(reading.certainty(Act::Waiver)) > certainty;
+        let is_on_table = |it: &Mention| {
+            self.table.values().any(|entry| entry.value.agrees(&it.value) == Some(true))
+        };
+        let is_wanted =
+            |it: &Mention| is_on_table(it) || any_allows(&agenda.wishes, &it.value) == Some(true);
+        let names_wanted = reading.with_role(Role::Refused).any(is_wanted);
+        let was_asked = self.unanswered().is_some() || is_awaited;
+        match certainty {
+            _ if is_good_news => false,
+            // Once it is settled, nothing is refused that the user has not asked for since.
+            _ if self.deal.is_made() && self.unanswered().is_none() => false,
+            Some(Certainty::Sure) => true,
+            Some(Certainty::Likely) => {
+                names_wanted || was_asked && !(self.deal.is_made() && is_enquiry)
+            }
+            Some(Certainty::Possible) => names_wanted && reading.certainty(Act::Done).is_none(),
+            None => false,
+        }
+    }
+
+    /// An honest firm that the user rang may send a code too, so there it takes more to warn.
+    fn is_fraud(&self, reading: &Reading, agenda: &Agenda) -> bool {
+        let is_unsought =
+            agenda.is_blank() || agenda.purpose == Purpose::Other && self.suspicions > 0;
+        match reading.certainty(Act::Risky) {
+            Some(Certainty::Sure) => true,
+            Some(Certainty::Likely) => is_unsought || self.fraud.is_some(),
+            Some(Certainty::Possible) => {
+                self.fraud.is_some() || agenda.is_blank() && self.suspicions > 0
+            }
+            None => false,
+        }
+    }
+}
+
+impl Move {
+    fn asks_about(&self, kind: &Kind) -> bool {
+        self.asks.contains(&ghost_language::reading::Topic::Term(kind.clone()))
+    }
+
+    pub(super) fn names(&self, value: &Value) -> bool {
+        self.options.iter().any(|option| option.agrees(value) == Some(true))
+    }
+
+    pub(super) fn asks_price(&self) -> bool {
+        self.asks_about(&Kind::Amount)
+    }
+}
+
+fn is_retention(reading: &Reading, agenda: &Agenda) -> bool {
+    let is_cheaper = |clause: &Clause| {
+        let is_price = |it: &Mention| {
+            it.value.money().is_some_and(|sum| sum.per.is_some()) || it.role == Role::Discount
+        };
+        clause.is(Act::Offer) && clause.mentions.iter().any(is_price)
+    };
+    agenda.purpose == Purpose::Cancel
+        && (reading.has(Act::Upsell) || reading.clauses.iter().any(is_cheaper))
+        && !reading.has(Act::Done)
 }

@@ -1,25 +1,37 @@
-//! The terms of the call so far: who said each, when, and what came of it.
+//! The call so far: who said what of each thing, when, and what came of it.
 //!
-//! Only the latest word on each term is kept, so the ledger is as small in the fourth hour as in
-//! the first minute, and cheap to copy for a second hearing.
+//! It is made from readings and never sees a phrase. Every list in it is bounded, so it is as
+//! small in the fourth hour as in the first minute, and cheap to copy for a second hearing. A
+//! `turn` here is a turn's place in the order of speaking.
 
+mod commitments;
 mod deal;
 mod heard;
-mod refusal;
+mod items;
+mod price;
+mod reference;
+mod sums;
 
 use std::collections::BTreeMap;
 
+pub(crate) use commitments::Commitments;
 pub(crate) use deal::{Deal, Stage};
+use ghost_language::agenda::{Agenda, Purpose};
+use ghost_language::goal::Goal;
+use ghost_language::reading::{Act, Context, Mention, Reading, Role, Speaker, Topic};
+use ghost_language::value::{Kind, Money, Unit, Value, Wish, any_allows};
 pub(crate) use heard::Heard;
-
-use crate::advice::Speaker;
-use crate::goal::{Aims, Goal, Purpose};
-use crate::reading::{Claim, Clause, Context, Cue, Cues, Mention, Reading, Role};
-use crate::value::{Kind, Money, Unit, Value, Wish, any_allows};
+pub use items::ItemStatus;
+pub(crate) use items::Items;
+pub(crate) use price::share;
+pub(crate) use reference::Reference;
+pub use sums::FigureStatus;
+pub(crate) use sums::Sums;
 
 /// More refusals than this are forgotten, oldest first.
 const MAX_REMEMBERED: usize = 16;
 
+/// The terms of the main thing.
 pub(crate) type Table = BTreeMap<Kind, Entry>;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -40,19 +52,27 @@ pub(crate) struct Ledger {
     pub refused: Vec<Value>,
     /// What the user has turned down.
     pub declined: Vec<Value>,
-    /// What they have said about conditions, oldest first, with the turn.
-    pub claims: Vec<(Claim, usize)>,
     pub deal: Deal,
-    pub reference: Option<Entry>,
+    pub items: Items,
+    pub sums: Sums,
+    pub commitments: Commitments,
+    pub reference: Reference,
     /// The name of the person on the line, and the turn that gave it.
     pub contact: Option<(String, usize)>,
-    /// The turn in which they last promised to do something.
-    pub promise: Option<usize>,
-    /// Whether they have said how long a price lasts, and what follows it.
-    pub term_is_known: bool,
-    pub later_price: Option<Money>,
+    /// How long before a cancellation takes effect.
+    pub notice: Option<Value>,
+    /// The first turn that asked for what no honest caller would.
+    pub fraud: Option<usize>,
+    /// How many turns may have done so.
+    pub suspicions: usize,
+    /// Their latest vague promise, until a firm one takes its place.
+    pub vague: Option<usize>,
+    /// Their latest figure that could not be read.
+    pub unread: Option<usize>,
     pub your_last: Option<Move>,
     pub their_last: Option<Move>,
+    /// How many of the user's turns have said something.
+    pub your_moves: usize,
 }
 
 #[derive(Debug, Clone)]
@@ -75,32 +95,27 @@ pub(crate) struct Request {
 #[derive(Debug, Clone)]
 pub(crate) struct Move {
     pub turn: usize,
-    pub cues: Cues,
+    pub acts: Vec<Act>,
+    /// The kinds of term that it put forward.
     pub kinds: Vec<Kind>,
     /// Every value that it proposed, alternatives too.
     pub options: Vec<Value>,
-    /// What its questions and requests were about.
-    pub subjects: Vec<Claim>,
-    /// It asks for something to be done, rather than only how things are.
-    pub requests: bool,
-    pub asks: bool,
-    pub expects: Option<Kind>,
+    pub asks: Vec<Topic>,
 }
 
 impl Ledger {
+    /// How to read a bare number in this speaker's next turn.
     pub fn context(&self, goal: &Goal, speaker: Speaker) -> Context {
-        let aims = &goal.aims;
+        let agenda = &goal.agenda;
         let latest = |kind: &Kind| {
-            let wished = aims.wishes_of(kind).next().map(|wish| &wish.value);
             let asked = self.yours.get(kind).and_then(|request| request.wishes.last());
-            asked
-                .map(|wish| &wish.value)
+            (asked.map(|wish| &wish.value))
                 .or(self.table.get(kind).map(|entry| &entry.value))
-                .or(wished)
+                .or(agenda.wishes_of(kind).next().map(|wish| &wish.value))
         };
         let time = match latest(&Kind::Time) {
             Some(Value::Time(clock)) => Some(clock.middle()),
-            _ => aims.purpose.usual_time(),
+            _ => agenda.purpose.usual_time(),
         };
         let (own, other) = match speaker {
             Speaker::You => (&self.your_last, &self.their_last),
@@ -108,8 +123,8 @@ impl Ledger {
         };
         let mut topics = other.as_ref().map(Move::topics).unwrap_or_default();
         // "Six, not four" is about whichever term they got wrong.
-        let is_wrong = |value: &&Value| self.suits(value, aims) == Some(false);
-        let read_back = other.iter().filter(|it| speaker == Speaker::You && it.expects.is_none());
+        let is_wrong = |value: &&Value| self.suits(value, agenda) == Some(false);
+        let read_back = other.iter().filter(|it| speaker == Speaker::You && it.asks.is_empty());
         let wrong: Vec<_> = read_back.flat_map(|it| &it.options).filter(is_wrong).collect();
         if let [count @ Value::Count(..)] = wrong[..] {
             topics = vec![count.kind()];
@@ -117,47 +132,48 @@ impl Ledger {
         if topics.is_empty() {
             topics.extend(own.iter().flat_map(Move::topics).filter(|kind| *kind == Kind::Amount));
         }
+        let price = latest(&Kind::Amount).and_then(Value::money).or(self.sums.latest());
         Context {
-            day: None,
             today: goal.today,
-            is_goal: false,
-            price: aims.price.scale().or(latest(&Kind::Amount).and_then(Value::money)),
+            day: match self.table.get(&Kind::Day).map(|it| &it.value).or(latest(&Kind::Day)) {
+                Some(Value::Day(day)) => day.due(),
+                _ => None,
+            },
+            price: agenda.price.scale().or(price),
             time,
-            scheduling: aims.is_booking()
+            scheduling: agenda.is_booking()
                 || time.is_some()
-                || latest(&Kind::Day).is_some() && !aims.is_market(),
-            counting_people: aims.purpose == Purpose::Dine || aims.has(&Kind::Count(Unit::People)),
+                || latest(&Kind::Day).is_some() && !agenda.is_market(),
+            counting_people: agenda.purpose == Purpose::Dine
+                || agenda.has(&Kind::Count(Unit::People)),
             is_settled: self.deal.is_made(),
             topics,
+            ..Context::default()
         }
     }
 
     /// Whether the deal turns on a price that the two sides trade back and forth.
-    pub fn is_haggle(&self, aims: &Aims) -> bool {
+    pub fn is_haggle(&self, agenda: &Agenda) -> bool {
         let is_about_money =
-            aims.price.scale().is_some() && !aims.has(&Kind::Day) && !aims.has(&Kind::Time);
-        match aims.purpose {
+            agenda.price.scale().is_some() && !agenda.has(&Kind::Day) && !agenda.has(&Kind::Time);
+        match agenda.purpose {
             Purpose::Buy | Purpose::Sell | Purpose::LowerBill | Purpose::Refund => true,
-            Purpose::Book | Purpose::Dine => {
-                is_about_money && self.yours.contains_key(&Kind::Amount)
-            }
-            _ => is_about_money,
+            Purpose::Cancel => false,
+            _ => is_about_money && self.yours.contains_key(&Kind::Amount),
         }
     }
 
     /// Whether the user would take `value`, by the goal or by their own words since.
-    pub fn suits(&self, value: &Value, aims: &Aims) -> Option<bool> {
+    pub fn suits(&self, value: &Value, agenda: &Agenda) -> Option<bool> {
         let asked =
             self.yours.get(&value.kind()).and_then(|request| any_allows(&request.wishes, value));
         let is_out = |out: &Value| out.agrees(value) == Some(true);
-        if asked == Some(true) {
-            Some(true)
-        } else if any_allows(&aims.ruled_out, value) == Some(true)
-            || self.declined.iter().any(is_out)
-        {
-            Some(false)
-        } else {
-            any_allows(&aims.wishes, value)
+        match value.money() {
+            _ if asked == Some(true) => Some(true),
+            Some(price) if !agenda.has(&Kind::Amount) => agenda.is_past_limit(price).map(|it| !it),
+            _ if any_allows(&agenda.ruled_out, value) == Some(true) => Some(false),
+            _ if self.declined.iter().any(is_out) => Some(false),
+            _ => any_allows(&agenda.wishes, value),
         }
     }
 
@@ -167,10 +183,8 @@ impl Ledger {
 
     /// Whether their last turn proposed `value`, perhaps among others.
     pub fn was_an_option(&self, value: &Value) -> bool {
-        self.their_last
-            .iter()
-            .flat_map(|last| &last.options)
-            .any(|option| option.agrees(value) == Some(true))
+        let mut options = self.their_last.iter().flat_map(|last| &last.options);
+        options.any(|option| option.agrees(value) == Some(true))
     }
 
     pub fn their_price(&self) -> Option<Money> {
@@ -181,19 +195,16 @@ impl Ledger {
         self.yours.get(&Kind::Amount)?.wishes.last()?.value.money()
     }
 
-    /// The user's latest turn, unless they have since answered it and the talk has moved on.
-    pub fn unanswered(&self, turn: usize) -> Option<&Move> {
-        let is_answered = |yours: &Move| {
-            let answers = |theirs: &Move| theirs.turn > yours.turn && !theirs.kinds.is_empty();
-            self.their_last.as_ref().is_some_and(|theirs| answers(theirs) && theirs.turn + 1 < turn)
-        };
-        self.your_last.as_ref().filter(|yours| !is_answered(yours))
+    /// The user's latest move, if they have made none since.
+    pub fn unanswered(&self) -> Option<&Move> {
+        let answered = self.their_last.as_ref().map(|theirs| theirs.turn);
+        self.your_last.as_ref().filter(|yours| Some(yours.turn) > answered)
     }
 
     /// `contested` says that the turn drew a warning about a day, a time, a count or a change.
-    pub fn record_theirs(&mut self, heard: &Heard, contested: bool, aims: &Aims) {
-        let (reading, turn) = (heard.reading, heard.turn);
-        if heard.refuses {
+    pub fn record_theirs(&mut self, heard: &Heard, contested: bool, goal: &Goal) {
+        let (reading, turn, agenda) = (heard.reading, heard.turn, &goal.agenda);
+        if heard.refuses && !heard.is_aside {
             let mut refused = self.turned_down(heard);
             // "Friday at eight is full" leaves the rest of Friday open.
             if refused.iter().any(|value| value.kind() == Kind::Time) {
@@ -204,122 +215,107 @@ impl Ledger {
                 remember(&mut self.refused, value);
             }
         }
-        let is_decisive = |value: &&Value| {
-            if value.kind() == Kind::Amount {
-                self.is_haggle(aims)
-            } else {
-                !self.was_an_option(value)
-            }
-        };
-        let is_new =
-            heard.offers.iter().filter(is_decisive).any(|value| self.differs_from_table(value));
-        for value in &heard.offers {
-            let earlier = self
-                .theirs
-                .get(&value.kind())
-                .filter(|offer| offer.value.agrees(value) == Some(true));
-            let is_asked_for = self
-                .yours
-                .get(&value.kind())
-                .is_some_and(|request| any_allows(&request.wishes, value) == Some(true));
-            let settled =
-                earlier.is_some_and(|offer| offer.settled) || is_asked_for && value.is_precise();
-            self.theirs.insert(
-                value.kind(),
-                Offer { value: value.clone(), turn, settled, reopened: false },
-            );
-            self.refused.retain(|refused| refused.agrees(value) != Some(true));
-            self.put_on_table(value, turn);
-        }
-        if heard.price().is_none() && aims.price.scale().is_none() {
-            self.drop_waived_fee(&heard.claims);
-        }
-        for claim in &heard.claims {
-            self.claims.retain(|(old, _)| old.agrees(claim).is_none());
-            self.claims.push((claim.clone(), turn));
-        }
-        if let Some(mention) = reading.with_role(Role::Reference).last() {
-            let is_users_own = aims.facts.iter().any(|fact| {
-                Value::Code(crate::english::spoken_digits(&fact.value)) == mention.value
-            });
-            self.reference = (!is_users_own)
-                .then(|| Entry { value: mention.value.clone(), turn })
-                .or(self.reference.take());
-        }
-        if let Some(name) = &reading.name {
-            self.contact = Some((name.clone(), turn));
-        }
-        if reading.states(Cue::Promise) {
-            self.promise = Some(turn);
-        }
-        self.term_is_known |= reading.has(Cue::TermLength);
-        self.later_price = reading
-            .with_role(Role::Later)
-            .find_map(|mention| mention.value.money())
-            .or(self.later_price);
-        self.advance_on_theirs(heard, is_new, contested, aims);
-        if !reading.is_small_talk() || reading.any(&[Cue::Closing, Cue::Farewell]) {
+        let is_new = heard.offers.iter().any(|value| {
+            self.differs_from_table(value)
+                && (value.kind() == Kind::Amount || !self.was_an_option(value))
+        });
+        heard.offers.iter().for_each(|value| self.add_offer(value, turn));
+        self.note_asides(heard, agenda);
+        self.reference.hear(reading, turn, &goal.facts);
+        self.advance_on_theirs(heard, is_new, contested, agenda);
+        self.items.hear_theirs(heard, agenda);
+        self.sums.hear_theirs(heard);
+        self.commitments.hear(reading, turn, goal.today);
+        if !reading.is_small_talk() || reading.has(Act::Closing) {
             self.their_last = Some(Move::of(reading, turn, &heard.offers));
         }
     }
 
-    pub fn record_yours(&mut self, reading: &Reading, turn: usize, aims: &Aims) {
-        let proposals = self.offers(reading, aims, Speaker::You);
-        for mention in
-            reading.with_role(Role::Refused).filter(|mention| mention.value.kind() != Kind::Amount)
-        {
+    pub fn record_yours(&mut self, reading: &Reading, turn: usize, goal: &Goal) {
+        let agenda = &goal.agenda;
+        let is_echo = self.reference.goes_on(reading, turn);
+        let proposals = if is_echo { Vec::new() } else { self.your_terms(reading, agenda) };
+        for mention in reading.with_role(Role::Refused).filter(|it| it.value.money().is_none()) {
             remember(&mut self.declined, mention.value.clone());
         }
         let counters = proposals.iter().any(|value| {
             self.differs_from_table(value)
                 && (value.kind() == Kind::Amount || !self.was_an_option(value))
         });
-        for value in &proposals {
-            let kind = value.kind();
-            let same_kind = reading
-                .proposed()
-                .filter(|mention| mention.value.kind() == kind && kind != Kind::Amount);
-            let mut wishes: Vec<_> = same_kind.map(Mention::wish).collect();
-            if wishes.is_empty() {
-                wishes.push(Wish::exactly(value.clone()));
-            }
-            if let Some(offer) = self.theirs.get_mut(&kind) {
-                offer.reopened = offer.value.agrees(value) != Some(true);
-            }
-            self.declined.retain(|declined| declined.agrees(value) != Some(true));
-            // "This afternoon" does not lift the goal's "before five".
-            if value.is_precise() || any_allows(&aims.wishes, value) != Some(true) {
-                self.yours.insert(kind, Request { wishes, turn });
-            }
-            self.put_on_table(value, turn);
-        }
+        let reply = self.reply(reading, &proposals, counters, agenda);
+        proposals.iter().for_each(|value| self.add_request(value, reading, turn, agenda));
         let moves_slot = counters && proposals.iter().any(|value| value.kind() != Kind::Amount);
-        let is_looking =
-            reading.has(Cue::Alternative) && (reading.asks() || reading.has(Cue::Request));
-        let rejects = deal::objects(reading) && !self.deal.is_made() && proposals.is_empty();
-        if moves_slot || is_looking || rejects {
-            self.theirs
-                .values_mut()
-                .filter(|offer| offer.turn < turn)
-                .for_each(|offer| offer.reopened = true);
+        let wants_other = reading.any(&[Act::Decline, Act::Request]) && proposals.is_empty();
+        if moves_slot || wants_other && reply != deal::Reply::Yes {
+            let earlier = self.theirs.values_mut().filter(|offer| offer.turn < turn);
+            earlier.for_each(|offer| offer.reopened = true);
         }
-        self.advance_on_yours(reading, turn, &proposals, counters, aims);
-        if reading.word_count > 0 {
+        self.sums.hear_yours(reading, reply, turn, self.their_last.as_ref());
+        self.advance_on_yours(reading, reply, turn, agenda);
+        self.items.hear_yours(reading, turn, agenda);
+        self.reference.hear_echo(reading, turn);
+        self.commitments.hear(reading, turn, goal.today);
+        let is_idle = reading.is_small_talk() && self.unanswered().is_some();
+        if !reading.clauses.is_empty() && !is_idle && !is_echo {
             self.your_last = Some(Move::of(reading, turn, &proposals));
+            self.your_moves += 1;
         }
     }
 
-    /// An amount that was named as a fee is no term once the fee is waived.
-    fn drop_waived_fee(&mut self, claims: &[Claim]) {
-        let is_fee =
-            |claim: &Claim, holds| claim.key == crate::english::FEE && claim.holds == holds;
-        let charged =
-            self.claims.iter().find(|(claim, _)| is_fee(claim, true)).map(|(_, turn)| *turn);
-        let is_that_fee =
-            self.table.get(&Kind::Amount).is_some_and(|entry| Some(entry.turn) == charged);
-        if is_that_fee && claims.iter().any(|claim| is_fee(claim, false)) {
-            self.table.remove(&Kind::Amount);
-            self.theirs.remove(&Kind::Amount);
+    fn add_offer(&mut self, value: &Value, turn: usize) {
+        let kind = value.kind();
+        let earlier = self.theirs.get(&kind).filter(|it| it.value.agrees(value) == Some(true));
+        let asked = self.yours.get(&kind).and_then(|request| any_allows(&request.wishes, value));
+        let settled =
+            earlier.is_some_and(|offer| offer.settled) || asked == Some(true) && value.is_precise();
+        self.theirs.insert(kind, Offer { value: value.clone(), turn, settled, reopened: false });
+        self.refused.retain(|refused| refused.agrees(value) != Some(true));
+        self.put_on_table(value, turn);
+    }
+
+    fn add_request(&mut self, value: &Value, reading: &Reading, turn: usize, agenda: &Agenda) {
+        let kind = value.kind();
+        let is_alternative = |it: &&Mention| it.value.kind() == kind && kind != Kind::Amount;
+        let alternatives = reading.with_role(Role::Term).filter(is_alternative);
+        let mut wishes: Vec<_> = alternatives.map(Mention::wish).collect();
+        if wishes.is_empty() {
+            wishes.push(Wish::exactly(value.clone()));
+        }
+        if let Some(offer) = self.theirs.get_mut(&kind) {
+            offer.reopened = offer.value.agrees(value) != Some(true);
+        }
+        self.declined.retain(|declined| declined.agrees(value) != Some(true));
+        // "This afternoon" does not lift the goal's "before five".
+        if value.is_precise() || any_allows(&agenda.wishes, value) != Some(true) {
+            self.yours.insert(kind, Request { wishes, turn });
+        }
+        self.put_on_table(value, turn);
+    }
+
+    /// What the summary needs beside the terms.
+    fn note_asides(&mut self, heard: &Heard, agenda: &Agenda) {
+        let (reading, turn) = (heard.reading, heard.turn);
+        if let Some(name) = &reading.name {
+            self.contact = Some((name.clone(), turn));
+        }
+        self.suspicions += usize::from(reading.certainty(Act::Risky).is_some());
+        self.fraud = self.fraud.or(heard.is_fraud.then_some(turn));
+        if let Some(last) = reading.last(&[Act::Vague, Act::Promise, Act::Done]) {
+            self.vague = reading.clauses[last].is(Act::Vague).then_some(turn);
+        }
+        if reading
+            .mentions()
+            .any(|it| matches!(it.value, Value::Unread(_)) && it.role == Role::Term)
+        {
+            self.unread = Some(turn);
+        }
+        if agenda.purpose == Purpose::Cancel {
+            let lock_ins =
+                reading.clauses.iter().filter(|clause| clause.acts.contains_key(&Act::Fee));
+            let mut values = lock_ins.flat_map(|clause| &clause.mentions).map(|it| &it.value);
+            let notice =
+                values.find(|value| matches!(value, Value::Count(_, unit) if unit.is_duration()));
+            self.notice = notice.cloned().or(self.notice.take());
         }
     }
 
@@ -340,62 +336,40 @@ impl Ledger {
 
 impl Move {
     fn of(reading: &Reading, turn: usize, values: &[Value]) -> Self {
-        let cues = reading.cues();
-        let asks =
-            |clause: &&Clause| clause.question || clause.cues.any(&[Cue::Request, Cue::Enquiry]);
-        let requests = |clause: &Clause| {
-            let is_enquiry = clause.cues.has(Cue::Yes)
-                || clause.cues.any(&[Cue::Enquiry, Cue::Ask]) && !clause.claims.is_empty();
-            clause.cues.any(&[Cue::Request, Cue::Offer])
-                && (!is_enquiry || clause.cues.any(&[Cue::Alternative, Cue::Deal]))
-        };
-        let questions = [
-            (Cue::AskTime, Kind::Time),
-            (Cue::AskParty, Kind::Count(Unit::People)),
-            (Cue::AskStay, Kind::Count(Unit::Nights)),
-            (Cue::AskPrice, Kind::Amount),
-            (Cue::Reference, Kind::Code),
-        ];
-        let is_asking = reading.asks() || cues.has(Cue::Ask);
+        let named = reading.with_role(Role::Term).map(|mention| &mention.value);
+        let is_put_forward = |value: &&Value| values.iter().any(|it| it.kind() == value.kind());
         Self {
             turn,
-            cues,
+            acts: reading.acts().collect(),
             kinds: values.iter().map(Value::kind).collect(),
-            options: reading.proposed().map(|mention| mention.value.clone()).collect(),
-            subjects: reading
-                .clauses
-                .iter()
-                .filter(asks)
-                .flat_map(|clause| clause.claims.clone())
-                .collect(),
-            requests: !values.is_empty() || reading.clauses.iter().any(requests),
-            asks: is_asking,
-            expects: questions
-                .into_iter()
-                .find(|(cue, _)| is_asking && cues.has(*cue))
-                .map(|(_, kind)| kind),
+            options: named.filter(is_put_forward).chain(values).cloned().collect(),
+            asks: reading.asks.clone(),
         }
+    }
+
+    pub fn any(&self, acts: &[Act]) -> bool {
+        self.acts.iter().any(|act| acts.contains(act))
+    }
+
+    /// It only asks how things are, and asks for nothing to be done.
+    pub fn is_enquiry(&self) -> bool {
+        self.any(&[Act::Question])
+            && !self.any(&[Act::Request, Act::Condition, Act::Accept, Act::Decline])
+            && self.kinds.is_empty()
     }
 
     /// The kinds of value that a bare number in the reply is likeliest to be.
     fn topics(&self) -> Vec<Kind> {
-        if let Some(expected) = &self.expects {
-            return vec![expected.clone()];
-        }
-        let is_priced = self.kinds.contains(&Kind::Amount) || self.cues.has(Cue::PriceWord);
-        let topics = [(Kind::Amount, is_priced), (Kind::Time, self.kinds.contains(&Kind::Time))];
-        match &self.kinds[..] {
-            [count @ Kind::Count(_)] if self.cues.any(&[Cue::No, Cue::MustHave, Cue::MustNot]) => {
-                vec![count.clone()]
-            }
-            _ => {
-                topics.into_iter().filter_map(|(kind, is_topic)| is_topic.then_some(kind)).collect()
-            }
-        }
+        let asked = self.asks.iter().filter_map(|topic| match topic {
+            Topic::Term(kind) if *kind != Kind::Day => Some(kind.clone()),
+            _ => None,
+        });
+        let said = self.kinds.iter().filter(|kind| matches!(kind, Kind::Amount | Kind::Time));
+        asked.take(1).map(|kind| vec![kind]).next().unwrap_or_else(|| said.cloned().collect())
     }
 }
 
-fn remember(values: &mut Vec<Value>, value: Value) {
+fn remember<T>(values: &mut Vec<T>, value: T) {
     if values.len() == MAX_REMEMBERED {
         values.remove(0);
     }

@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
+use ghost_language::advice::clip;
+use ghost_language::english::{report, show, values_in};
+use ghost_language::facts::{Fact, Privacy};
+use ghost_language::reading::{Speaker, Topic};
+use ghost_language::value::Value;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::advice::{Speaker, clip};
-use crate::advisor::Advisor;
-use crate::english::{self, Text, report, show};
-use crate::facts::{Fact, Privacy};
-use crate::reading::Cue;
-use crate::value::Value;
+use crate::Advisor;
 
 const PROMPT_TURNS: usize = 20;
 /// Keeps a monologue from slowing the model past its deadline.
@@ -30,7 +30,7 @@ impl Advisor {
     /// The goal, the ledger and the latest turns, as data. Sensitive facts appear by label only.
     pub fn model_prompt(&self) -> ModelPrompt {
         let ledger = &self.state.ledger;
-        let shown = |value: &Value| show::value(value, self.goal.aims.style.dated());
+        let shown = |value: &Value| show::value(value, self.goal.agenda.style.dated());
         let fact = |fact: &Fact| {
             let value = if fact.privacy == Privacy::Open { &fact.value } else { WITHHELD };
             json!({ "label": fact.label, "value": value })
@@ -38,9 +38,9 @@ impl Advisor {
         let turn = |index: usize| json!({ "speaker": self.turns[index].speaker, "said": self.shareable_turn(index) });
         let offers = ledger.theirs.values().map(|offer| shown(&offer.value));
         let data = json!({
-            "goal": self.goal.aims.shareable,
+            "goal": self.goal.agenda.shareable,
             "today": self.goal.today,
-            "facts": self.facts.iter().map(fact).collect::<Vec<_>>(),
+            "facts": self.goal.facts.iter().map(fact).collect::<Vec<_>>(),
             "wants": self.checklist(),
             "their_offer": offers.collect::<Vec<_>>(),
             "they_refused": ledger.refused.iter().map(shown).collect::<Vec<_>>(),
@@ -61,9 +61,8 @@ impl Advisor {
         }
         let turn = &self.turns[index];
         let mut said = clip(&turn.text, MAX_TURN_CHARS);
-        let mentions = self.read(&Text::new(&said), turn.speaker).mentions;
-        for mention in mentions.iter().rev().filter(|mention| self.is_sensitive(&mention.value)) {
-            said.replace_range(mention.bytes.clone(), WITHHELD);
+        for (span, _) in values_in(&said).into_iter().rev().filter(|it| self.is_sensitive(&it.1)) {
+            said.replace_range(span, WITHHELD);
         }
         for fact in self.sensitive_facts().filter(|fact| fact.value.len() >= SHORTEST_MASKED) {
             let (haystack, needle) = (said.to_ascii_lowercase(), fact.value.to_ascii_lowercase());
@@ -75,7 +74,7 @@ impl Advisor {
     }
 
     fn sensitive_facts(&self) -> impl Iterator<Item = &Fact> {
-        self.facts.iter().filter(|fact| fact.privacy != Privacy::Open)
+        self.goal.facts.iter().filter(|fact| fact.privacy != Privacy::Open)
     }
 
     /// The sensitive fact that the turn before `index` asked the user for.
@@ -84,23 +83,22 @@ impl Advisor {
         if question.speaker == Speaker::You || answer.speaker == Speaker::Them {
             return None;
         }
-        let asked = self.read(&Text::new(&question.text), Speaker::Them);
-        let is_question = asked.asks() || asked.has(Cue::Ask) || asked.is_terse();
-        self.sensitive_facts().find(|fact| {
-            is_question && asked.clauses.iter().any(|clause| fact.relevance(clause) > 0)
-        })
+        let mut asked = self.reading(index - 1)?.asks.iter().filter_map(|topic| match topic {
+            Topic::Fact(place) => self.goal.facts.get(*place),
+            _ => None,
+        });
+        asked.find(|fact| fact.privacy != Privacy::Open)
     }
 
     /// Whether a spoken number or date is one of the sensitive facts.
     fn is_sensitive(&self, heard: &Value) -> bool {
         self.sensitive_facts().any(|fact| match heard {
             Value::Code(code) => {
-                let own = english::spoken_digits(&fact.value);
+                let own = fact.code();
                 own.contains(code) || own.len() >= SHORTEST_MASKED && code.contains(&own)
             }
             Value::Day(day) if day.month.is_some() => {
-                let own = self.read(&Text::new(&fact.value), Speaker::You).mentions;
-                own.iter().any(|mention| match &mention.value {
+                values_in(&fact.value).iter().any(|(_, own)| match own {
                     Value::Day(own) => {
                         (own.month, own.day_of_month) == (day.month, day.day_of_month)
                     }

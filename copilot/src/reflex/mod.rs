@@ -1,18 +1,22 @@
-//! What is worth saying about a turn of theirs, by comparing it with the goal and the ledger.
+//! What is worth saying about a turn of theirs, by comparing it with the agenda and the ledger.
 
 mod changes;
 mod questions;
 mod tactics;
+mod terms;
 mod warnings;
 
-pub(crate) use ghost_language::point::{Lever, Point};
+use ghost_language::advice::HintKind;
+use ghost_language::agenda::{Agenda, Aspect, ItemKind};
+use ghost_language::facts::Fact;
+pub(crate) use ghost_language::point::{Lever, Point, Working};
+use ghost_language::reading::Act;
+use ghost_language::value::{Kind, Wish, any_allows};
 
-use crate::advice::HintKind;
-use crate::facts::Fact;
-use crate::goal::{Aims, Condition};
-use crate::ledger::{Heard, Ledger, Stage};
-use crate::reading::{Cue, Role};
-use crate::value::{Kind, Wish, any_allows};
+use crate::ledger::{Heard, ItemStatus, Ledger, Stage};
+
+/// A goodbye this early is a greeting that was misread.
+const MOVES_BEFORE_GOODBYE: usize = 2;
 
 /// What has been hinted, so that nothing is said twice.
 #[derive(Debug, Clone, Default)]
@@ -24,8 +28,9 @@ pub(crate) struct Memory {
 }
 
 pub(crate) struct Scene<'a> {
-    pub aims: &'a Aims,
+    pub agenda: &'a Agenda,
     pub facts: &'a [Fact],
+    pub last_time: Option<&'a str>,
     pub ledger: &'a Ledger,
     pub memory: &'a Memory,
 }
@@ -39,10 +44,9 @@ impl Memory {
             Point::PastLimit { .. } | Point::FirstOffer { .. } => self.levers_used += 1,
             Point::Refused { next, .. } => {
                 self.refusals += 1;
-                self.levers_used += usize::from(!matches!(
-                    next,
-                    Lever::Offer(_) | Lever::NearestSlot | Lever::WaitingList
-                ));
+                let is_about_slots =
+                    matches!(next, Lever::Offer(_) | Lever::NearestSlot | Lever::WaitingList);
+                self.levers_used += usize::from(!is_about_slots);
             }
             _ => {}
         }
@@ -53,7 +57,7 @@ impl Memory {
         }
     }
 
-    fn has_made(&self, point: &Point) -> bool {
+    fn has_made_one_like(&self, point: &Point) -> bool {
         self.made.iter().any(|made| std::mem::discriminant(made) == std::mem::discriminant(point))
     }
 }
@@ -61,6 +65,13 @@ impl Memory {
 impl Scene<'_> {
     /// The points that the turn raises, the most pressing first.
     pub fn react(&self, heard: &Heard) -> Vec<Point> {
+        if heard.is_fraud {
+            return vec![Point::Scam];
+        }
+        // Advice on getting a better deal is the last thing that the victim of a fraud needs.
+        if self.ledger.fraud.is_some() {
+            return heard.reading.has(Act::Pressure).then_some(Point::Scam).into_iter().collect();
+        }
         let changed = self.changed(heard);
         let is_covered = |kind: &Kind| match &changed {
             Some(Point::Changed { now, .. } | Point::Misheard { heard: now, .. }) => {
@@ -70,95 +81,102 @@ impl Scene<'_> {
         };
         let price = self.past_limit(heard).filter(|_| !is_covered(&Kind::Amount));
         let conflict = self.conflict(heard, &is_covered);
-        let broken = self.broken(heard).filter(|_| !matches!(changed, Some(Point::Reversed(_))));
-        let warnings: Vec<_> = [changed, price, broken, conflict].into_iter().flatten().collect();
+        let fee = self.fee(heard).filter(|_| changed.is_none() && price.is_none());
+        let warnings = [changed, price, fee, self.broken(heard), conflict];
+        let warnings: Vec<_> = warnings.into_iter().flatten().collect();
         if !warnings.is_empty() {
             return warnings;
         }
-        let once = |point: Option<Point>| point.filter(|point| !self.memory.has_made(point));
-        (self.refused(heard).or_else(|| self.asked(heard)))
-            .or_else(|| once(self.tactic(heard)))
-            .or_else(|| {
-                once(self.loose_end().filter(|_| {
-                    heard.reading.any(&[Cue::Closing, Cue::Farewell])
-                        && !heard.reading.has(Cue::Reference)
-                }))
-            })
+        (self.resistance(heard).or_else(|| self.asked(heard)))
+            .or_else(|| self.tactic(heard).filter(|point| !self.memory.has_made_one_like(point)))
             .into_iter()
             .collect()
     }
 
+    /// What is left to settle, as they wind up. The ledger has taken in that turn.
+    pub fn before_goodbye(&self) -> Option<Point> {
+        let is_late = self.ledger.your_moves >= MOVES_BEFORE_GOODBYE && self.ledger.fraud.is_none();
+        self.loose_ends().find(|point| is_late && !self.memory.made.contains(point))
+    }
+
     /// The most useful thing to do next, for a user who asks.
     pub fn next_step(&self) -> Point {
-        let (aims, ledger) = (self.aims, self.ledger);
+        let (agenda, ledger) = (self.agenda, self.ledger);
+        if ledger.fraud.is_some() {
+            return Point::Scam;
+        }
         if ledger.deal.is_made() {
-            return self.loose_end().unwrap_or(Point::Wrap);
+            return self.loose_ends().next().unwrap_or(Point::Wrap);
         }
         let price = ledger.their_price();
-        if let Some(price) = price.filter(|&price| aims.is_past_limit(price) == Some(true)) {
-            return Point::PastLimit {
-                price,
-                role: Role::Proposed,
-                receiving: aims.price.receiving,
-                lever: self.lever(),
-            };
+        if let Some(price) = price.filter(|&price| agenda.is_past_limit(price) == Some(true)) {
+            let (receiving, lever) = (agenda.price.receiving, self.lever());
+            return Point::PastLimit { price, working: Working::Said, receiving, lever };
         }
         let is_open = |wish: &&Wish| {
             let offer = ledger.theirs.get(&wish.value.kind());
-            offer.is_none_or(|offer| ledger.suits(&offer.value, aims) == Some(false))
+            offer.is_none_or(|offer| ledger.suits(&offer.value, agenda) == Some(false))
                 && !ledger.is_refused(&wish.value)
         };
-        let open: Vec<_> = aims.wishes.iter().filter(is_open).cloned().collect();
-        let suitable = ledger.theirs.values().map(|offer| offer.value.clone());
-        match self.unsettled() {
-            _ if ledger.deal.stage == Stage::Refused => {
+        let open: Vec<_> = agenda.wishes.iter().filter(is_open).cloned().collect();
+        let offers = || ledger.theirs.values().map(|offer| &offer.value);
+        let verdicts = || offers().map(|value| ledger.suits(value, agenda));
+        // "Say yes" is only for what the user asked for, and that only when all of it suits.
+        let is_wanted = agenda.seeks_deal()
+            && agenda.find(Aspect::Commitment).is_none()
+            && verdicts().any(|suits| suits == Some(true))
+            && verdicts().all(|suits| suits != Some(false))
+            && agenda
+                .listed()
+                .all(|(it, _)| ledger.items.standing(it).status != ItemStatus::Broken);
+        match (ledger.deal.stage, self.loose_ends().next()) {
+            (Stage::Refused | Stage::Diverted { .. }, _) => {
                 Point::Try(self.after_refusal(&ledger.refused))
             }
+            (Stage::Deferred, _) => Point::Vague,
             _ if !open.is_empty() => Point::AskFor(open),
-            _ if ledger.theirs.is_empty() && !ledger.is_haggle(aims) => {
-                Point::State(aims.shareable.clone())
-            }
-            Some(point) if !ledger.theirs.is_empty() => point,
-            _ if ledger.theirs.is_empty()
-                || ledger
-                    .theirs
-                    .values()
-                    .any(|offer| ledger.suits(&offer.value, aims) == Some(false)) =>
+            (_, Some(point))
+                if !ledger.theirs.is_empty() || !agenda.seeks_deal() && ledger.your_moves > 0 =>
             {
+                point
+            }
+            _ if is_wanted => Point::Accept(offers().cloned().collect()),
+            _ if ledger.is_haggle(agenda) || verdicts().any(|suits| suits == Some(false)) => {
                 Point::Try(self.after_refusal(&[]))
             }
-            _ => Point::Accept(suitable.collect()),
+            _ => Point::State(agenda.shareable.clone()),
         }
     }
 
-    /// What should be settled before hanging up on a deal.
-    fn loose_end(&self) -> Option<Point> {
-        let is_in_sight =
-            self.ledger.deal.is_made() || matches!(self.ledger.deal.stage, Stage::Accepted { .. });
-        let lacks_reference = self.aims.wants_reference && self.ledger.reference.is_none();
-        let points = [self.unsettled(), lacks_reference.then_some(Point::NoReference)];
-        let mut points = points.into_iter().flatten().filter(|_| is_in_sight);
-        points.clone().find(|point| !self.memory.has_made(point)).or_else(|| points.next())
-    }
-
-    fn unsettled(&self) -> Option<Point> {
-        let is_open = |condition: &&Condition| {
-            condition.verdict(self.ledger.claims.iter().map(|(claim, _)| claim)).is_none()
+    /// The items that nobody has spoken of, and that still matter.
+    fn loose_ends(&self) -> impl Iterator<Item = Point> {
+        let ledger = self.ledger;
+        let is_in_sight = matches!(ledger.deal.stage, Stage::Agreed | Stage::Accepted { .. });
+        let is_loose = move |&(place, item): &(usize, &ghost_language::agenda::Item)| {
+            let is_untouched = !ledger.items.standing(place).is_touched;
+            match item.aspect {
+                Aspect::Answer | Aspect::Errand => is_untouched,
+                Aspect::Condition => {
+                    is_untouched
+                        && is_in_sight
+                        && item.kind == ItemKind::Get
+                        && !self.agenda.is_market()
+                }
+                Aspect::Reference => {
+                    ledger.reference.entry.is_none() && ledger.deal.stage != Stage::Refused
+                }
+                _ => false,
+            }
         };
-        self.aims
-            .conditions
-            .iter()
-            .find(is_open)
-            .filter(|_| !self.aims.is_market())
-            .map(|condition| Point::Unsettled(condition.label.clone()))
+        self.agenda.listed().filter(is_loose).map(|(_, item)| Point::Unsettled(item.clone()))
     }
 
     /// The goal's wishes of a kind, unless the user has since asked aloud for something else.
     fn wanted(&self, kind: &Kind) -> Vec<Wish> {
         let has_moved_on = |wishes: &&Vec<Wish>| {
-            wishes.iter().all(|wish| any_allows(&self.aims.wishes, &wish.value) == Some(false))
+            wishes.iter().all(|wish| any_allows(&self.agenda.wishes, &wish.value) == Some(false))
         };
         let asked = self.ledger.yours.get(kind).map(|request| &request.wishes).filter(has_moved_on);
-        asked.cloned().unwrap_or_else(|| self.aims.wishes_of(kind).cloned().collect())
+        asked.cloned().unwrap_or_else(|| self.agenda.wishes_of(kind).cloned().collect())
     }
 }

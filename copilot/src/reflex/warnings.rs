@@ -1,198 +1,125 @@
-//! Offers that break the goal, and refusals.
+//! Fees, refusals, pressure and vague promises.
+
+use ghost_language::agenda::{Aspect, ItemKind, Purpose};
+use ghost_language::reading::{Act, Certainty, Effect, Finding, Mention, Role};
+use ghost_language::value::{Kind, Value};
 
 use super::{Point, Scene};
-use crate::ledger::{Heard, Stage};
-use crate::reading::{Cue, Role};
-use crate::value::{Bound, Kind, Money, Unit, Value, Wish, any_allows};
+use crate::ledger::{Heard, ItemStatus, Move};
 
 impl Scene<'_> {
-    pub(super) fn past_limit(&self, heard: &Heard) -> Option<Point> {
-        let (aims, ledger) = (self.aims, self.ledger);
-        let is_past = |money| aims.is_past_limit(money) == Some(true);
-        let point = |price, role| Point::PastLimit {
-            price,
-            role,
-            receiving: aims.price.receiving,
-            lever: self.lever(),
+    pub(super) fn fee(&self, heard: &Heard) -> Option<Point> {
+        let reading = heard.reading;
+        let is_barred = self.agenda.find(Aspect::Charges).is_some();
+        let is_charge = |mention: &&Mention| matches!(mention.role, Role::Extra | Role::Later);
+        let charges = reading.clauses.iter().enumerate().filter(|(_, clause)| {
+            clause.is(Act::Fee) && clause.acts.get(&Act::Fee) > clause.acts.get(&Act::Waiver)
+                || clause.acts.contains_key(&Act::Fee)
+                    && clause.mentions.iter().any(|it| is_charge(&it))
+                    && !clause.any(&[Act::Waiver, Act::Upsell])
+        });
+        let charges: Vec<_> = charges.collect();
+        let &(last, _) = charges.last().filter(|_| {
+            !heard.is_retention || reading.certainty(Act::Fee) > reading.certainty(Act::Upsell)
+        })?;
+        let mentions = || charges.iter().flat_map(|(_, clause)| &clause.mentions);
+        let is_sum = |it: &&Mention| {
+            matches!(it.value.kind(), Kind::Amount | Kind::Percent) && it.role != Role::Past
         };
-        let offered = heard.price();
-        if let Some(price) = offered.filter(|&price| is_past(price)) {
-            let earlier = ledger
-                .theirs
-                .get(&Kind::Amount)
-                .filter(|offer| offer.value.agrees(&Value::Amount(price)) == Some(true));
-            let has_replied = |turn| ledger.your_last.as_ref().is_some_and(|last| last.turn > turn);
-            let is_dealt_with = earlier.is_some_and(|offer| {
-                offer.settled && ledger.is_haggle(aims) || !has_replied(offer.turn)
-            });
-            let is_users_own = ledger.your_price().is_some_and(|own| own.cents == price.cents)
-                && ledger
-                    .unanswered(heard.turn)
-                    .is_some_and(|last| last.cues.any(&[Cue::Offer, Cue::Commit, Cue::Accept]));
-            return (!is_dealt_with && !is_users_own).then(|| point(price, Role::Proposed));
-        }
-        if aims.price.receiving {
-            return None;
-        }
-        let base = offered.or(ledger.their_price());
-        heard.reading.mentions.iter().find_map(|mention| {
-            let money = mention.value.money()?;
-            let shifted =
-                |base: Money, cents: i64| Money { cents: base.cents.saturating_add(cents), ..base };
-            let result = match mention.role {
-                Role::Later => money,
-                Role::Extra => base
-                    .filter(|&base| base.comparable(money) && !is_past(base))
-                    .map(|base| shifted(base, money.cents))?,
-                Role::Discount if offered.is_none() => {
-                    shifted(base.or(aims.price.current)?, -money.cents)
-                }
-                _ => return None,
-            };
-            is_past(result).then(|| point(money, mention.role))
+        let mention = (mentions().find(is_charge).or_else(|| mentions().find(is_sum)))
+            .or_else(|| reading.mentions().find(is_sum))
+            .or_else(|| mentions().find(|it| matches!(it.value, Value::Count(..))));
+        let sum = mention.and_then(|it| it.value.money());
+        let is_known = sum.is_some_and(|sum| {
+            let is_disputed = self.agenda.price.current.is_some_and(|it| it.cents == sum.cents);
+            self.ledger.sums.has_charge(sum) || is_disputed
+        });
+        // What has a limit of its own was expected, and a price that was asked for is no surprise.
+        let is_expected = mention.is_some_and(|it| it.item.is_some())
+            || heard.is_aside && !is_barred && reading.certainty(Act::Fee) < Some(Certainty::Sure);
+        let is_lifted = reading.last(&[Act::Waiver]) > Some(last);
+        let is_the_matter =
+            self.agenda.purpose == Purpose::Refund && heard.on_main(self.agenda).is_some();
+        let is_plain = sum.is_some()
+            || reading.certainty(Act::Fee) == Some(Certainty::Sure)
+            || is_barred
+            || mention.is_some() && self.agenda.purpose == Purpose::Cancel;
+        (is_plain && !is_known && !is_expected && !is_lifted && !is_the_matter).then(|| {
+            Point::Fee {
+                figure: mention.map(|it| it.value.clone()),
+                label: mention.and_then(|it| it.label.clone()),
+                is_barred,
+            }
         })
     }
 
+    /// They offer or state what an item rules out.
     pub(super) fn broken(&self, heard: &Heard) -> Option<Point> {
-        self.aims.conditions.iter().find_map(|condition| {
-            let claim = heard.claims.iter().rfind(|claim| condition.verdict([*claim]).is_some())?;
-            let has_objected = |turn: usize| {
-                self.ledger.your_last.as_ref().is_some_and(|last| {
-                    last.turn > turn && (last.requests || last.cues.has(Cue::Decline))
-                })
-            };
-            let is_old_news = self
-                .ledger
-                .claims
-                .iter()
-                .any(|(old, turn)| old.agrees(claim) == Some(true) && !has_objected(*turn));
-            (condition.verdict([claim]) == Some(false) && !is_old_news)
-                .then(|| Point::Broken { condition: condition.clone(), claim: claim.clone() })
-        })
+        let (reading, ledger) = (heard.reading, self.ledger);
+        let finding = reading.findings.iter().find(|finding| {
+            let standing = ledger.items.standing(finding.item);
+            let has_replied = ledger.your_last.as_ref().is_some_and(|last| {
+                Some(last.turn) > standing.turn
+                    && last.any(&[Act::Request, Act::Decline, Act::Question])
+            });
+            let is_old_news = standing.status == ItemStatus::Broken && !has_replied;
+            finding.effect == Effect::Broken
+                && finding.certainty >= Certainty::Likely
+                && !is_old_news
+        })?;
+        let item = self.agenda.items.get(finding.item)?.clone();
+        // "No, I can't refund the card" is a refusal, and a sales pitch is pressure.
+        let is_better_put = item.kind == ItemKind::Avoid && heard.is_retention;
+        let price = heard.price().or_else(|| reading.mentions().find_map(|it| it.value.money()));
+        (!is_better_put).then_some(Point::Broken { item, price })
     }
 
-    pub(super) fn refused(&self, heard: &Heard) -> Option<Point> {
-        let suits = |value: &&Value| match value.money() {
-            Some(price) => self.aims.is_past_limit(price) == Some(false),
-            None => any_allows(&self.aims.wishes, value) == Some(true),
+    /// A no, a push or a fob-off: whichever the reader is surest of.
+    pub(super) fn resistance(&self, heard: &Heard) -> Option<Point> {
+        let reading = heard.reading;
+        let price =
+            reading.mentions().filter(|it| it.role != Role::Past).find_map(|it| it.value.money());
+        let sure_of = |act| reading.certainty(act).filter(|&it| it >= Certainty::Likely);
+        let refusal = reading.certainty(Act::Refusal).max(Some(Certainty::Likely));
+        let is_stonewall = reading.certainty(Act::Stonewall) > reading.certainty(Act::Refusal);
+        let is_firmed_up = reading.last(&[Act::Promise]) > reading.last(&[Act::Vague])
+            || reading.certainty(Act::Promise) > reading.certainty(Act::Vague);
+        // An answer to a plain question is a warning only if it is plainly one.
+        let is_answer = self.ledger.unanswered().is_some_and(Move::is_enquiry)
+            && reading.certainty(Act::Inform).is_some();
+        let is_good_news = |it: &Finding| {
+            it.effect == Effect::Met
+                && self.agenda.items.get(it.item).is_some_and(|it| it.aspect == Aspect::Condition)
         };
-        if !heard.refuses {
-            return None;
-        }
+        let is_good_news = reading.findings.iter().any(is_good_news)
+            && self.ledger.unanswered().is_some_and(|it| it.any(&[Act::Question]));
+        let is_plain = |it: &Certainty| !is_good_news && (!is_answer || *it == Certainty::Sure);
+        let is_bargain = self.ledger.is_haggle(self.agenda) && heard.price().is_some();
+        // Of two that are as sure, the later in this list is said.
+        let candidates = [
+            (sure_of(Act::Pressure), Point::Hurried),
+            (sure_of(Act::Upsell).filter(|_| !is_bargain), Point::Upsell { price }),
+            (heard.is_retention.then_some(Certainty::Sure), Point::Retention { price }),
+            (sure_of(Act::Stonewall).filter(|_| heard.refuses), Point::Stonewalled),
+            (
+                refusal.filter(|it| heard.refuses && !is_stonewall && is_plain(it)),
+                self.refused(heard),
+            ),
+            (sure_of(Act::Vague).filter(|it| !is_firmed_up && is_plain(it)), Point::Vague),
+        ];
+        let made =
+            candidates.into_iter().filter_map(|(certainty, point)| Some((certainty?, point)));
+        made.max_by_key(|(certainty, _)| *certainty).map(|(_, point)| point)
+    }
+
+    fn refused(&self, heard: &Heard) -> Point {
         let what = self.ledger.turned_down(heard);
         let replaces = |value: &&Value| {
             what.iter().any(|refused| refused.kind() == value.kind())
                 || what.is_empty() && value.kind() == Kind::Amount
         };
+        let suits = |value: &&Value| self.ledger.suits(value, self.agenda) == Some(true);
         let instead = heard.offers.iter().filter(replaces).find(suits).cloned();
-        Some(Point::Refused { next: self.after_refusal(&what), what, instead })
-    }
-
-    /// `is_covered` tells the kinds that another warning is already about.
-    pub(super) fn conflict(
-        &self,
-        heard: &Heard,
-        is_covered: &dyn Fn(&Kind) -> bool,
-    ) -> Option<Point> {
-        let (aims, ledger, reading) = (self.aims, self.ledger, heard.reading);
-        let clashing = heard
-            .offers
-            .iter()
-            .filter(|value| !is_covered(&value.kind()) && self.clashes(value, heard));
-        let mut values: Vec<_> = clashing.cloned().collect();
-        let mut wanted: Vec<_> =
-            values.iter().flat_map(|value| self.wanted(&value.kind())).collect();
-        for mention in reading.with_role(Role::Ending).filter(|_| heard.is_formal()) {
-            if any_allows(&aims.endings, &mention.value) == Some(false) {
-                values.push(mention.value.clone());
-                wanted.extend(
-                    aims.endings
-                        .iter()
-                        .filter(|wish| wish.value.kind() == mention.value.kind())
-                        .cloned(),
-                );
-            }
-        }
-        if values.is_empty() {
-            return None;
-        }
-        let just_refused = if heard.refuses { ledger.turned_down(heard) } else { Vec::new() };
-        let is_left = |wish: &&Wish| {
-            !ledger.is_refused(&wish.value)
-                && !just_refused.iter().any(|refused| refused.covers(&wish.value))
-        };
-        let left: Vec<_> = wanted.iter().filter(is_left).cloned().collect();
-        let only = reading.has(Cue::Only) && !heard.is_formal();
-        // Asking again is no use once every wish is refused, or the only one was passed over.
-        let is_exhausted = |value: &Value| {
-            let kind = value.kind();
-            let was_asked_for =
-                matches!(kind, Kind::Day | Kind::Time) && ledger.yours.contains_key(&kind);
-            let choices = left.iter().filter(|wish| wish.value.kind() == kind).count();
-            choices == 0 || only && was_asked_for && aims.wishes_of(&kind).count() == 1
-        };
-        let exhausted = values.iter().any(is_exhausted);
-        Some(Point::Conflict {
-            heard: values,
-            only,
-            wanted: if exhausted { wanted } else { left },
-            exhausted,
-        })
-    }
-
-    /// Whether a value only answers the user's question about how things are: "it starts at 7".
-    pub(super) fn is_information(&self, value: &Value, heard: &Heard) -> bool {
-        let reading = heard.reading;
-        let is_enquiry = self.ledger.unanswered(heard.turn).is_some_and(|last| {
-            last.asks
-                && !last.requests
-                && !last.cues.any(&[Cue::AskWhen, Cue::Alternative, Cue::Only])
-        });
-        let is_put_forward = reading
-            .mentions
-            .iter()
-            .any(|mention| mention.value == *value && mention.is_put_forward);
-        let is_the_day = self.aims.is_booking()
-            && value.kind() == Kind::Day
-            && value.is_precise()
-            && !self.ledger.yours.contains_key(&Kind::Day);
-        is_enquiry
-            && !(is_put_forward
-                || is_the_day
-                || heard.is_formal()
-                || heard.refuses
-                || reading.asks()
-                || reading.has(Cue::Deal))
-    }
-
-    fn clashes(&self, value: &Value, heard: &Heard) -> bool {
-        let (aims, ledger, reading) = (self.aims, self.ledger, heard.reading);
-        let kind = value.kind();
-        let is_insisted = heard.refuses || reading.has(Cue::Only);
-        let is_term = match &kind {
-            Kind::Count(Unit::Thing(_)) => {
-                let is_bounded = aims.wishes_of(&kind).any(|wish| wish.bound != Bound::Exactly);
-                is_bounded || heard.is_formal() && !aims.is_market()
-            }
-            Kind::Count(_) => {
-                heard.is_formal()
-                    || is_insisted
-                    || reading.asks()
-                    || heard.offers.len() > 1 && heard.price().is_none()
-            }
-            Kind::Day | Kind::Time => !self.is_information(value, heard),
-            Kind::Amount => aims.has(&kind) && heard.is_formal(),
-            Kind::Code | Kind::Percent => false,
-        };
-        let is_old_news = ledger.theirs.get(&kind).is_some_and(|offer| {
-            offer.value.agrees(value) == Some(true)
-                && ledger.yours.get(&kind).is_none_or(|request| request.turn < offer.turn)
-        });
-        // With today unknown, "not until Thursday" still is not the "tomorrow" that was wanted.
-        let is_unwelcome =
-            ledger.suits(value, aims).map_or(aims.has(&kind) && is_insisted, |suits| !suits);
-        let is_chosen =
-            ledger.was_an_option(value) && matches!(ledger.deal.stage, Stage::Accepted { .. });
-        is_term && is_unwelcome && !is_old_news && !is_chosen
+        Point::Refused { next: self.after_refusal(&what), what, instead }
     }
 }

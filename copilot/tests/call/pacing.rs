@@ -76,7 +76,7 @@ fn in_tap_mode_a_hint_comes_only_on_request_or_on_the_users_phrase() {
 
 #[test]
 fn the_model_is_asked_only_where_reflexes_are_silent_and_a_late_answer_is_dropped() {
-    const PUZZLE: &str = "the chef has been rethinking the whole terrace arrangement lately";
+    const PUZZLE: &str = "the restaurant is on the second floor, next to the lifts";
     let answer = |turn| Input::ModelAnswered { turn, line: Some("ask for a table indoors".into()) };
     let timeout = Some(Duration::from_millis(2500));
     let mut stage = Stage::with(GOAL, Settings { model_timeout: timeout, ..Settings::default() });
@@ -114,7 +114,7 @@ fn a_request_for_a_card_counts_when_only_the_second_hearing_has_it() {
 #[test]
 fn a_warning_that_only_the_second_hearing_finds_is_given_and_whispered_once() {
     let mut stage = Stage::new("a table on Friday");
-    hear_again(stage.they(2, "we only have some day").wait(2), "we only have Sunday");
+    hear_again(stage.they(2, "we have some day care").wait(2), "we only have Sunday");
     hear_again(stage.wait(5), "We only have Sunday.");
     assert_eq!(stage.wait(5).hint_times(), [4]);
     assert_eq!(stage.heard_by(Audience::You), ["Ask for Friday"]);
@@ -132,7 +132,7 @@ fn a_doubt_about_a_figure_is_whispered() {
 fn a_waiting_whisper_is_dropped_when_the_second_hearing_takes_it_back() {
     let mut stage = Stage::new("a table on Friday");
     stage.tell(Input::Talking { side: Side::You, talking: true });
-    hear_again(stage.they(2, "we only have Sunday").wait(1), "we only have some tea");
+    hear_again(stage.they(2, "we only have Sunday").wait(1), "we also have some tea");
     stage.tell(Input::Talking { side: Side::You, talking: false }).wait(5);
     assert_eq!(stage.hint_times(), [2]);
     assert_eq!(stage.heard_by(Audience::You), [""; 0]);

@@ -45,7 +45,7 @@ fn only_an_open_silence_is_worth_a_model() {
         (Speaker::You, "a table on Friday please", Silence::OwnSpeech),
         (Speaker::Them, "your call is important to us", Silence::Hold),
         (Speaker::Them, "so that is Friday, correct?", Silence::Matches),
-        (Speaker::Them, "jackets are compulsory in the dining room", Silence::NothingToAdd),
+        (Speaker::Them, "the dining room is upstairs, past the bar", Silence::NothingToAdd),
         (
             Speaker::Them,
             "wir haben leider nur noch am Samstag einen Tisch",
@@ -81,7 +81,8 @@ fn a_bad_note_adds_nothing() {
     let mut advisor = after("goal: repair");
     assert_eq!(advisor.note("max $50\naccount:"), Err(FactsError::NoValue { line: 2 }));
     assert_eq!(advisor.note(" "), Err(FactsError::EmptyNote));
-    assert_eq!(advisor.checklist(), []);
+    assert_eq!(advisor.note("drop: parking"), Err(FactsError::NoSuchItem { line: 1 }));
+    assert_eq!(advisor.checklist(), after("goal: repair").checklist());
 }
 
 #[test]
@@ -97,7 +98,7 @@ fn asking_for_a_hint_gives_the_next_step() {
             "Friday fits → say yes and have them confirm it",
         ),
         (
-            "goal: cancel my plan\nyou: please cancel my plan\nthem: it is cancelled",
+            "goal: cancel my plan, get a reference number\nyou: please cancel my plan\nthem: it is cancelled",
             "no reference number yet → ask for one before you hang up",
         ),
         (
@@ -124,6 +125,7 @@ fn the_checklist_follows_their_words() {
     let list: Vec<_> =
         advisor.checklist().into_iter().map(|want| (want.label, want.status)).collect();
     let expected = [
+        ("room Friday", WantStatus::Open),
         ("Friday", WantStatus::Met),
         ("at most $90", WantStatus::Conflict),
         ("parking", WantStatus::Open),
@@ -138,7 +140,7 @@ fn the_summary_quotes_its_terms_and_keeps_the_limit_from_the_sms() {
         today: 2026-12-21
         them: Hello, this is Noor.
         you: Four of us on Friday at seven, please.
-        them: Friday at seven is fine, the menu is $80.
+        them: Friday at seven is fine, and it comes to $80.
         you: Let's do that.
         them: You're booked. The reference is B seven double two.",
     );
@@ -155,14 +157,14 @@ fn the_summary_quotes_its_terms_and_keeps_the_limit_from_the_sms() {
         "party_size": 4, "reference": "B722", "contact": "Noor",
     });
     assert_eq!((&json["outcome"], &json["terms"]), (&"agreed".into(), &terms));
-    assert_eq!(summary.evidence["amount"].quote, "Friday at seven is fine, the menu is $80.");
+    assert_eq!(summary.evidence["amount"].quote, "Friday at seven is fine, and it comes to $80.");
     assert_eq!(summary.evidence["party_size"].speaker, Speaker::You);
     assert_eq!(
         summary.follow_up_sms.as_deref().unwrap(),
         "Hi Noor, this is Ida. Confirming our call: Friday 25 Dec, 7 pm, 4 people, $80. \
          Reference B722. Please reply if anything is wrong."
     );
-    assert!(!serde_json::to_string(&summary.without_quotes()).unwrap().contains("the menu"));
+    assert!(!serde_json::to_string(&summary.without_quotes()).unwrap().contains("comes to"));
 }
 
 #[test]

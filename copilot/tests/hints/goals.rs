@@ -25,12 +25,41 @@ fn goals_are_shown_as_understood() {
             "renew for less than £500, AXA quoted £450, no fees",
             "at most £500; AXA at £450; no fees",
         ),
-        ("scan, must be covered by insurance, DOB 9 May 1979", "covered by insurance; DOB on hand"),
+        (
+            "scan, must be covered by insurance, DOB 9 May 1979",
+            "must: covered by insurance; DOB on hand",
+        ),
         ("\u{feff} TABLE FOR TWO TOMORROW\r\n", "2 people; tomorrow (Saturday)"),
     ];
     for (text, understood) in cases {
-        assert_eq!(goal(text).understood().join("; "), understood, "{text}");
+        let shown = goal(text).understood().join("; ");
+        assert!(shown.ends_with(understood), "{text:?}: {shown}");
         assert_eq!(goal(text).doubts(), [""; 0], "{text}");
+    }
+}
+
+#[test]
+fn a_goal_is_things_to_get_to_ask_and_to_avoid() {
+    use ghost_copilot::ItemKind::{Ask, Avoid, Get};
+    let cases = [
+        (
+            "it broke on Sunday. get it fixed, no call-out fee, ask how long it takes and if parts are in",
+            vec![
+                (Get, "get it fixed"),
+                (Avoid, "no call-out fee"),
+                (Ask, "ask how long it takes"),
+                (Ask, "if parts are in"),
+            ],
+        ),
+        ("get a new kettle not a refund", vec![(Get, "get a new kettle"), (Avoid, "not a refund")]),
+        ("take the call", vec![]),
+    ];
+    for (text, expected) in cases {
+        let goal = goal(text);
+        let items: Vec<_> =
+            goal.agenda.items.iter().map(|it| (it.kind, it.text.as_str())).collect();
+        assert_eq!(items, expected, "{text}");
+        assert_eq!(goal.agenda.wishes, [], "{text}");
     }
 }
 

@@ -23,15 +23,16 @@ struct Report {
 /// Runs every call of a script, and fails with all that went wrong.
 #[track_caller]
 pub fn check(script: &str) {
-    let mut report = Report::default();
-    let script = script.replace("\r\n", "\n");
-    script.split("\n\n").for_each(|call| report.run(call));
-    let [hints, silences, outcomes, terms] = report.tallies;
-    println!(
-        "right: hints {hints:?}, silences {silences:?}, outcomes {outcomes:?}, terms {terms:?}"
-    );
+    let report = Report::of(script);
     assert!(report.tallies.iter().any(|&(_, chances)| chances > 0), "the script checks nothing");
     assert!(report.misses.is_empty(), "\n{}", report.misses.join("\n"));
+}
+
+/// The share of a script's hints, silences, outcomes and terms that came out right.
+pub fn score(script: &str) -> [f64; 4] {
+    let report = Report::of(script);
+    println!("{}", report.misses.join("\n"));
+    report.tallies.map(|(right, chances)| f64::from(right) / f64::from(chances))
 }
 
 /// The advisor after one call of a script, whatever it answered.
@@ -40,6 +41,12 @@ pub fn after(call: &str) -> Advisor {
 }
 
 impl Report {
+    fn of(script: &str) -> Self {
+        let mut report = Self::default();
+        script.replace("\r\n", "\n").split("\n\n").for_each(|call| report.run(call));
+        report
+    }
+
     fn run(&mut self, call: &str) {
         let Some(advisor) = self.play(call) else { return };
         let Some(end) = field(call, "end").next() else { return };
@@ -86,9 +93,6 @@ impl Report {
                 Verdict::Silent(_) => None,
             };
             t += 1.0 + 0.4 * text.split(' ').count() as f64;
-            if let Some(hint) = &hint {
-                println!("{text}\n    {hint}");
-            }
             let miss = format!("[{goal}] {line}\n    got {hint:?}");
             match expected {
                 "?" => {}

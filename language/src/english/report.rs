@@ -1,10 +1,11 @@
 //! Everything in words that is not a hint: the goal as understood, the summary, the model's brief.
 
 use super::show::{self, Style};
-use crate::advice::Outcome;
+use super::text::Text;
+use crate::advice::{Outcome, clip};
+use crate::agenda::{Agenda, Aspect, Item, ItemKind, Price, Purpose};
 use crate::facts::Privacy;
-use crate::goal::{Aims, Price};
-use crate::value::Wish;
+use crate::value::{Value, Wish};
 
 pub const MODEL_INSTRUCTIONS: &str = "\
 You help one person, the user, during a phone call that they make themselves. They are talking \
@@ -33,16 +34,19 @@ pub const TERMS_MOVED: &str = "They changed a term, and you did not accept the c
 
 const UNAMBIGUOUS: Style = Style { twenty_four_hour: true, dated: true };
 
-pub fn understood(aims: &Aims) -> Vec<String> {
+pub fn understood(agenda: &Agenda) -> Vec<String> {
     let shown = |prefix: &'static str| {
         move |wish: &Wish| format!("{prefix}{}", show::wish(wish, UNAMBIGUOUS))
     };
-    let Price { target, current, rival, .. } = &aims.price;
-    let facts = aims.facts.iter().filter(|fact| !fact.keywords.is_empty());
-    (aims.wishes.iter().map(shown("")))
-        .chain(aims.endings.iter().map(shown("until ")))
-        .chain(aims.ruled_out.iter().map(shown("not ")))
-        .chain(limit(&aims.price))
+    let Price { target, current, rival, .. } = &agenda.price;
+    let facts = agenda.facts.iter().filter(|fact| !fact.keywords.is_empty());
+    let (main, others): (Vec<_>, Vec<_>) =
+        agenda.listed().map(|(_, item)| item).partition(|item| item.aspect == Aspect::Main);
+    (main.into_iter().map(item))
+        .chain(agenda.wishes.iter().map(shown("")))
+        .chain(agenda.endings.iter().map(shown("until ")))
+        .chain(agenda.ruled_out.iter().map(shown("not ")))
+        .chain(limit(&agenda.price))
         .chain(target.map(|money| format!("aiming for {}", show::money(money))))
         .chain(
             current
@@ -56,12 +60,30 @@ pub fn understood(aims: &Aims) -> Vec<String> {
                 show::money(rival.price)
             )
         }))
-        .chain(aims.conditions.iter().map(|condition| condition.label.clone()))
+        .chain(others.into_iter().map(item))
         .chain(facts.map(|fact| match fact.privacy {
             Privacy::Open => format!("{} {}", fact.label, fact.value),
             _ => format!("{} on hand", fact.label),
         }))
         .collect()
+}
+
+/// An item with its kind, unless its own words say that already.
+pub fn item(item: &Item) -> String {
+    let (kind, words) = match item.kind {
+        ItemKind::Get => ("get", ["get "].as_slice()),
+        ItemKind::Ask => ("ask", ["ask ", "find out "].as_slice()),
+        ItemKind::Avoid => {
+            ("avoid", ["avoid ", "no ", "not ", "don't ", "dont ", "do not "].as_slice())
+        }
+    };
+    let is_plain = words.iter().any(|word| item.text.to_lowercase().starts_with(word));
+    match item.aspect {
+        Aspect::Condition if item.kind == ItemKind::Get => format!("must: {}", item.text),
+        Aspect::Main | Aspect::Errand | Aspect::Limit(_) => item.text.clone(),
+        _ if is_plain => item.text.clone(),
+        _ => format!("{kind}: {}", item.text),
+    }
 }
 
 pub fn limit(price: &Price) -> Option<String> {
@@ -72,8 +94,6 @@ pub fn limit(price: &Price) -> Option<String> {
 pub fn price_want(price: &Price) -> Option<String> {
     limit(price).or(price.target.map(|money| format!("aiming for {}", show::money(money))))
 }
-
-pub const REFERENCE_WANT: &str = "a reference number";
 
 pub fn missing_amount(word: &str) -> String {
     format!(
@@ -90,9 +110,43 @@ pub fn recap(aim: &str, standing: Option<String>) -> (String, &'static str) {
     (text, "Someone is on the line")
 }
 
-pub fn outcome(outcome: Outcome, terms: &str, was_heard: bool) -> String {
+pub const NOTHING_HEARD: &str = "No conversation was heard.";
+pub const SCAM_OUTCOME: &str = "Nothing was agreed. This looked like a scam.";
+pub const SCAM_CAUTION: &str = "This looked like a scam: they asked for what no honest caller \
+    would. If you gave a code or sent money, ring your bank now, on the number on your card.";
+pub const ONLY_LOGGED: &str = "They only noted your request or passed it on; nobody granted it.";
+
+/// The outcome of a call that was only to find something out.
+pub fn enquiry(answered: usize, asked: usize, terms: &str) -> String {
+    let answers = (asked > 0).then(|| format!(" Questions answered: {answered} of {asked}."));
+    let quote = (!terms.is_empty()).then(|| format!(" They quoted: {terms}."));
+    format!(
+        "An enquiry; nothing was agreed.{}{}",
+        answers.unwrap_or_default(),
+        quote.unwrap_or_default()
+    )
+}
+
+/// The terms of a deal, with what its day means.
+pub fn terms(purpose: Purpose, day: &str, others: &str, notice: Option<&Value>) -> String {
+    let is_ending = purpose == Purpose::Cancel && !day.is_empty();
+    let day = if is_ending { format!("ends {day}") } else { day.to_owned() };
+    let notice = notice.map(|it| format!("with {}' notice", show::value(it, Style::default())));
+    let pieces = [day, notice.unwrap_or_default().replace("day'", "day's"), others.to_owned()];
+    pieces.into_iter().filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join(", ")
+}
+
+/// What was granted, in a word or two, where the terms alone would not say.
+pub fn deed(purpose: Purpose) -> Option<&'static str> {
+    match purpose {
+        Purpose::Cancel => Some("cancelled"),
+        Purpose::Refund => Some("money back"),
+        _ => None,
+    }
+}
+
+pub fn outcome(outcome: Outcome, terms: &str) -> String {
     match (outcome, terms) {
-        _ if !was_heard => "No conversation was heard.".to_owned(),
         (Outcome::Agreed, "") => "They confirmed your request.".to_owned(),
         (Outcome::Agreed, _) => format!("Agreed: {terms}."),
         (Outcome::Partial, "") => "They confirmed it, but not as you asked.".to_owned(),
@@ -102,6 +156,40 @@ pub fn outcome(outcome: Outcome, terms: &str, was_heard: bool) -> String {
         (Outcome::Unclear, "") => "No agreement was heard.".to_owned(),
         (Outcome::Unclear, _) => format!("No agreement was heard. Their last offer: {terms}."),
     }
+}
+
+pub fn vague_promise(at_s: f64) -> String {
+    format!("At {} they made a promise with nobody and no date.", stamp(at_s))
+}
+
+/// Stands for a commitment's words where no words of the call are kept.
+pub fn unquoted_commitment(is_yours: bool) -> &'static str {
+    if is_yours { "Something for you to do" } else { "Something that they promised" }
+}
+
+/// A clause as a line of its own, without the "and" or "so" that it came in on.
+pub fn without_lead_in(clause: &str) -> &str {
+    let text = Text::new(clause);
+    let leads = ["and", "so", "but", "then", "also", "okay", "well", "now", "right", "oh", "yeah"];
+    let first = text.words.iter().find(|word| !leads.contains(&word.text.as_str()));
+    &clause[first.map_or(0, |word| word.bytes.start)..]
+}
+
+/// A charge's label once it is lifted, still within the length of one.
+pub fn waived(label: &str) -> String {
+    format!("{} waived", clip(label.trim_end_matches(" waived"), 33))
+}
+
+fn stamp(seconds: f64) -> String {
+    format!("{:02}:{:02}", seconds as u64 / 60, seconds as u64 % 60)
+}
+
+pub fn fee_stands(label: &str, sum: &str) -> String {
+    format!("A charge was not waived: {label}, {sum}.")
+}
+
+pub fn unread_figure(at_s: f64) -> String {
+    format!("A figure at {} could not be read for certain; see its quote.", stamp(at_s))
 }
 
 pub fn never_settled(label: &str) -> String {
@@ -122,10 +210,6 @@ pub fn add_to_calendar(when: &str) -> String {
 
 pub fn keep_reference(code: &str) -> String {
     format!("Keep the reference {code}.")
-}
-
-pub fn check_promise() -> String {
-    "They promised to follow up: check that they do.".to_owned()
 }
 
 pub fn follow_up(

@@ -1,27 +1,21 @@
-//! Text as plain lower-case words, with the cues found in them.
+//! Text as plain lower-case words.
 
 mod split;
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use self::split::split;
 use super::figures::lexicon::GLUE;
-use crate::phrases::{Hit, Matchable, Phrases};
-use crate::reading::{Cue, Cues};
+use crate::phrases::Matchable;
 
 /// Over two minutes of unbroken speech. Later words are not read, which bounds a reflex's time.
 const MAX_WORDS: usize = 400;
 /// Bounds the work on text that has no spaces.
 const MAX_BYTES: usize = 16 * MAX_WORDS;
 
-static CUES: LazyLock<Phrases<Cue>> =
-    LazyLock::new(|| Phrases::parse(include_str!("cues.txt"), Cue::named));
-
 pub struct Text<'a> {
     pub source: &'a str,
     pub words: Vec<Word>,
-    pub hits: Vec<Hit<Cue>>,
 }
 
 #[derive(Debug, Clone)]
@@ -32,8 +26,6 @@ pub struct Word {
     pub pause: Pause,
     /// Its sentence ends in a question mark.
     pub questioned: bool,
-    /// The cues that it is part of.
-    pub within: Cues,
     number: bool,
 }
 
@@ -46,13 +38,7 @@ pub enum Pause {
 
 impl<'a> Text<'a> {
     pub fn new(source: &'a str) -> Self {
-        let mut words = split(&source[..source.floor_char_boundary(MAX_BYTES)]);
-        let mut hits = CUES.find(&words);
-        drop_overruled(&mut hits);
-        for hit in &hits {
-            words[hit.start..hit.end].iter_mut().for_each(|word| word.within.insert(hit.label));
-        }
-        Self { source, words, hits }
+        Self { source, words: split(&source[..source.floor_char_boundary(MAX_BYTES)]) }
     }
 
     /// The word at `index`, or nothing past the end.
@@ -127,24 +113,6 @@ impl<'a> Text<'a> {
         phrases.iter().find_map(|phrase| self.skip(index, phrase))
     }
 
-    pub fn is(&self, index: usize, cue: Cue) -> bool {
-        self.words.get(index).is_some_and(|word| word.within.has(cue))
-    }
-
-    pub fn has(&self, cue: Cue) -> bool {
-        self.hits_of(cue).next().is_some()
-    }
-
-    pub fn hits_of(&self, cue: Cue) -> impl Iterator<Item = &Hit<Cue>> {
-        self.hits.iter().filter(move |hit| hit.label == cue)
-    }
-
-    /// The cues that begin within `words`.
-    pub fn hits_in(&self, words: &Range<usize>) -> impl Iterator<Item = &Hit<Cue>> + Clone {
-        let index = |word| self.hits.partition_point(|hit| hit.start < word);
-        self.hits[index(words.start)..index(words.end.max(words.start))].iter()
-    }
-
     pub fn bytes(&self, words: Range<usize>) -> Range<usize> {
         match self.words.get(words) {
             Some([first, .., last]) => first.bytes.start..last.bytes.end,
@@ -159,7 +127,10 @@ impl<'a> Text<'a> {
     }
 
     pub fn is_capitalised(&self, index: usize) -> bool {
-        self.at(index) != "i" && self.raw(index..index + 1).starts_with(char::is_uppercase)
+        let is_shouted = || self.words.len() > 2 && !self.source.contains(char::is_lowercase);
+        self.at(index) != "i"
+            && self.raw(index..index + 1).starts_with(char::is_uppercase)
+            && !is_shouted()
     }
 
     /// Capitalised, and not for starting a sentence.
@@ -190,37 +161,6 @@ impl<'a> Text<'a> {
     /// Whether a number that ends before `index` counts something, as in "55 inch".
     pub fn is_content_after(&self, index: usize) -> bool {
         !self.joined(index).is_empty() && self.is_content(index)
-    }
-
-    /// The name in "this is Dana" or "Dana speaking".
-    pub fn own_name(&self) -> Option<String> {
-        let is_lower_case = !self.source.chars().skip(1).any(|c| c.is_uppercase() && c != 'I');
-        let is_plain_word =
-            |at: usize| at < self.words.len() && self.is_content(at) && !self.is(at, Cue::Deal);
-        // In "this is Harper Valley Bank, my name is Dana" the person comes last.
-        let names = self.hits_of(Cue::Introduction).filter_map(|hit| {
-            let at =
-                if self.at(hit.start) == "speaking" { hit.start.checked_sub(1)? } else { hit.end };
-            let is_evident = self.at(hit.start) != "this"
-                || matches!(self.at(at + 1), "speaking" | "how" | "from" | "here" | "who" | "what");
-            let is_firm =
-                (at + 1..at + 3).all(|at| !self.joined(at).is_empty() && self.is_name(at));
-            (is_plain_word(at)
-                && !is_firm
-                && (self.is_capitalised(at) || is_lower_case && is_evident))
-                .then_some(at)
-        });
-        let name = names.last()?;
-        let length =
-            if matches!(self.at(name), "dr" | "mr" | "mrs" | "ms" | "doctor") { 2 } else { 1 };
-        let mut letters = self.raw(name..name + length).chars();
-        letters.next().map(|first| first.to_uppercase().chain(letters).collect())
-    }
-
-    /// Whether it stops on a word that cannot end a sentence.
-    pub fn is_dangling(&self) -> bool {
-        self.hits_of(Cue::Dangling).any(|hit| hit.end == self.words.len())
-            && self.words.last().is_some_and(|word| !word.questioned)
     }
 
     /// Whether it stops on a number, which may yet go on.
@@ -261,11 +201,6 @@ impl Matchable for Word {
     }
 }
 
-/// Whether the word at `index` names someone or something, in a line that Ghost did not write.
-pub fn is_proper_noun(text: &Text, index: usize) -> bool {
-    text.is_name(index) && text.is_content(index) && text.words[index].pause == Pause::None
-}
-
 /// Enough of a word that its singular, plural and tenses compare equal.
 pub(super) fn stem(word: &str) -> &str {
     let cut = |word: &'_ str, ending: &str| -> Option<usize> {
@@ -274,39 +209,4 @@ pub(super) fn stem(word: &str) -> &str {
     let endings = ["ing", "ed", "s"].iter().filter(|_| !word.ends_with("ss"));
     let word = &word[..endings.filter_map(|end| cut(word, end)).next().unwrap_or(word.len())];
     &word[..cut(word, "e").unwrap_or(word.len())]
-}
-
-/// "No problem" is not a no, and "I can't go below 90" is an offer.
-fn drop_overruled(hits: &mut Vec<Hit<Cue>>) {
-    use Cue::*;
-    let overrules = |strong: Cue, weak: Cue| match strong {
-        Harmless => matches!(
-            weak,
-            Confirmed | Refusal | Failure | Denial | No | Apology | Decline | Commit | Past
-        ),
-        Firm => matches!(weak, Refusal | Denial | No | Decline | Past | Commit | Accept),
-        Refusal | Failure => matches!(weak, Confirmed | Offer | Accept | Commit | Yes | Request),
-        Decline | Withdraw => matches!(weak, Confirmed | Offer | Accept | Commit | Yes),
-        OnFile => weak == Question,
-        Farewell => matches!(weak, DayNoun | TimeNoun),
-        Closing if weak == ReadBack => true,
-        Closing | Pleasantry => matches!(weak, Offer | Ask | Alternative | Accept | Request | Past),
-        _ => false,
-    };
-    // An idiom goes first, so that the no which it cancels overrules nothing.
-    let strong = [Firm, Refusal, Failure, Decline, Withdraw, Closing, Pleasantry, Farewell, OnFile];
-    for round in [&[Harmless][..], &strong] {
-        let rulers: Vec<_> =
-            hits.iter().filter(|hit| round.contains(&hit.label)).copied().collect();
-        hits.retain(|weak| {
-            let beats = |ruler: &Hit<Cue>| {
-                let overlaps = ruler.start < weak.end && weak.start < ruler.end;
-                let is_same_idiom = (ruler.label, weak.label, ruler.end)
-                    == (Harmless, Confirmed, weak.end)
-                    && weak.start <= ruler.start;
-                overlaps && !is_same_idiom && overrules(ruler.label, weak.label)
-            };
-            !rulers.iter().any(beats)
-        });
-    }
 }

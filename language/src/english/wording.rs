@@ -1,11 +1,11 @@
 //! Hints in words: what happened, an arrow, what to do; and a cue for the ear.
 
+use super::lexicon::Class;
 use super::show::{self, Style};
 use crate::advice::{Advice, MAX_CUE_WORDS, MAX_HINT_CHARS, clip};
+use crate::agenda::{Aspect, Item, ItemKind, Rival};
 use crate::facts::{Fact, Privacy};
-use crate::goal::Rival;
-use crate::point::{Lever, Point};
-use crate::reading::{Claim, Cue, Role};
+use crate::point::{Lever, Point, Working};
 use crate::value::{Bound, Kind, Money, Value, Wish};
 
 /// What happened, what to do, and the cue.
@@ -22,22 +22,21 @@ pub fn advice(first: &Point, second: Option<&Point>, style: Style, turn: Option<
     Advice::new(first.kind(), &text, &cue, turn)
 }
 
-/// Whether a known condition has turned against any customer, whatever their goal.
-pub fn is_bad_news(claim: &Claim) -> bool {
-    match claim.key.as_str() {
-        _ if !claim.known => false,
-        "covered" | "refundable" | "in stock" => !claim.holds,
-        "contract" | "fee" | "deposit" => claim.holds,
-        _ => false,
-    }
-}
-
 fn line(point: &Point, style: Style) -> Line {
     let value = |value: &Value| show::value(value, style);
     let values = |values: &[Value]| show::values(values, style);
     let wishes = |wishes: &[Wish]| show::wishes(wishes, style);
     let lever = |next: &Lever| lever(next, style);
+    let fixed = |what: &str, action: &str, cue: &str| (what.into(), action.into(), cue.into());
+    let at = |price: &Option<Money>| {
+        price.map(|it| format!(" at {}", show::money(it))).unwrap_or_default()
+    };
     match point {
+        Point::Scam => fixed(
+            "this looks like a scam",
+            "give no code or money, hang up, ring the number you know",
+            "Likely scam. Give nothing. Hang up",
+        ),
         Point::Changed { was, now } if was.money().is_none() => (
             format!("earlier {}, now {}", value(was), value(now)),
             "ask which is right".into(),
@@ -48,15 +47,27 @@ fn line(point: &Point, style: Style) -> Line {
             format!("hold them to {}", show::brief(was)),
             format!("Hold them to {}", show::brief(was)),
         ),
-        Point::Reversed(now) => (
-            format!(
-                "earlier {}, now {}",
-                claim(&Claim { holds: !now.holds, ..now.clone() }),
-                claim(now)
-            ),
-            "ask what changed".into(),
-            format!("Now {}. Ask why", claim(now)),
+        Point::Retracted { figure } => (
+            match figure {
+                Some(figure) => format!("they are going back on it: {}", value(figure)),
+                None => "they are going back on it".into(),
+            },
+            "hold them to what they said".into(),
+            "Hold them to their word".into(),
         ),
+        Point::Disowned(last_time) => {
+            let reference =
+                last_time.rsplit_once("Reference ").map(|(_, it)| it.trim_end_matches('.'));
+            let when = last_time.split_once("):").and_then(|(head, _)| head.split_once('('));
+            (
+                format!(
+                    "last time{} they promised this",
+                    when.map(|(_, it)| format!(" ({it})")).unwrap_or_default()
+                ),
+                reference.map_or("remind them".into(), |code| format!("quote reference {code}")),
+                "They promised it last time".into(),
+            )
+        }
         Point::Misheard { heard, said } => (
             format!("they have {}, you said {}", value(heard), value(said)),
             "correct them".into(),
@@ -67,16 +78,60 @@ fn line(point: &Point, style: Style) -> Line {
             format!("your {label} is {value}"),
             "Misread. Repeat your number".into(),
         ),
-        Point::Broken { condition, claim: heard } => {
-            let news = match &heard.said {
-                Some(said) => format!("they said “{said}”"),
-                None if heard.known => format!("they said {}", claim(heard)),
-                None => "that goes against your goal".into(),
+        Point::Broken { item, price } => {
+            let want = clip(&item.text, 45);
+            let what = match price {
+                Some(price) => format!("{}: not what you want", show::money(*price)),
+                None => "not what you want".into(),
             };
-            (news, format!("insist: {}", condition.label), format!("Insist: {}", condition.label))
+            let action = match item.kind {
+                ItemKind::Avoid => format!("say no ({want})"),
+                _ => format!("insist: {want}"),
+            };
+            (what, action, spoken(format!("Remember: {want}"), "Not what you want"))
         }
-        Point::PastLimit { price, role, receiving, lever: next } => {
-            past_limit(*price, *role, *receiving, next, style)
+        Point::PastLimit { price, working, receiving, lever: next } => {
+            past_limit(*price, working, *receiving, next, style)
+        }
+        Point::Fee { figure, label, is_barred } => {
+            let what = match (figure, label) {
+                (Some(figure), Some(label)) => format!("{label}: {}", value(figure)),
+                (Some(figure), None) => format!("a catch: {}", value(figure)),
+                (None, _) => "a charge or a catch".into(),
+            };
+            let (action, cue) = match figure {
+                _ if *is_barred => ("refuse it, ask them to waive it", "Ask to waive it"),
+                Some(Value::Amount(_) | Value::Percent(_)) => {
+                    ("ask why, and if it can be waived", "Ask to waive it")
+                }
+                _ => ("ask exactly what it costs you", "Ask what that costs"),
+            };
+            let sum = figure.as_ref().and_then(Value::money).map(show::figure);
+            let cue = sum.map_or(cue.into(), |sum| spoken(format!("{sum} fee. {cue}"), cue));
+            (what, action.into(), cue)
+        }
+        Point::Stonewalled => fixed(
+            "not granted: they send you elsewhere",
+            "ask to settle it on this call, or for a supervisor",
+            "Not granted. Settle it now",
+        ),
+        Point::Retention { price } => (
+            format!("an offer to keep you{}", at(price)),
+            "repeat that you are cancelling".into(),
+            "Repeat that you're cancelling".into(),
+        ),
+        Point::Upsell { price } => (
+            format!("an extra you did not ask for{}", at(price)),
+            "you can just say no".into(),
+            "An upsell. You can decline".into(),
+        ),
+        Point::Hurried => fixed(
+            "they are pressing you",
+            "take your time, you need not decide now",
+            "Take your time",
+        ),
+        Point::Vague => {
+            fixed("nobody and no date", "ask who will do it, and by when", "Ask who, and by when")
         }
         Point::Conflict { heard, only, wanted, exhausted } => {
             conflict(heard, *only, wanted, *exhausted, style)
@@ -110,28 +165,18 @@ fn line(point: &Point, style: Style) -> Line {
             lever(next),
             "First offer. Push once more".into(),
         ),
-        Point::Unknowns { price, fees } => (
-            format!("{} fits", show::money(*price)),
-            format!(
-                "ask how long it lasts{} and the price after",
-                if *fees { ", about fees," } else { "" }
-            ),
-            "Ask how long it lasts".into(),
+        Point::Unsettled(Item { aspect: Aspect::Reference, .. }) => fixed(
+            "no reference number yet",
+            "ask for one before you hang up",
+            "Get a reference number",
         ),
-        Point::Pressured => (
-            "they are hurrying you".into(),
-            "take your time, ask them to hold the offer".into(),
-            "Take your time".into(),
-        ),
-        Point::NoReference => (
-            "no reference number yet".into(),
-            "ask for one before you hang up".into(),
-            "Get a reference number".into(),
-        ),
-        Point::Unsettled(label) => (
-            format!("not settled yet: {label}"),
-            "ask before you hang up".into(),
-            format!("Confirm: {label}"),
+        Point::Unsettled(item) => (
+            "before you hang up".into(),
+            match item.aspect {
+                Aspect::Condition => format!("check: {}", clip(&item.text, 70)),
+                _ => clip(&item.text, 75),
+            },
+            spoken(format!("Wait: {}", item.text), "Wait, one thing is left"),
         ),
         Point::Press(option) => (
             format!("menu: {}", clip(&option.label, 70)),
@@ -167,18 +212,35 @@ fn line(point: &Point, style: Style) -> Line {
     }
 }
 
-fn past_limit(price: Money, role: Role, receiving: bool, next: &Lever, style: Style) -> Line {
+fn past_limit(
+    price: Money,
+    working: &Working,
+    receiving: bool,
+    next: &Lever,
+    style: Style,
+) -> Line {
     let shown = show::money(price);
-    let what = match role {
-        _ if receiving => format!("{shown} is too low"),
-        Role::Extra => format!("the extra {shown} puts it over budget"),
-        Role::Discount => format!("{shown} off is still over budget"),
-        Role::Later => format!("it rises to {shown}, over budget"),
-        _ => format!("{shown} is over budget"),
+    let verdict = if receiving { "too low" } else { "over budget" };
+    let what = match working {
+        Working::Said => format!("{shown} is {verdict}"),
+        Working::SaidOf(label) => format!("{label} of {shown} is over your limit"),
+        Working::Sum(parts) => {
+            let parts: Vec<_> = parts.iter().map(|&part| show::figure(part)).collect();
+            format!("{} = {shown}, {verdict}", parts.join(" + "))
+        }
+        Working::Instalments(count, each) => {
+            format!("{count} × {} = {shown}, {verdict}", show::figure(*each))
+        }
+        Working::Plus(extra) => {
+            format!("the extra {} puts it {verdict}", show::value(extra, style))
+        }
+        Working::Less(off) => format!("{} off is still {verdict}", show::value(off, style)),
+        Working::Later => format!("it rises to {shown}, {verdict}"),
     };
-    let (action, cue) = match role {
-        Role::Extra => ("ask them to waive it".into(), "Ask to waive it".into()),
-        Role::Later => ("ask to keep the first price".into(), "Ask to keep today's price".into()),
+    let (action, cue) = match working {
+        Working::Later => {
+            ("ask to keep the first price".into(), "Ask to keep today's price".into())
+        }
         _ => (lever(next, style), lever_cue(next)),
     };
     (what, action, spoken(format!("{}? {cue}", show::figure(price)), &cue))
@@ -219,8 +281,8 @@ fn asked(wishes: &[Wish], endings: &[Wish], facts: &[Fact], style: Style) -> Lin
         _ => "how many".to_owned(),
     };
     let label = |fact: &Fact| match fact.topic {
-        Some(Cue::AskVenue | Cue::AskWhich) => "which".to_owned(),
-        Some(Cue::AskPlace | Cue::AskOrigin | Cue::AskDestination) => "where".to_owned(),
+        Some(Class::AskVenue | Class::AskWhich) => "which".to_owned(),
+        Some(Class::AskPlace | Class::AskOrigin | Class::AskDestination) => "where".to_owned(),
         _ if fact.label.is_empty() => "about this".to_owned(),
         _ => format!("your {}", fact.label),
     };
@@ -250,19 +312,6 @@ fn brief_wishes(wishes: &[Wish]) -> String {
         _ => show::wish(wish, Style::default()),
     };
     show::list(wishes.iter().map(|wish| (wish.value.kind(), brief(wish))))
-}
-
-fn claim(claim: &Claim) -> String {
-    let key = &claim.key;
-    let is_noun = matches!(key.as_str(), "contract" | "fee" | "deposit" | "voucher");
-    match claim.holds {
-        true if is_noun => format!("a {key}"),
-        true => key.clone(),
-        false if is_noun || matches!(key.as_str(), "pets" | "parking" | "delivery") => {
-            format!("no {key}")
-        }
-        false => format!("not {key}"),
-    }
 }
 
 fn lever(lever: &Lever, style: Style) -> String {
@@ -307,6 +356,8 @@ fn fixed_lever(lever: &Lever) -> (&'static str, &'static str) {
         Lever::TheirBest => ("ask for their best offer", "Ask for their best offer"),
         Lever::InFull => ("ask for the full amount", "Ask for the full amount"),
         Lever::Why => ("ask why, and what they can do instead", "Ask what they can do"),
+        Lever::Waive => ("ask them to waive or lower it", "Ask to waive it"),
+        Lever::Insist => ("repeat that you are cancelling today", "Repeat that you're cancelling"),
         Lever::WalkAway => ("hold firm, be ready to walk away", "Hold firm"),
     }
 }

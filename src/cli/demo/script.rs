@@ -4,6 +4,8 @@ use clap::ValueEnum;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Scenario {
+    /// Cancel a gym membership, past a retention offer, a fee and a vague promise
+    Gym,
     /// Book a restaurant table
     Table,
     /// Haggle over an internet bill, after a menu and a hold
@@ -22,6 +24,7 @@ pub enum Step {
 impl Scenario {
     pub fn goal(self) -> &'static str {
         match self {
+            Self::Gym => "cancel my gym membership, no fee, get it in writing",
             Self::Table => "book a table for 4 Friday 8pm or Sunday, budget $80, name Parker",
             Self::Isp => "lower my internet bill to $60 a month, no contract, Fiberly offers $55",
         }
@@ -30,6 +33,21 @@ impl Scenario {
     pub fn steps(self) -> &'static [Step] {
         use Step::{Music, Press, Them, You};
         match self {
+            Self::Gym => &[
+                Them("Good morning, this is Sarah. How can I help you?"),
+                You("Hello, I would like to cancel my membership."),
+                Them("Before you go, I can drop you to twenty nine dollars a month."),
+                You("No thank you, I just want to cancel."),
+                Them("In that case there is a cancellation fee of seventy five dollars."),
+                You("I was never told about that. Can you remove it?"),
+                Them(
+                    "Okay, I will waive the fee. Your membership is cancelled, and it ends on January thirty first.",
+                ),
+                You("That is fine. Can I have that in writing?"),
+                Them("Someone should get back to you about that at some point."),
+                You("Who will send it, and when?"),
+                Them("I will email it to you myself tomorrow."),
+            ],
             Self::Table => &[
                 Them("Good evening, how can I help you?"),
                 You("Hello, I would like a table for four people on Friday at eight."),

@@ -2,7 +2,6 @@
 
 use super::{MAX_WORDS, Pause, Word};
 use crate::english::figures::{calendar, numbers, zones};
-use crate::reading::Cues;
 
 const VERBS: &str = "accept be book bring buy call come consider do drop even get give go have just \
                      keep let like love make meet need offer pass pay pick prefer put rather say \
@@ -35,9 +34,9 @@ pub fn split(source: &str) -> Vec<Word> {
         at += length;
         if is_sign || is_cents || c.is_alphanumeric() {
             for text in normalise(&source[bytes.clone()], &source[at..]) {
-                let (number, within) = (numbers::is_number(&text), Cues::default());
+                let number = numbers::is_number(&text);
                 let bytes = bytes.clone();
-                words.push(Word { text, bytes, pause, questioned: false, within, number });
+                words.push(Word { text, bytes, pause, questioned: false, number });
                 pause = Pause::None;
             }
             continue;

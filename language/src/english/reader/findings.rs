@@ -1,0 +1,139 @@
+//! What a turn says about each item of the agenda.
+
+use super::{Part, Turn};
+use crate::agenda::{Aspect, Item};
+use crate::english::keywords::Index;
+use crate::english::lexicon::{Class, Marked};
+use crate::reading::{Act, Certainty, Effect, Finding, Speaker};
+
+/// By [`Keywords::shared`](crate::english::Keywords::shared): a word in common, and two words.
+const RELATED: usize = 2;
+const SAME_MATTER: usize = 4;
+
+const GRANTS: [Act; 4] = [Act::Done, Act::Accept, Act::Waiver, Act::Promise];
+const DENIES: [Act; 2] = [Act::Refusal, Act::Stonewall];
+const PUTS_FORWARD: [Act; 6] =
+    [Act::Offer, Act::Upsell, Act::Fee, Act::Pressure, Act::ReadBack, Act::Done];
+
+type Found<'p> = Option<(Effect, Certainty, &'p Part)>;
+
+impl Turn<'_> {
+    pub(super) fn findings(&self, parts: &[Part]) -> Vec<Finding> {
+        let finding = |(place, item): (usize, &Item)| {
+            let (effect, certainty, part) = match item.aspect {
+                _ if self.situation.speaker == Speaker::You => self.raised(item, parts),
+                Aspect::Main | Aspect::Errand => granted(item, parts),
+                Aspect::Answer => volunteered(item, parts),
+                Aspect::Condition => {
+                    self.stated(item, parts).or_else(|| self.answered(item, parts))
+                }
+                // The acts and the figures settle these.
+                _ => None,
+            }?;
+            let span = self.text.bytes(part.words.clone());
+            Some(Finding { item: place, effect, certainty, span })
+        };
+        self.situation.goal.agenda.listed().filter_map(finding).collect()
+    }
+
+    fn raised<'p>(&self, item: &Item, parts: &'p [Part]) -> Found<'p> {
+        let asks = |part: &Part| {
+            part.may(&[Act::Question, Act::Request, Act::Condition])
+                || self.text.words[part.words.start].questioned
+        };
+        let turn_asks = parts.iter().any(asks);
+        let could_raise = |part: &&Part| {
+            item.aspect != Aspect::Answer || asks(part) || turn_asks && part.does(&[Act::Inform])
+        };
+        let fits =
+            parts.iter().filter(could_raise).map(|it| (item.keywords.shared(&it.keywords), it));
+        let (shared, part) = fits.max_by_key(|&(shared, _)| shared).filter(|it| it.0 > 0)?;
+        let needed = if asks(part) { RELATED } else { SAME_MATTER };
+        let is_whole = shared >= needed.min(item.keywords.shared(&item.keywords));
+        Some((Effect::Raised, if is_whole { Certainty::Likely } else { Certainty::Possible }, part))
+    }
+
+    /// "There's a two year contract", "we don't allow dogs".
+    fn stated<'p>(&self, item: &Item, parts: &'p [Part]) -> Found<'p> {
+        let asserts = |part: &&Part| {
+            let words = &part.words;
+            // "Let me see if they have parking" says nothing yet.
+            let supposes = self.text.has_in(words, Class::Wait)
+                && words
+                    .clone()
+                    .any(|at| matches!(self.text.at(at), "if" | "whether" | "about" | "on"))
+                && !words.clone().any(|at| self.text.denies(at));
+            part.does(&PUTS_FORWARD) || !supposes && !part.does(&[Act::Question, Act::Verify])
+        };
+        parts.iter().rev().filter(asserts).find_map(|part| {
+            let is_met = item.keywords.verdict(&part.keywords)?;
+            let is_asked = self.question_about(item).is_some();
+            let is_plain = item.keywords.has_condition()
+                || item.keywords.shared(&part.keywords)
+                    >= SAME_MATTER.min(item.keywords.shared(&item.keywords));
+            // A word in passing breaks nothing: "I see that you had a contract before".
+            let is_pressed = part.may(&PUTS_FORWARD)
+                || part.does(&DENIES)
+                || part.does(&[Act::Promise, Act::Task]);
+            let is_news =
+                is_met || is_asked || is_pressed || item.kind == crate::agenda::ItemKind::Get;
+            let certainty = match is_news && (is_plain || is_asked || is_pressed) {
+                true => Certainty::Likely,
+                false => Certainty::Possible,
+            };
+            Some((if is_met { Effect::Met } else { Effect::Broken }, certainty, part))
+        })
+    }
+
+    /// A plain yes or no to the user's question about it.
+    fn answered<'p>(&self, item: &Item, parts: &'p [Part]) -> Found<'p> {
+        let text = self.text;
+        let is_met_by_yes = self.question_about(item)?;
+        // In "sure, let me check, no they don't" only the end is the answer.
+        let start = text.hits_of(Class::Wait).map(|hit| hit.end).max().unwrap_or(0);
+        let affirms = ["it does", "they do", "we do", "it is", "they are", "there is", "you can"];
+        let is_no =
+            (start..text.words.len()).any(|at| text.denies(at) || text.at(at) == "unfortunately");
+        let is_yes = (start..text.words.len()).any(|at| {
+            matches!(text.at(at), "yes" | "yeah" | "yep" | "absolutely")
+                && (start == 0 || at > start)
+                || text.skip_any(at, &affirms).is_some()
+        });
+        let effect = if is_met_by_yes != is_no { Effect::Met } else { Effect::Broken };
+        (is_no || is_yes).then_some((effect, Certainty::Likely, parts.last()?))
+    }
+
+    /// Whether a yes would meet the item, if the user has just asked about it.
+    fn question_about(&self, item: &Item) -> Option<bool> {
+        let asks =
+            self.situation.other_acts.iter().any(|act| matches!(act, Act::Question | Act::Request));
+        let question = Marked::new(self.situation.unanswered.filter(|_| asks)?);
+        item.keywords.verdict(&Index::new(&question).within(&question.all()))
+    }
+}
+
+/// A clause that only speaks of the item raises it, and counts for less than one that settles it.
+fn granted<'p>(item: &Item, parts: &'p [Part]) -> Found<'p> {
+    let found = parts.iter().filter_map(|part| {
+        let effect = match item.keywords.shared(&part.keywords) {
+            0 => return None,
+            _ if part.does(&DENIES) => Effect::Refused,
+            _ if part.does(&GRANTS) && !part.does(&[Act::Logged]) => Effect::Met,
+            SAME_MATTER.. => Effect::Raised,
+            _ => return None,
+        };
+        Some((effect, Certainty::Likely, part))
+    });
+    found.max_by_key(|(effect, ..)| *effect != Effect::Raised)
+}
+
+/// They tell the user before being asked.
+fn volunteered<'p>(item: &Item, parts: &'p [Part]) -> Found<'p> {
+    let tells = |part: &&Part| {
+        !part.does(&[Act::Question, Act::Verify, Act::Other, Act::Closing, Act::Vague, Act::Upsell])
+    };
+    let fits = parts.iter().filter(tells).map(|part| (item.keywords.shared(&part.keywords), part));
+    let (shared, part) = fits.max_by_key(|&(shared, _)| shared).filter(|it| it.0 >= RELATED)?;
+    let is_whole = shared >= SAME_MATTER.min(item.keywords.shared(&item.keywords));
+    Some((Effect::Met, if is_whole { Certainty::Likely } else { Certainty::Possible }, part))
+}

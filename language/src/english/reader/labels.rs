@@ -1,0 +1,137 @@
+//! What a sum is for, in words from the call.
+
+use std::ops::Range;
+
+use super::{Part, Turn};
+use crate::advice::clip;
+use crate::agenda::Purpose;
+use crate::english::figures::Figure;
+use crate::english::lexicon::Class;
+use crate::english::text::Pause;
+use crate::reading::{Act, Role};
+use crate::value::Per;
+
+const MAX_LABEL_CHARS: usize = 40;
+const MAX_NAME_WORDS: usize = 3;
+/// How many words before a sum may name it.
+const REACH: usize = 10;
+
+impl Turn<'_> {
+    /// The thing that the clause names beside the sum: "a $75 closing fee", "the room is $200".
+    pub(super) fn named(&self, figure: &Figure, part: &Part) -> Option<String> {
+        let text = self.text;
+        let rivals = self.figures.iter().filter(|it| it.value.kind() == figure.value.kind());
+        let previous =
+            rivals.filter(|it| it.words.end <= figure.words.start).map(|it| it.words.end);
+        let first =
+            previous.chain([part.words.start, figure.words.start.saturating_sub(REACH)]).max();
+        let earlier = first.unwrap_or_default()..figure.words.start;
+
+        let links = ["for the", "for a", "for an", "for your", "for", "in", "of", "on the", "as a"];
+        let linked = text.skip_any(figure.words.end, &links);
+        let after = linked.unwrap_or(figure.words.end);
+        let after = Some(self.run_from(after, part))
+            .filter(|run| !run.is_empty() && !text.joined(figure.words.end).is_empty());
+        let is_charge = |run: &Range<usize>| text.has_in(run, Class::Charge);
+        let runs = self.runs(earlier);
+        let before = runs.iter().rfind(|run| is_charge(run)).or(runs.last()).cloned();
+        let name = match (before, after) {
+            // "A charge of $30 for the key" needs both.
+            (Some(before), Some(after)) if !is_charge(&after) && is_charge(&before) => {
+                format!("{} {}", text.raw(after), text.raw(before))
+            }
+            (before, after) => text.raw(after.or(before)?).to_owned(),
+        };
+        Some(name.to_lowercase())
+    }
+
+    /// `parts` end with the sum's own clause.
+    pub(super) fn label(
+        &self,
+        figure: &Figure,
+        role: Role,
+        named: Option<String>,
+        parts: &[Part],
+    ) -> String {
+        let agenda = &self.situation.goal.agenda;
+        let is_fee = parts.last().is_some_and(|part| part.does(&[Act::Fee]));
+        let is_upsell = parts.last().is_some_and(|part| part.does(&[Act::Upsell]));
+        let noun = match role {
+            Role::Extra => "fee",
+            Role::Waived => "fee waived",
+            Role::Discount if agenda.purpose == Purpose::Refund => "credit",
+            Role::Discount => "discount",
+            Role::Later => "later price",
+            Role::Past if agenda.purpose == Purpose::Refund => "charge",
+            Role::Past => "current bill",
+            _ if is_upsell => "offer",
+            _ if is_fee => "charge",
+            Role::Term if agenda.purpose == Purpose::Refund => "refund",
+            Role::Term if agenda.is_enquiry => "quote",
+            Role::Term if matches!(agenda.purpose, Purpose::Pay | Purpose::Cancel) => "payment",
+            _ => "price",
+        };
+        let period = match figure.value.money().and_then(|money| money.per) {
+            Some(Per::Month) => Some("monthly"),
+            Some(Per::Year) => Some("yearly"),
+            Some(Per::Week) => Some("weekly"),
+            Some(Per::Night) => Some("nightly"),
+            Some(Per::Day) => Some("daily"),
+            Some(Per::Hour) => Some("hourly"),
+            Some(Per::Total) => Some("total"),
+            Some(Per::Person) | None => None,
+        };
+        let is_main = matches!(role, Role::Term | Role::Past | Role::Refused) && !is_upsell;
+        let is_bare_charge = |name: &String| !name.contains(' ') && is_charge(name);
+        let subject = agenda
+            .subject
+            .as_deref()
+            .filter(|_| is_main && named.as_ref().is_none_or(is_bare_charge));
+        let earlier = || self.earlier_name(parts).filter(|_| !is_main || subject.is_none());
+        let named = named.clone().or_else(earlier);
+        let noun = Some(noun).filter(|_| !named.as_deref().is_some_and(is_charge));
+        let mut words: Vec<&str> = Vec::new();
+        let pieces = [period, subject, named.as_deref(), noun];
+        for word in pieces.into_iter().flatten().flat_map(str::split_whitespace) {
+            if !words.contains(&word) {
+                words.push(word);
+            }
+        }
+        clip(&words.join(" "), MAX_LABEL_CHARS)
+    }
+
+    /// The last thing named before this clause, in this turn or in the one that it answers.
+    fn earlier_name(&self, parts: &[Part]) -> Option<String> {
+        let before = parts.iter().rev().nth(1).filter(|part| !part.does(&[Act::Other]))?;
+        let runs = self.runs(before.words.clone());
+        let run = runs.iter().rfind(|run| self.text.has_in(run, Class::Charge)).or(runs.last())?;
+        Some(self.text.raw(run.clone()).to_lowercase())
+    }
+
+    fn is_name_word(&self, at: usize) -> bool {
+        self.text.is_naming(at) && self.figures.iter().all(|figure| !figure.words.contains(&at))
+    }
+
+    fn run_from(&self, start: usize, part: &Part) -> Range<usize> {
+        let goes_on = |&at: &usize| self.is_name_word(at) && !self.text.joined(at).is_empty();
+        start..start + (start..part.words.end).take_while(goes_on).take(MAX_NAME_WORDS).count()
+    }
+
+    /// The runs of words that name things, each cut to its last few.
+    fn runs(&self, words: Range<usize>) -> Vec<Range<usize>> {
+        let mut runs: Vec<Range<usize>> = Vec::new();
+        for at in words.filter(|&at| self.is_name_word(at)) {
+            match runs.last_mut() {
+                Some(run) if run.end == at && self.text.words[at].pause == Pause::None => {
+                    *run = run.start.max((at + 1).saturating_sub(MAX_NAME_WORDS))..at + 1;
+                }
+                _ => runs.push(at..at + 1),
+            }
+        }
+        runs
+    }
+}
+
+fn is_charge(name: &str) -> bool {
+    crate::english::lexicon::Marked::new(name).has(Class::Charge)
+}
