@@ -20,6 +20,7 @@ const UNLIMITED: Duration = Duration::from_secs(365 * 24 * 3600);
 
 pub(super) struct ReplayedCall<'a> {
     replay: &'a Replay<'a>,
+    id: Value,
     call: Call,
     now: Duration,
     log: Vec<Record>,
@@ -30,6 +31,7 @@ pub(super) struct ReplayedCall<'a> {
 impl<'a> ReplayedCall<'a> {
     pub async fn begin(
         replay: &'a Replay<'a>,
+        id: &Value,
         mode: Mode,
         goal: Option<&str>,
         today: Option<Date>,
@@ -50,8 +52,14 @@ impl<'a> ReplayedCall<'a> {
             ..replay.config.call.clone()
         };
         let call = Call::new(opening, &replay.facts, settings)?;
-        let mut replayed =
-            Self { replay, call, now: Duration::ZERO, log: Vec::new(), silences: BTreeMap::new() };
+        let mut replayed = Self {
+            replay,
+            id: id.clone(),
+            call,
+            now: Duration::ZERO,
+            log: Vec::new(),
+            silences: BTreeMap::new(),
+        };
         for side in Side::BOTH {
             replayed.tell(Input::Page { side, present: true }, Duration::ZERO).await;
         }
@@ -69,7 +77,7 @@ impl<'a> ReplayedCall<'a> {
     }
 
     /// Ends the call at `at`, or once a hint that is waiting its turn has had it.
-    pub async fn finish(mut self, id: Value, at: Duration) -> Result<Reply> {
+    pub async fn finish(mut self, at: Duration) -> Result<Reply> {
         let settings = &self.replay.config.call;
         let last_hint_by = self.now + settings.min_hint_interval;
         let waiting = self.call.poll_timeout().filter(|due| *due <= last_hint_by);
@@ -94,14 +102,14 @@ impl<'a> ReplayedCall<'a> {
             )
         }));
         let fields = json!({
-            "id": id,
+            "id": self.id,
             "turns": view.turns,
             "hints": view.hints,
             "summary": view.summary,
             "foreign_turns": foreign,
             "remarks": remarks,
         });
-        let reply = Reply::done(self.in_words(&id, &view, &remarks), fields);
+        let reply = Reply::done(self.in_words(&view, &remarks), fields);
         if !self.replay.explain {
             return Ok(reply);
         }
@@ -140,8 +148,8 @@ impl<'a> ReplayedCall<'a> {
         }
     }
 
-    fn in_words(&self, id: &Value, view: &View, remarks: &[String]) -> String {
-        let name = id.as_str().map_or_else(|| id.to_string(), str::to_owned);
+    fn in_words(&self, view: &View, remarks: &[String]) -> String {
+        let name = self.id.as_str().map_or_else(|| self.id.to_string(), str::to_owned);
         let mut out = vec![format!("── {}", inert(&name))];
         out.extend(remarks.iter().map(|remark| inert(remark)));
         out.extend((view.opening.goal != NO_GOAL).then(|| wording::goal(self.call.goal())));

@@ -1,20 +1,23 @@
 //! `ghost replay`: recordings and transcripts through the live pipeline, on virtual time.
 
 mod call;
+mod dialogue;
 mod objects;
 mod recording;
 mod transcript;
 
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use ghost_copilot::{Facts, Goal};
+use serde_json::Value;
 use tokio::sync::OnceCell;
 
-use self::objects::Objects;
+use self::objects::{Object, Objects, field};
+use self::transcript::Transcript;
 use super::Output;
 use super::start::read_facts;
 use crate::config::Config;
@@ -22,14 +25,18 @@ use crate::control::{Reply, Verdict};
 use crate::providers::model::ChatModel;
 use crate::providers::voice::{self, Stack, Workload};
 
-const EXAMPLE: &str = r#"{"goal": "…", "turns": [{"speaker": "them", "text": "…"}]}"#;
+/// Four hours of talk are under a megabyte.
+const MAX_TEXT_BYTES: u64 = 256 << 20;
+/// Enough of a file to tell text from audio.
+const HEAD_BYTES: u64 = 4096;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   ghost replay call.wav --goal 'refund of at least £90'    Left is you, right is them
+  ghost replay meeting.vtt --me Priya
   ghost replay calls.jsonl --explain")]
 pub struct Args {
-    /// Recordings, or JSON Lines transcripts; - reads transcripts from standard input
+    /// Recordings or transcripts (JSON Lines, WebVTT, SRT, 'Name: words'); - is standard input
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// The goal, in place of any that a transcript gives
@@ -38,6 +45,9 @@ pub struct Args {
     /// Facts that they may ask for, one 'label: value' a line
     #[arg(long, value_name = "FILE")]
     pub facts: Option<PathBuf>,
+    /// Your name in a transcript, if it is not You or Me
+    #[arg(long, value_name = "NAME")]
+    pub me: Option<String>,
     /// Give the reason for each silence
     #[arg(long)]
     pub explain: bool,
@@ -48,6 +58,7 @@ struct Replay<'a> {
     config: &'a Config,
     goal: Option<String>,
     facts: String,
+    me: Option<String>,
     explain: bool,
     model: Option<ChatModel>,
     /// Transcripts need no speech models, so none is loaded until a recording comes.
@@ -62,6 +73,7 @@ pub async fn run(args: Args, config: &Config, out: &Output) -> Result<bool> {
         config,
         goal: args.goal,
         facts,
+        me: args.me,
         explain: args.explain,
         model: ChatModel::from_config(config)?,
         stack: OnceCell::new(),
@@ -71,30 +83,38 @@ pub async fn run(args: Args, config: &Config, out: &Output) -> Result<bool> {
         let name =
             if is_stdin(path) { "Standard input".into() } else { path.display().to_string() };
         let mut show = |reply: Reply| all_read &= out.reply(&reply);
-        match open_if_text(path) {
-            Ok(Some(calls)) => {
-                let mut calls = calls.peekable();
-                if calls.peek().is_none() {
-                    show(failure(&name, &anyhow!("it holds no call")));
-                }
-                for call in calls {
+        let played = match read_if_text(path) {
+            Ok(Some(text)) if objects::is_json(&text) => {
+                for call in Objects::new(&text, "call") {
                     show(match call {
-                        Ok(call) => transcript::play(&replay, &name, call).await,
+                        Ok(call) => replay.play_object(&name, call).await,
                         Err(error) => failure(&name, &error),
                     });
                 }
+                continue;
             }
-            Ok(None) => {
-                let played = recording::play(&replay, path).await;
-                show(played.unwrap_or_else(|error| failure(&name, &error).with("id", &name)));
-            }
-            Err(error) => show(failure(&name, &error).with("id", &name)),
-        }
+            Ok(Some(text)) => replay.play_dialogue(&name, &text).await,
+            Ok(None) => recording::play(&replay, path).await,
+            Err(error) => Err(error),
+        };
+        show(played.unwrap_or_else(|error| failure(&name, &error).with("id", &name)));
     }
     Ok(all_read)
 }
 
 impl Replay<'_> {
+    /// A failure carries the call's `id` too, so that a program can tell which call it lacks.
+    async fn play_object(&self, file: &str, Object { line, fields }: Object) -> Reply {
+        let id = field(&fields, "id").cloned().unwrap_or_else(|| line.to_string().into());
+        let played = async { Transcript::from_json(&fields)?.play(self, &id).await }.await;
+        let failed = |error: anyhow::Error| failure(file, &error.context(format!("line {line}")));
+        played.unwrap_or_else(|error| failed(error).with("id", &id))
+    }
+
+    async fn play_dialogue(&self, file: &str, text: &str) -> Result<Reply> {
+        dialogue::read(text)?.play(self, &Value::from(file)).await
+    }
+
     async fn stack(&self) -> Result<&Arc<dyn Stack>> {
         let load = async || {
             let stack = voice::stack(self.config)?;
@@ -107,29 +127,28 @@ impl Replay<'_> {
     }
 }
 
-/// A file's calls if it is a transcript. Its first bytes decide, whatever it is called.
-fn open_if_text(path: &Path) -> Result<Option<Objects<Box<dyn BufRead>>>> {
+/// `None` for a recording. A file's first bytes decide, whatever it is called.
+fn read_if_text(path: &Path) -> Result<Option<String>> {
     ensure!(!path.is_dir(), "it is a folder; name the files in it");
-    let mut source: Box<dyn BufRead> = if is_stdin(path) {
+    let mut source: Box<dyn Read> = if is_stdin(path) {
         Box::new(std::io::stdin().lock())
     } else {
-        Box::new(BufReader::new(File::open(path).context("cannot open it")?))
+        Box::new(File::open(path).context("cannot open it")?)
     };
-    let head = crate::text::glimpse(source.fill_buf().context("cannot read it")?);
-    let is_binary = head.contains(|c: char| c.is_ascii_control() && !c.is_whitespace());
-    if is_binary && !head.trim_start().starts_with(['{', '[']) {
+    let mut head = Vec::new();
+    source.by_ref().take(HEAD_BYTES).read_to_end(&mut head).context("cannot read it")?;
+    let start = encoding_rs::UTF_8.decode(&head).0;
+    // Zeros alone are UTF-16 without its mark, which is refused as text.
+    let is_binary = start.contains(|c: char| matches!(c, '\x01'..='\x08' | '\x0e'..='\x19'))
+        || start.contains("\0\0\0");
+    if is_binary && !start.trim_start().starts_with(['{', '[']) {
         ensure!(
             !is_stdin(path) && path.is_file(),
             "a pipe can bring only text; save the recording"
         );
         return Ok(None);
     }
-    // Said once, rather than of each of its lines.
-    ensure!(
-        !path.is_file() || head.contains('{') || head.trim().is_empty(),
-        "it is text, but not JSON. Write each call on a line, as {EXAMPLE}"
-    );
-    Objects::new(source).map(Some)
+    Ok(Some(crate::text::read_from(head.as_slice().chain(source), MAX_TEXT_BYTES)?))
 }
 
 fn is_stdin(path: &Path) -> bool {

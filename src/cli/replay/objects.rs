@@ -1,16 +1,10 @@
-//! Finds the calls in a transcript file, however its JSON is laid out: one a line, indented, or in
-//! an array. Only one is in memory at a time, and a broken one costs only itself.
-
-use std::collections::VecDeque;
-use std::io::{BufRead, ErrorKind};
+//! Finds the objects in a file of JSON, however it is laid out: one a line, indented, or in an
+//! array. A broken one costs only itself.
 
 use anyhow::{Result, anyhow};
-use serde_json::{Map, Value};
+use serde_json::{Deserializer, Map, Value};
 
-use crate::text::Lines;
-
-/// For one call, and for one line. Four hours of talk are under a megabyte.
-const MAX_CALL_BYTES: usize = 16 * 1024 * 1024;
+const COMMENTS: [&str; 3] = ["#", "//", "```"];
 
 /// One JSON object, and the line on which it begins.
 pub(super) struct Object {
@@ -18,117 +12,96 @@ pub(super) struct Object {
     pub fields: Map<String, Value>,
 }
 
-pub(super) struct Objects<R> {
-    /// `None` once there are no more.
-    lines: Option<Lines<R>>,
-    open: Option<Draft>,
-    found: VecDeque<Result<Draft>>,
-}
-
-struct Draft {
+pub(super) struct Objects<'a> {
+    rest: &'a str,
     line: usize,
     column: usize,
-    json: String,
-    depth: usize,
+    /// What one is called in an error: "call".
+    noun: &'static str,
 }
 
-impl<R: BufRead> Objects<R> {
-    pub fn new(source: R) -> Result<Self> {
-        let lines = Some(Lines::new(source, MAX_CALL_BYTES)?);
-        Ok(Self { lines, open: None, found: VecDeque::new() })
+impl<'a> Objects<'a> {
+    pub fn new(text: &'a str, noun: &'static str) -> Self {
+        Self { rest: text, line: 1, column: 0, noun }
     }
 
-    fn scan(&mut self, text: &str, line: usize) {
-        if ["#", "//", "```"].iter().any(|comment| text.trim_start().starts_with(comment)) {
-            // An empty line in its place keeps the parser's count of lines right.
-            return self.scan("\n", line);
-        }
-        // No turn has turns, so this is the next call, and the one before it was cut short.
-        let begins_call = |text: &str| text.to_ascii_lowercase().contains("\"turns\"");
-        if self.open.is_some() && text.trim_start().starts_with('{') && begins_call(text) {
-            self.close();
-        }
-        let (mut quoted, mut escaped) = (false, false);
-        for (column, c) in text.char_indices() {
-            let draft = match (&mut self.open, c) {
-                (Some(draft), _) => draft,
-                (none, '{') => none.insert(Draft { line, column, json: String::new(), depth: 0 }),
-                (None, '[' | ']' | ',') => continue,
-                (None, _) if c.is_whitespace() => continue,
-                (None, _) => {
-                    let expected = "expected a call, as a JSON object with `goal` and `turns`";
-                    return self.found.push_back(Err(anyhow!("line {line}: {expected}")));
-                }
-            };
-            if draft.json.len() <= MAX_CALL_BYTES {
-                draft.json.push(c);
-            }
-            match c {
-                _ if escaped => escaped = false,
-                '\\' => escaped = quoted,
-                '"' => quoted = !quoted,
-                '{' if !quoted => draft.depth += 1,
-                '}' if !quoted => draft.depth -= 1,
-                _ => {}
-            }
-            if draft.depth == 0 {
-                self.close();
-            }
-        }
-        if quoted && self.open.as_ref().is_some_and(|draft| draft.line == line) {
-            self.close();
-        }
+    fn advance(&mut self, bytes: usize) {
+        let (passed, rest) = self.rest.split_at(bytes);
+        self.line += passed.matches('\n').count();
+        self.column = passed.rfind('\n').map_or(self.column + bytes, |end| bytes - end - 1);
+        self.rest = rest;
     }
 
-    fn close(&mut self) {
-        self.found.extend(self.open.take().map(Ok));
+    fn skip_line(&mut self) {
+        self.advance(self.rest.find('\n').map_or(self.rest.len(), |end| end + 1));
     }
-}
 
-impl<R: BufRead> Iterator for Objects<R> {
-    type Item = Result<Object>;
-
-    fn next(&mut self) -> Option<Result<Object>> {
-        while let Some(lines) = self.lines.as_mut().filter(|_| self.found.is_empty()) {
-            match (lines.next(), lines.number()) {
-                (Some(Ok(text)), number) => self.scan(&text, number),
-                (Some(Err(error)), _) => {
-                    if error.kind() != ErrorKind::InvalidData {
-                        self.lines = None;
-                    }
-                    // A call that has lost a line must not be replayed without it.
-                    self.close();
-                    self.found.push_back(Err(error.into()));
-                }
-                (None, _) => {
-                    self.lines = None;
-                    self.close();
-                }
-            }
-        }
-        Some(self.found.pop_front()?.and_then(Draft::parse))
-    }
-}
-
-impl Draft {
-    fn parse(self) -> Result<Object> {
-        let Self { line, column, json, .. } = self;
-        if json.len() > MAX_CALL_BYTES {
-            return Err(anyhow!("line {line}: the call is over {} MB", MAX_CALL_BYTES >> 20));
-        }
-        let error = match serde_json::from_str(json.trim_end()) {
-            Ok(fields) => return Ok(Object { line, fields }),
-            Err(error) if error.is_eof() => {
-                return Err(anyhow!(
-                    "line {line}: the call is cut short; a bracket or quote is missing"
-                ));
+    fn parse(&mut self) -> Option<Result<Object>> {
+        let Self { line, column, noun, .. } = *self;
+        let mut stream = Deserializer::from_str(self.rest).into_iter();
+        let error = match stream.next()? {
+            Ok(fields) => {
+                self.advance(stream.byte_offset());
+                return Some(Ok(Object { line, fields }));
             }
             Err(error) => error,
         };
-        // The parser counts from the start of the call, and says so at the end of its message.
+        // What is inside a broken object is indented further than the next one.
+        let opens_next = |text: &str| text.bytes().take(column + 1).any(|byte| byte == b'{');
+        self.skip_line();
+        while !self.rest.is_empty() && !opens_next(self.rest) {
+            self.skip_line();
+        }
+        // The parser counts from the start of the object, and says so at the end of its message.
+        let failed_on = line + error.line() - 1;
+        if error.is_eof() || failed_on >= self.line && !self.rest.is_empty() {
+            let cause = "is cut short; a bracket or quote is missing";
+            return Some(Err(anyhow!("line {line}: the {noun} {cause}")));
+        }
         let message = error.to_string();
         let cause = message.split(" at line ").next().unwrap_or_default();
-        let column = error.column() + if error.line() == 1 { column } else { 0 };
-        Err(anyhow!("line {}, column {column}: not valid JSON ({cause})", line + error.line() - 1))
+        let column = error.column() + if failed_on == line { column } else { 0 };
+        Some(Err(anyhow!("line {failed_on}, column {column}: not valid JSON ({cause})")))
     }
+}
+
+impl Iterator for Objects<'_> {
+    type Item = Result<Object>;
+
+    fn next(&mut self) -> Option<Result<Object>> {
+        loop {
+            self.advance(self.rest.find(|c: char| !c.is_whitespace() && !"[],".contains(c))?);
+            if self.rest.starts_with('{') {
+                return self.parse();
+            }
+            let (line, is_comment) = (self.line, is_comment(self.rest));
+            self.skip_line();
+            if !is_comment {
+                return Some(Err(anyhow!(
+                    "line {line}: expected a {}, as a JSON object",
+                    self.noun
+                )));
+            }
+        }
+    }
+}
+
+/// Whether an object begins any line. In a dialogue, a bracket opens a time or a name instead.
+pub(super) fn is_json(text: &str) -> bool {
+    let opens = |line: &str| {
+        let rest = line.trim_start_matches(['[', ' ', '\t']).strip_prefix('{');
+        // Subtitles are placed with codes such as {\an8}.
+        rest.is_some_and(|rest| !rest.starts_with('\\'))
+    };
+    text.lines().any(opens)
+}
+
+pub(super) fn is_comment(line: &str) -> bool {
+    COMMENTS.iter().any(|mark| line.starts_with(mark))
+}
+
+/// Whatever the name's letter case. A null counts as absent.
+pub(super) fn field<'a>(fields: &'a Map<String, Value>, name: &str) -> Option<&'a Value> {
+    let loosely = || fields.iter().find(|(key, _)| key.trim().eq_ignore_ascii_case(name));
+    fields.get(name).or_else(|| Some(loosely()?.1)).filter(|value| !value.is_null())
 }

@@ -50,7 +50,8 @@ pub(super) async fn play(replay: &Replay<'_>, path: &Path) -> Result<Reply> {
     if is_doubled {
         tell_user(ONE_MICROPHONE.to_owned());
     }
-    let mut call = ReplayedCall::begin(replay, mode, None, None).await?;
+    let id = path.display().to_string().into();
+    let mut call = ReplayedCall::begin(replay, &id, mode, None, None).await?;
     let open = |(side, speakers)| Channel {
         side,
         speakers,
@@ -94,7 +95,7 @@ pub(super) async fn play(replay: &Replay<'_>, path: &Path) -> Result<Reply> {
     {
         return Err(error);
     }
-    call.finish(path.display().to_string().into(), position(&channels)).await
+    call.finish(position(&channels)).await
 }
 
 impl Channel {

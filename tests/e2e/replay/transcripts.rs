@@ -21,11 +21,8 @@ fn savings(text: &str) -> Vec<Vec<u8>> {
         windows.clone().into(),
         utf16(&windows, u16::to_le_bytes),
         utf16(&windows, u16::to_be_bytes),
-        utf16(text, u16::to_le_bytes),
-        utf16(text, u16::to_be_bytes),
         text.replace('\n', "\r").into(),
         format!("\n \n{}", text.replace('\n', " \n\n")).into(),
-        encoding_rs::WINDOWS_1252.encode(text).0.into(),
     ]
 }
 
@@ -67,6 +64,38 @@ async fn a_transcript_and_its_facts_read_the_same_however_they_were_saved() {
 }
 
 #[tokio::test]
+async fn captions_and_dialogues_read_as_the_same_call() {
+    let teams = "WEBVTT\n\nNOTE made by a meeting tool\n\na1-0\n00:01.000 --> 00:03.000 align:start\n\
+        <v Priya Nair>A table for Friday\nat 7:30, please.</v>\n\n\
+        a1-1\n00:04.000 --> 00:05.000\n<v Desk>Sorry, we only</v>\n\n\
+        00:05.200 --> 00:06.000\n<v Desk>have <i>Saturday</i> at Salt &amp; Oak.</v>\n";
+    let srt = "1\n00:00:01,000 --> 00:00:03,000\nPriya Nair: A table for Friday\nat 7:30, please.\n\n\
+        2\n00:00:04,000 --> 00:00:05,000\n[Desk] Sorry, we only\n\n\
+        3\n00:00:05,200 --> 00:00:06,000\nhave Saturday at Salt & Oak.\n";
+    let typed = "Dinner\n[00:01] me: A table for Friday\nat 7:30, please.\n\
+        **Desk (0:04):** Sorry, we only have Saturday at Salt & Oak.\n";
+    let ghost = Ghost::new();
+    let saved = [teams, srt, typed].into_iter().flat_map(savings);
+    let files: Vec<_> = saved.zip(0..).map(|(it, n)| ghost.file(&n.to_string(), it)).collect();
+    let mut args = vec!["replay", "--json", "--goal", "table on Friday", "--me", "priya"];
+    args.extend(files.iter().map(String::as_str));
+    let calls = ghost.run(&args).await.lines();
+    assert_eq!(calls.len(), files.len());
+    for call in &calls {
+        let turns = call["turns"].as_array().unwrap().iter();
+        assert_eq!(
+            turns.map(|turn| json!([turn["speaker"], turn["text"]])).collect::<Value>(),
+            json!([
+                ["you", "A table for Friday at 7:30, please."],
+                ["them", "Sorry, we only have Saturday at Salt & Oak."],
+            ]),
+        );
+        assert_eq!(call["hints"][0]["turn"], 1, "{call}");
+    }
+    assert_eq!(calls[0]["turns"][1]["t"], 4.0);
+}
+
+#[tokio::test]
 async fn a_bad_line_or_file_is_named_and_does_not_stop_the_rest() {
     let ghost = Ghost::new();
     let good = call("good").to_string();
@@ -77,16 +106,20 @@ async fn a_bad_line_or_file_is_named_and_does_not_stop_the_rest() {
         (b"My calls", "line 5: expected a call"),
         (br#"{"turns": [], goal: 1}"#, "line 7, column 15: not valid JSON"),
         (br#"{"goal": "x"}"#, "line 9: the call needs `turns`"),
-        (br#"{"turns": [{"speaker": "Bob", "text": ""}]}"#, "line 11: turn 1: `speaker` must be"),
+        (br#"{"turns": [{"speaker": "Bob", "text": ""}]}"#, "line 11: say which speaker"),
         (br#"{"turns": [], "today": "01/02/2027"}"#, "line 13: `today` must be"),
-        (b"{\"goal\": \"\xf3\xe6\xe8\xed\"}", "line 15 is not text in an encoding"),
+        (br#"{"turns": [{"text": "hi"}]}"#, "line 15: turn 1: `speaker` must be"),
         (long.as_bytes(), "line 17: turn 1: over 20000 characters"),
     ];
     let lines: Vec<_> = bad_lines.iter().flat_map(|(bad, _)| [bad, good.as_bytes()]).collect();
     let mixed = ghost.file("mixed.jsonl", lines.join(&b'\n'));
     let bad_files = [
         (ghost.file("empty.jsonl", "\n"), "holds no call"),
-        (ghost.file("notes.txt", "You: hello\nThem: hi\n"), "not JSON"),
+        (ghost.file("notes.txt", "Ring the garage\n"), "`Name: words`"),
+        (ghost.file("latin.jsonl", encoding_rs::WINDOWS_1252.encode(&good).0), "save it as UTF-8"),
+        (ghost.file("unmarked.jsonl", utf16(&good, u16::to_le_bytes)), "save it as UTF-8"),
+        (ghost.file("late.srt", "1\n00:01 --> soon\nMe: hi\n"), "line 2: expected two times"),
+        (ghost.file("names.txt", "Priya: hello\nDesk: hi\n"), "--me NAME: Desk, Priya"),
         (ghost.file("photo.wav", [0, 1, 2, 3].repeat(99)), "not a kind of audio"),
         (format!("{mixed}.missing"), "cannot open it"),
     ];
