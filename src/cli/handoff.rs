@@ -8,7 +8,7 @@ use tokio::io::{AsyncBufReadExt, BufReader, Lines, Stdin};
 
 use super::Output;
 use crate::client::{Client, offline, relay};
-use crate::config::{Home, Values};
+use crate::config::{Home, Settings};
 use crate::control::agents::Message;
 use crate::control::commands::Which;
 use crate::control::handoff::{AlreadyHandedOff, Progress, begin};
@@ -41,7 +41,7 @@ pub async fn run(args: Args, home: &Home, out: &Output) -> Result<bool> {
         }
     }
     let (store, call) = offline::find(home, id.as_ref()).await?;
-    let place = match begin(&Values::load(home)?, &store, &call, args.again).await {
+    let place = match begin(&Settings::load(home)?, &store, &call, args.again).await {
         Ok(run) => Place::Here(run),
         Err(error) if error.is::<AlreadyHandedOff>() => Place::Gateway(home, call.row.id),
         Err(error) => return Err(error),
@@ -69,7 +69,7 @@ impl Place<'_> {
                     progress.words(),
                     json!({ "running": true, "question": true }),
                 ));
-                answer = Some(ask(&mut keyboard, detail).await);
+                answer = Some(ask(&mut keyboard, detail, progress.wants_words).await);
             }
         }
     }
@@ -87,12 +87,14 @@ impl Place<'_> {
 }
 
 /// Only a person who is deciding sees the request's arguments.
-async fn ask(keyboard: &mut Lines<BufReader<Stdin>>, detail: &str) -> Decision {
+async fn ask(keyboard: &mut Lines<BufReader<Stdin>>, detail: &str, wants_words: bool) -> Decision {
     if std::io::stdin().is_terminal() {
-        eprint!("  {detail}\nAllow it, this once? [y/N] ");
+        let prompt = if wants_words { "Your answer:" } else { "Allow it, this once? [y/N]" };
+        eprint!("  {detail}\n{prompt} ");
     }
     let line = keyboard.next_line().await.ok().flatten().unwrap_or_default();
     match line.trim().to_lowercase().as_str() {
+        _ if wants_words => Decision::Answer(line.trim().to_owned()),
         "y" | "yes" | "allow" => Decision::Allow,
         _ => Decision::Deny,
     }

@@ -11,16 +11,9 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
 
 use crate::client::relay;
-use crate::config::{Home, Values};
+use crate::config::{Home, NAMES, Settings};
 use crate::control::Reply;
 use crate::control::agents::{Message, tools};
-
-/// MCP does not say who is calling, so only the user's word can make these tools' surface an
-/// attended one: each tool, its setting, and what it would do.
-const GATES: [(&str, &str, &str); 2] = [
-    (tools::START, "mcp_allow_dial", "Placing a phone call"),
-    (tools::INTERVENE, "mcp_allow_intervene", "Speaking to the other party"),
-];
 
 struct Server {
     home: Home,
@@ -44,13 +37,20 @@ pub async fn run(home: &Home) -> Result<bool> {
 
 impl Server {
     async fn call(&self, name: String, arguments: Value) -> Result<Reply> {
-        let gate = GATES.into_iter().find(|(tool, _, _)| *tool == name);
-        // Read at each call, so that turning a setting off holds at once.
-        let is_open = match gate {
-            Some((_, setting, _)) => Values::load(&self.home)?.get(setting) == Some(true),
-            None => false,
+        // MCP does not say who is calling, so only the user's word can make its surface an attended
+        // one. That is read at each call, so that turning a setting off holds at once.
+        let settings = || Settings::load(&self.home);
+        let gate = match name.as_str() {
+            tools::START => {
+                Some((settings()?.mcp_allow_dial, NAMES.mcp_allow_dial, "Placing a phone call"))
+            }
+            tools::INTERVENE => {
+                let deed = "Speaking to the other party";
+                Some((settings()?.mcp_allow_intervene, NAMES.mcp_allow_intervene, deed))
+            }
+            _ => None,
         };
-        let surface = if is_open { "mcp_allowed" } else { "mcp" };
+        let surface = if matches!(gate, Some((true, ..))) { "mcp_allowed" } else { "mcp" };
         let message = Message::Tool { name, arguments, can_post: false };
         let mut reply = relay::deliver(&self.home, &message, surface).await;
         if let Some((_, setting, deed)) = gate

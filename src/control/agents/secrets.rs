@@ -1,23 +1,16 @@
 //! Keeps the user's sensitive facts from a model: it sees `[account number]` in their place.
 
-use std::cmp::Reverse;
-
 use ghost_copilot::call::{Event, Record};
 use ghost_copilot::{Advisor, Facts, Goal};
+use ghost_policy::Redactor;
 use serde_json::Value;
 
-/// A shorter run of digits is a time or a price, not a piece of an identifier.
-const IDENTIFIER_DIGITS: usize = 5;
-/// A hint repeats a number that was read back with this many slips, which all but gives it away.
-const SLIPS: usize = 2;
-
-/// Labels and values, the longest value first.
-pub struct Secrets(Vec<(String, String)>);
+pub struct Secrets(Redactor);
 
 impl Secrets {
     /// From the goal, the facts file and the notes, even those that a later note replaced.
     pub fn of(log: &[Record]) -> Self {
-        let (mut secrets, mut goal, mut advisor) = (Vec::new(), None, None);
+        let (mut redactor, mut goal, mut advisor) = (Redactor::default(), None, None);
         for record in log {
             match &record.event {
                 Event::Started(opening) => {
@@ -31,33 +24,21 @@ impl Secrets {
                 Event::Note { text } => drop(advisor.as_mut().map(|advisor| advisor.note(text))),
                 _ => continue,
             }
-            let known = advisor.iter().flat_map(Advisor::secrets);
-            secrets.extend(known.map(|(label, value)| (placeholder(label), value.to_owned())));
-            secrets.sort_by_cached_key(|(_, value)| (Reverse(value.len()), value.clone()));
-            secrets.dedup();
+            for (label, value) in advisor.iter().flat_map(Advisor::secrets) {
+                redactor.withhold_as(if label.is_empty() { "withheld" } else { label }, value);
+            }
         }
-        Self(secrets)
+        Self(redactor)
     }
 
     pub fn withhold(&self, text: &str) -> String {
-        let mut text = text.to_owned();
-        for (label, value) in &self.0 {
-            let mut places = occurrences(&text, value);
-            places.reverse();
-            places.into_iter().for_each(|place| text.replace_range(place, label));
-        }
-        for run in digit_runs(&text).into_iter().rev() {
-            let heard = digits(&text[run.clone()]);
-            if let Some((label, _)) = self.0.iter().find(|(_, value)| betrays(&heard, value)) {
-                text.replace_range(run, label);
-            }
-        }
-        // A card number in the goal may have no label. A lone word is a field, such as a reference.
-        let redact = |line: &str| match line.contains(' ') {
-            true => ghost_policy::redact(line),
-            false => line.to_owned(),
+        let scrub = |line: &str| {
+            let scrubbed = self.0.scrub(line);
+            // A lone word is a field, such as a reference, whose shape alone makes it no card.
+            let is_field = !line.contains(' ') && scrubbed == ghost_policy::redact(line);
+            if is_field { line.to_owned() } else { scrubbed }
         };
-        text.split('\n').map(redact).collect::<Vec<_>>().join("\n")
+        text.split('\n').map(scrub).collect::<Vec<_>>().join("\n")
     }
 
     pub fn withhold_within(&self, json: &mut Value) {
@@ -70,41 +51,19 @@ impl Secrets {
     }
 }
 
-fn placeholder(label: &str) -> String {
-    format!("[{}]", if label.is_empty() { "withheld" } else { label })
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// Where `value` stands as whole words, in any letter case.
-fn occurrences(text: &str, value: &str) -> Vec<std::ops::Range<usize>> {
-    let (lower, value) = (text.to_ascii_lowercase(), value.to_ascii_lowercase());
-    let places = lower.match_indices(&value).map(|(start, found)| start..start + found.len());
-    let stands_alone = |place: &std::ops::Range<usize>| {
-        !text[..place.start].ends_with(char::is_alphanumeric)
-            && !text[place.end..].starts_with(char::is_alphanumeric)
-    };
-    places.filter(|place| !place.is_empty() && stands_alone(place)).collect()
-}
-
-/// Digits that only spaces and hyphens part, such as `5521 8830`.
-fn digit_runs(text: &str) -> Vec<std::ops::Range<usize>> {
-    let mut runs: Vec<std::ops::Range<usize>> = Vec::new();
-    for (at, _) in text.match_indices(|c: char| c.is_ascii_digit()) {
-        match runs.last_mut() {
-            Some(run) if matches!(&text[run.end..at], "" | " " | "-") => run.end = at + 1,
-            _ => runs.push(at..at + 1),
-        }
+    #[test]
+    fn a_reference_that_looks_like_a_card_stays_unless_it_is_a_fact() {
+        let (number, mut redactor) = ("4111111111111111", Redactor::default());
+        assert_eq!(Secrets(redactor.clone()).withhold(number), number);
+        assert_eq!(
+            Secrets(redactor.clone()).withhold(&format!("use {number}")),
+            "use [card number]"
+        );
+        redactor.withhold_as("member number", number);
+        assert!(!Secrets(redactor).withhold(number).contains("4111"));
     }
-    runs
-}
-
-fn betrays(heard: &str, value: &str) -> bool {
-    let own = digits(value);
-    heard.len().min(own.len()) >= IDENTIFIER_DIGITS
-        && (own.contains(heard)
-            || heard.contains(&own)
-            || strsim::hamming(heard, &own).is_ok_and(|slips| slips <= SLIPS))
-}
-
-fn digits(text: &str) -> String {
-    text.chars().filter(char::is_ascii_digit).collect()
 }

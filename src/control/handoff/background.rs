@@ -36,9 +36,6 @@ impl Handoffs {
 
     /// Under `handoff_always`, hands off each call from now on when it has its summary.
     pub fn watch(self: &Arc<Self>, registry: &Registry) {
-        if self.config.values.get("handoff_always") != Some(true) {
-            return;
-        }
         let (handoffs, mut launches) = (Arc::clone(self), registry.launches());
         tokio::spawn(self.stopping.clone().run_until_cancelled_owned(async move {
             loop {
@@ -86,8 +83,10 @@ impl Handoffs {
         handle.journal.wait_for(Duration::MAX, has_summary).await;
         let connected = |it: &Record| matches!(it.event, Event::State { state: State::Live });
         let is_due = handle.journal.read(|log| has_summary(log) && log.iter().any(connected));
+        // Settings that cannot be read give no leave.
+        let is_wanted = self.config.current().is_ok_and(|it| it.settings.handoff_always);
         // A run that began now would be cut off, and leave the call claimed.
-        if !is_due || self.stopping.is_cancelled() {
+        if !is_due || !is_wanted || self.stopping.is_cancelled() {
             return;
         }
         let call = CallLog::of(handle);
@@ -102,7 +101,7 @@ impl Handoffs {
     }
 
     async fn begin(&self, call: &CallLog, again: bool) -> Result<Run> {
-        let run = begin(&self.config.values, &self.store, call, again).await?;
+        let run = begin(&self.config.current()?.settings, &self.store, call, again).await?;
         // Left behind, Hermes would work on with nobody to answer or stop it.
         let (watched, stopping) = (run.clone(), self.stopping.clone());
         self.tasks.spawn(async move {

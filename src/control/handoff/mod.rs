@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use self::background::Handoffs;
 use super::{Answer, Reply, Verdict, queries, wording};
 use crate::calls::CallLog;
-use crate::config::Values;
+use crate::config::{PermissionMode, Settings};
 use crate::providers::hermes::{Connection, Decision, NotDelivered, Outcome, Run, Stage};
 use crate::store::{CallId, Store};
 use crate::text::inert;
@@ -30,9 +30,12 @@ pub struct AlreadyHandedOff;
 pub struct Progress {
     #[serde(skip_serializing_if = "Not::not")]
     pub running: bool,
-    /// The arguments of a request that Hermes is waiting to have allowed.
+    /// The arguments of a request that Hermes is waiting to have allowed, or its question.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub question: Option<String>,
+    /// The question wants words, not a yes or a no.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub wants_words: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     session_id: Option<CallId>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -47,14 +50,15 @@ pub struct Progress {
 }
 
 /// Claims the call, and starts handing it off in the background.
-pub async fn begin(values: &Values, store: &Store, call: &CallLog, again: bool) -> Result<Run> {
+pub async fn begin(settings: &Settings, store: &Store, call: &CallLog, again: bool) -> Result<Run> {
     queries::summary(call).await?;
-    let (connection, payload) = (Connection::chosen(values)?, payload::of(call, again)?);
+    let (connection, payload) =
+        (Connection::chosen(settings)?, payload::of(call, settings, again)?);
     let is_first = store.claim_handoff(&call.row.id).await?;
     ensure!(is_first || again, AlreadyHandedOff);
 
-    let run = Run::new(values.text("permission_mode") != Some("deny"));
-    let (store, running) = (store.clone(), run.clone());
+    let run = Run::new(settings.permission_mode == PermissionMode::Pending);
+    let (store, running, via) = (store.clone(), run.clone(), settings.handoff_via.name());
     tokio::spawn(async move {
         let answer = connection.hand_off(&payload, &running).await;
         if is_first && answer.as_ref().is_err_and(|error| error.is::<NotDelivered>()) {
@@ -62,7 +66,7 @@ pub async fn begin(values: &Values, store: &Store, call: &CallLog, again: bool) 
             let _ = store.release_handoff(&payload.id).await;
         }
         let answer = answer.map_err(|error| format!("{error:#}"));
-        running.finish(Outcome { call: payload.id, via: connection.name(), answer });
+        running.finish(Outcome { call: payload.id, via, answer });
     });
     Ok(run)
 }
@@ -74,9 +78,13 @@ impl Progress {
         let running = Self { running: true, news, ..Self::default() };
         match stage {
             Stage::Running => running,
-            Stage::Asking { deed, detail } => {
-                Self { text: format!("Hermes asks to {deed}."), question: Some(detail), ..running }
-            }
+            Stage::Asking { deed, detail } => Self {
+                text: deed
+                    .map_or("Hermes has a question.".into(), |it| format!("Hermes asks to {it}.")),
+                question: Some(detail),
+                wants_words: deed.is_none(),
+                ..running
+            },
             Stage::Finished(Outcome { call, via, answer }) => Self {
                 running: false,
                 session_id: Some(call),
@@ -100,7 +108,10 @@ impl Progress {
         lines.push(self.text);
         if let Some(detail) = &self.question {
             lines.push(format!("`{}`", detail.replace('`', "'")));
-            lines.push("Answer `/ghost handoff allow` or `/ghost handoff deny`.".to_owned());
+            lines.push(match self.wants_words {
+                true => "Reply with `/ghost handoff answer TEXT`.".to_owned(),
+                false => "Answer `/ghost handoff allow` or `/ghost handoff deny`.".to_owned(),
+            });
         } else if self.running {
             let advice = "Hermes is still at it. `/ghost handoff` shows more; \
                           `/ghost handoff cancel` stops it.";

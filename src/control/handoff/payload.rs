@@ -2,25 +2,38 @@
 
 use anyhow::{Context, Result};
 use jiff::tz::TimeZone;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::calls::CallLog;
+use crate::config::Settings;
 use crate::control::agents::Secrets;
 use crate::providers::hermes::Payload;
 
-pub fn of(call: &CallLog, again: bool) -> Result<Payload> {
+pub fn of(call: &CallLog, settings: &Settings, again: bool) -> Result<Payload> {
     let (id, view) = (call.row.id.clone(), call.view()?);
-    let started = call.row.started_at.to_zoned_datetime(TimeZone::system());
+    let zone = settings.time_zone.clone().unwrap_or_else(TimeZone::system);
+    let started = call.row.started_at.to_zoned_datetime(zone);
     let mut summary = json!(view.summary.context("The call has no summary yet.")?);
-    // The chores need the terms, not the sentences that they came in.
-    summary.as_object_mut().map(|summary| summary.shift_remove("evidence"));
+    drop_quotes(&mut summary);
     let mut about = json!({
         "with": view.opening.callee_label,
         "goal": view.opening.goal,
         "summary": summary,
     });
-    Secrets::of(&call.journal.read(<[_]>::to_vec)).withhold_within(&mut about);
+    call.journal.read(Secrets::of).withhold_within(&mut about);
     about["started"] = started.strftime("%A %Y-%m-%d %H:%M %:z").to_string().into();
     let repeat = if again { crate::net::random_token() } else { "1".to_owned() };
     Ok(Payload { delivery: format!("ghost-{id}-{repeat}"), id, call: about })
+}
+
+/// The chores need the terms, not the sentences that they came in.
+fn drop_quotes(json: &mut Value) {
+    match json {
+        Value::Array(items) => items.iter_mut().for_each(drop_quotes),
+        Value::Object(fields) => {
+            fields.retain(|name, _| !matches!(name.as_str(), "evidence" | "quote" | "turn"));
+            fields.values_mut().for_each(drop_quotes);
+        }
+        _ => {}
+    }
 }

@@ -1,102 +1,121 @@
 //! Hermes' API server: a run, followed through its events.
 
 use std::future::ready;
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use axum::body::Bytes;
+use backon::Retryable;
 use eventsource_stream::Eventsource;
-use futures_util::StreamExt;
-use reqwest::{Method, RequestBuilder, Response};
+use futures_util::stream::{self, BoxStream, StreamExt};
+use reqwest::{Method, RequestBuilder};
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 
-use super::run::{CANCEL_PATIENCE, CANCELLED, Category, Run};
-use super::{Endpoint, MAX_REPLY_BYTES, Payload, REQUEST_TIMEOUT};
+use super::session::{Ending, Event, LONG_WAIT, Request, Response, SHORT_WAIT, Session, text};
+use super::{Category, Endpoint, MAX_REPLY_BYTES, REQUEST_TIMEOUT};
+use crate::net;
 
 const LOST: &str = "Hermes has the call, but Ghost lost sight of its run. See Hermes' log.";
 const POLL: Duration = Duration::from_secs(2);
 
-pub async fn converse(to: &Endpoint, payload: &Payload, run: &Run) -> Result<String> {
-    let start = request(to, Method::POST, "runs").json(&json!({ "input": payload.prompt() }));
-    let started = to.submit(start).await?;
-    let is_id = |id: &&str| id.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
-    let id = started["run_id"].as_str().filter(is_id);
-    let id = id.context("That is not Hermes' API server. Check `handoff_url`.")?;
-    tokio::select! {
-        biased;
-        () = run.cancelled() => {
-            let stop = request(to, Method::POST, &format!("runs/{id}/stop")).timeout(CANCEL_PATIENCE);
-            let stopped = stop.send().await.is_ok_and(|response| response.status().is_success());
-            ensure!(stopped, "Hermes did not confirm that it has stopped. See its log.");
-            bail!(CANCELLED)
-        }
-        answer = follow(to, id, run) => answer,
+pub struct ApiRun<'a> {
+    to: &'a Endpoint,
+    id: String,
+    events: BoxStream<'static, Value>,
+}
+
+impl<'a> ApiRun<'a> {
+    pub async fn start(to: &'a Endpoint, prompt: &str) -> Result<Self> {
+        let start = request(to, Method::POST, "runs").json(&json!({ "input": prompt }));
+        let started = to.submit(start).await?;
+        let is_id = |id: &&str| id.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+        let id = started["run_id"].as_str().filter(is_id);
+        let id = id.context("That is not Hermes' API server. Check `handoff_url`.")?;
+        let listen = request(to, Method::GET, &format!("runs/{id}/events"));
+        let events = stream::once(events(listen)).filter_map(ready).flatten().fuse().boxed();
+        Ok(Self { to, id: id.to_owned(), events })
+    }
+
+    fn post(&self, verb: &str) -> RequestBuilder {
+        request(self.to, Method::POST, &format!("runs/{}/{verb}", self.id)).timeout(REQUEST_TIMEOUT)
     }
 }
 
-async fn follow(to: &Endpoint, id: &str, run: &Run) -> Result<String> {
-    if let Some(outcome) = listen(to, id, run).await {
-        return outcome;
-    }
-    // Events cannot be had again, so Hermes will take any further request as refused.
-    loop {
-        let asked = request(to, Method::GET, &format!("runs/{id}")).timeout(REQUEST_TIMEOUT);
-        let response =
-            asked.send().await.and_then(Response::error_for_status).ok().context(LOST)?;
-        let body = crate::net::read_body(response, MAX_REPLY_BYTES).await.context(LOST)?;
-        let state: Value = serde_json::from_slice(&body).ok().context(LOST)?;
-        if let Some(outcome) = outcome(state["status"].as_str().context(LOST)?, &state) {
-            return outcome;
+impl Session for ApiRun<'_> {
+    async fn next(&mut self) -> Result<Event> {
+        while let Some(event) = self.events.next().await {
+            if let Some(event) = read(&event) {
+                return Ok(event);
+            }
         }
-        tokio::time::sleep(POLL).await;
+        // Events cannot be had again, so Hermes will take any further request as refused.
+        loop {
+            let state = state(self.to, &self.id).await.context(LOST)?;
+            if let Some(ending) = ending(state["status"].as_str().context(LOST)?, &state) {
+                return Ok(Event::Ends(ending));
+            }
+            tokio::time::sleep(POLL).await;
+        }
+    }
+
+    async fn respond(&mut self, id: &Value, response: Response) {
+        let mut body = json!({ "choice": response.choice() });
+        if !id.is_null() {
+            body["request_id"] = id.clone();
+        }
+        let _ = self.post("approval").json(&body).send().await;
+    }
+
+    async fn cancel(&mut self) -> Result<()> {
+        ensure!(self.post("stop").send().await?.status().is_success());
+        Ok(())
     }
 }
 
-/// `None` if the events stop before the run does.
-async fn listen(to: &Endpoint, id: &str, run: &Run) -> Option<Result<String>> {
-    let response = request(to, Method::GET, &format!("runs/{id}/events")).send().await;
-    let chunks = response.and_then(Response::error_for_status).ok()?.bytes_stream();
-    let unfinished = AtomicUsize::new(0);
-    let fits = |chunk: &reqwest::Result<Bytes>| {
+async fn state(to: &Endpoint, id: &str) -> Option<Value> {
+    let ask = || request(to, Method::GET, &format!("runs/{id}")).timeout(REQUEST_TIMEOUT).send();
+    let response = ask.retry(net::backoff()).await.ok()?.error_for_status().ok()?;
+    serde_json::from_slice(&net::read_body(response, MAX_REPLY_BYTES).await?).ok()
+}
+
+/// They stop at the first that is broken or too long.
+async fn events(listen: RequestBuilder) -> Option<BoxStream<'static, Value>> {
+    let chunks = listen.send().await.ok()?.error_for_status().ok()?.bytes_stream();
+    let unfinished = Arc::new(AtomicUsize::new(0));
+    let counted = Arc::clone(&unfinished);
+    let fits = move |chunk: &reqwest::Result<Bytes>| {
         let length = chunk.as_ref().map_or(0, Bytes::len);
-        ready(unfinished.fetch_add(length, Relaxed) < MAX_REPLY_BYTES)
+        ready(counted.fetch_add(length, Relaxed) < MAX_REPLY_BYTES)
     };
-    let mut events = chunks.take_while(fits).eventsource();
-    while let Some(Ok(event)) = events.next().await {
+    let events = chunks.take_while(fits).eventsource().scan((), move |(), event| {
         unfinished.store(0, Relaxed);
-        let event: Value = serde_json::from_str(&event.data).unwrap_or_default();
-        let text = |name: &str| event[name].as_str().unwrap_or_default();
-        match text("event") {
-            "tool.started" => run.uses(Category::of(text("tool"))),
-            "approval.request" => {
-                let detail = format!("{}: {}", text("description"), text("command"));
-                let allowed = run.permits(Category::Command, &detail).await;
-                let choice = json!({ "choice": if allowed { "once" } else { "deny" } });
-                let answer =
-                    request(to, Method::POST, &format!("runs/{id}/approval")).json(&choice);
-                // An answer that is lost is a no, which Hermes soon concludes by itself.
-                let _ = answer.timeout(REQUEST_TIMEOUT).send().await;
-            }
-            name => {
-                if let Some(outcome) = name.strip_prefix("run.").and_then(|it| outcome(it, &event))
-                {
-                    return Some(outcome);
-                }
-            }
-        }
-    }
-    None
+        ready(event.ok().map(|event| serde_json::from_str(&event.data).unwrap_or_default()))
+    });
+    Some(events.boxed())
 }
 
-fn outcome(status: &str, run: &Value) -> Option<Result<String>> {
-    let text = |name: &str| run[name].as_str().unwrap_or_default();
+fn read(event: &Value) -> Option<Event> {
+    Some(match text(event, "event") {
+        "tool.started" => Event::Uses(Category::of(text(event, "tool"))),
+        "approval.request" => {
+            let id = event["request_id"].clone();
+            let wait = if id.is_null() { SHORT_WAIT } else { LONG_WAIT };
+            Event::Asks { id, request: Request::approval(event), wait }
+        }
+        name => Event::Ends(ending(name.strip_prefix("run.")?, event)?),
+    })
+}
+
+fn ending(status: &str, run: &Value) -> Option<Ending> {
     match status {
-        "completed" => Some(Ok(text("output").to_owned())),
-        "failed" => Some(Err(anyhow!("Hermes could not finish: {}", text("error")))),
-        "cancelled" => Some(Err(anyhow!(CANCELLED))),
+        "completed" => Some(Ending::Completed(text(run, "output").to_owned())),
+        "failed" => Some(Ending::Failed(text(run, "error").to_owned())),
+        "cancelled" => Some(Ending::Cancelled),
+        "interrupted" => Some(Ending::Interrupted),
         _ => None,
     }
 }

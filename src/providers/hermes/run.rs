@@ -6,17 +6,12 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use crate::store::CallId;
 use crate::text::inert;
 
-pub const CANCELLED: &str = "Cancelled. Hermes keeps whatever it had already done.";
-/// Time for Hermes to confirm that it has stopped.
-pub const CANCEL_PATIENCE: Duration = Duration::from_secs(10);
-
-/// Under Hermes' own minute, after which it would take a late yes for its next request.
-const ANSWER_PATIENCE: Duration = Duration::from_secs(55);
 /// Inside the half minute that Hermes gives a slash command.
 const REPORT_PATIENCE: Duration = Duration::from_secs(20);
 /// Chores take minutes. A run that lasts this long is stuck.
@@ -27,21 +22,27 @@ const MAX_UNREAD_LINES: usize = 50;
 pub struct Run {
     state: Arc<watch::Sender<State>>,
     cancel: CancellationToken,
-    deadline: tokio::time::Instant,
+    deadline: Instant,
     asks_user: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Decision {
     Allow,
     Deny,
     Cancel,
+    /// To a question. To a request for permission it is a no.
+    Answer(String),
 }
 
 pub enum Stage {
     Running,
-    Asking { deed: &'static str, detail: String },
+    /// For permission to do a deed or, without one, for an answer.
+    Asking {
+        deed: Option<&'static str>,
+        detail: String,
+    },
     Finished(Outcome),
 }
 
@@ -72,17 +73,20 @@ struct State {
 }
 
 struct Question {
-    deed: &'static str,
+    deed: Option<&'static str>,
     detail: String,
     /// Only a question that the user has been shown can be answered.
     shown: bool,
-    allowed: Option<bool>,
+    decision: Option<Decision>,
 }
+
+/// Takes a question away when Hermes stops waiting for its answer.
+struct Withdrawal<'a>(&'a Run);
 
 /// The user's side.
 impl Run {
     pub fn new(asks_user: bool) -> Self {
-        let deadline = tokio::time::Instant::now() + RUN_LIMIT;
+        let deadline = Instant::now() + RUN_LIMIT;
         Self { state: Arc::default(), cancel: CancellationToken::new(), deadline, asks_user }
     }
 
@@ -103,16 +107,14 @@ impl Run {
     /// progress. Gives how it stands, and the lines of progress that nobody has read.
     pub async fn attend(&self, answer: Option<Decision>, eager: bool) -> (Stage, Vec<String>) {
         self.state.send_modify(|state| {
-            let question = state.question.as_mut().filter(|it| it.shown && it.allowed.is_none());
+            let question = state.question.as_mut().filter(|it| it.shown && it.decision.is_none());
             match (answer, question) {
                 (Some(Decision::Cancel), _) => self.cancel(),
-                (Some(answer), Some(question)) => {
-                    question.allowed = Some(answer == Decision::Allow)
-                }
+                (answer, Some(question)) => question.decision = answer,
                 _ => {}
             }
         });
-        let is_open = |it: &Question| it.allowed.is_none() && !self.cancel.is_cancelled();
+        let is_open = |it: &Question| it.decision.is_none() && !self.cancel.is_cancelled();
         let has_news = |state: &State| {
             state.outcome.is_some()
                 || state.question.as_ref().is_some_and(is_open)
@@ -142,29 +144,48 @@ impl Run {
     }
 
     /// Whether the user allows this, once. Anything short of a yes is a no.
-    pub async fn permits(&self, category: Category, detail: &str) -> bool {
+    pub async fn permits(&self, category: Category, detail: &str, deadline: Instant) -> bool {
         let deed = category.deed();
         if !self.asks_user {
             self.tell(format!("Hermes may not {deed}: `permission_mode` is deny."));
             return false;
         }
-        let question = Question { deed, detail: inert(detail), shown: false, allowed: None };
-        self.state.send_modify(|state| state.question = Some(question));
-        let answer = |state: &State| state.question.as_ref()?.allowed;
-        let mut changes = self.state.subscribe();
-        let answered = async { drop(changes.wait_for(|state| answer(state).is_some()).await) };
-        tokio::select! {
-            _ = tokio::time::timeout(ANSWER_PATIENCE, answered) => {}
-            () = self.cancelled() => {}
-        }
-        let allowed = answer(&self.state.borrow());
-        self.state.send_modify(|state| state.question = None);
-        self.tell(match allowed {
-            Some(true) => format!("Hermes may {deed}, this once."),
-            Some(false) => format!("Hermes may not {deed}."),
+        let decision = self.ask(Some(deed), detail, deadline).await;
+        self.tell(match decision {
+            Some(Decision::Allow) => format!("Hermes may {deed}, this once."),
+            Some(_) => format!("Hermes may not {deed}."),
             None => format!("Hermes may not {deed}: nobody answered."),
         });
-        allowed == Some(true)
+        decision == Some(Decision::Allow)
+    }
+
+    /// The user's answer, which is empty if they gave none.
+    pub async fn answers(&self, question: &str, deadline: Instant) -> String {
+        match self.ask(None, question, deadline).await {
+            Some(Decision::Answer(text)) => text,
+            Some(Decision::Allow) => "Yes".to_owned(),
+            Some(Decision::Deny) => "No".to_owned(),
+            _ => {
+                self.tell("Nobody answered Hermes' question.".to_owned());
+                String::new()
+            }
+        }
+    }
+
+    async fn ask(
+        &self,
+        deed: Option<&'static str>,
+        detail: &str,
+        deadline: Instant,
+    ) -> Option<Decision> {
+        let question = Question { deed, detail: inert(detail), shown: false, decision: None };
+        self.state.send_modify(|state| state.question = Some(question));
+        let _withdrawal = Withdrawal(self);
+        let decision = |state: &State| state.question.as_ref()?.decision.clone();
+        let mut changes = self.state.subscribe();
+        let decided = changes.wait_for(|state| decision(state).is_some());
+        let state = tokio::time::timeout_at(deadline, decided).await.ok()?.ok()?;
+        decision(&state)
     }
 
     /// Returns when the user cancels the run, or it has gone on too long.
@@ -176,24 +197,31 @@ impl Run {
         self.state.send_modify(|state| state.outcome = Some(outcome));
     }
 
-    fn tell(&self, line: String) {
+    pub fn tell(&self, line: String) {
         self.state.send_modify(|state| {
-            if state.unread.len() < MAX_UNREAD_LINES && state.unread.last() != Some(&line) {
+            if state.unread.last() != Some(&line) {
                 state.unread.push(line);
+                state.unread.drain(..state.unread.len().saturating_sub(MAX_UNREAD_LINES));
             }
         });
     }
 }
 
+impl Drop for Withdrawal<'_> {
+    fn drop(&mut self) {
+        self.0.state.send_modify(|state| state.question = None);
+    }
+}
+
 impl Category {
-    /// From the name of one of Hermes' tools, or from ACP's name for a kind of tool.
+    /// From the name of one of Hermes' tools.
     pub fn of(name: &str) -> Self {
         match name {
-            "execute" | "execute_code" | "process" | "terminal" => Self::Command,
-            "delete" | "edit" | "move" | "patch" | "write_file" => Self::Edit,
-            "read" | "read_file" | "search" | "search_files" => Self::Read,
-            "cronjob" => Self::Schedule,
-            _ if ["browser", "fetch", "web_"].iter().any(|it| name.starts_with(it)) => Self::Web,
+            "execute_code" | "process" | "process_manage" | "terminal" => Self::Command,
+            "patch" | "write_file" => Self::Edit,
+            "read_file" | "search_files" => Self::Read,
+            "cronjob" | "cronjob_manage" => Self::Schedule,
+            _ if ["browser", "web_"].iter().any(|it| name.starts_with(it)) => Self::Web,
             _ => Self::Other,
         }
     }

@@ -1,6 +1,7 @@
 //! The chat command, the tools, MCP and the hand-off.
 
 mod chat;
+mod dashboard;
 mod fakes;
 mod handoff;
 #[cfg(target_os = "linux")]
