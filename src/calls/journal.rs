@@ -4,14 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::Stream;
-use ghost_copilot::call::Record;
+use ghost_copilot::call::{Event, NoticeKind, Record};
 use tokio::sync::watch;
 
-use crate::store::{CallRow, Store};
+use crate::store::{CallRow, Extent, Store, is_disk_full};
 
 const RETRY_EVERY: Duration = Duration::from_secs(2);
-/// How often a finished call's last events are offered to a failing store.
-const LAST_TRIES: u32 = 30;
 
 #[derive(Clone)]
 pub struct Journal(Arc<watch::Sender<Log>>);
@@ -25,13 +23,24 @@ struct Log {
     stored: usize,
     /// Once no more records will come: whether the call is complete.
     closed: Option<bool>,
+    /// Why the latest try to store it failed.
+    failure: Option<Failure>,
+    /// It is being forgotten, so what is not stored must never be.
+    abandoned: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Failure {
+    DiskFull,
+    Other,
 }
 
 impl Journal {
     /// `stored` is what the store already holds.
     pub fn new(stored: Vec<Record>) -> Self {
         let count = stored.len();
-        let log = Log { records: stored, shown: count, tried: count, stored: count, closed: None };
+        let log =
+            Log { records: stored, shown: count, tried: count, stored: count, ..Log::default() };
         Self(Arc::new(watch::Sender::new(log)))
     }
 
@@ -56,6 +65,24 @@ impl Journal {
         let count = self.0.borrow().records.len();
         let mut changes = self.0.subscribe();
         changes.wait_for(|log| log.tried >= count).await.is_ok_and(|log| log.stored >= count)
+    }
+
+    /// Why some of it is only in memory, if it is.
+    pub fn failure(&self) -> Option<Failure> {
+        self.0.borrow().failure
+    }
+
+    /// Waits for [`Self::failure`] to differ from `known`. `None` once the log has closed.
+    pub async fn failure_after(&self, known: Option<Failure>) -> Option<Option<Failure>> {
+        let mut changes = self.0.subscribe();
+        let log =
+            changes.wait_for(|log| log.failure != known || log.closed.is_some()).await.ok()?;
+        log.closed.is_none().then_some(log.failure)
+    }
+
+    /// Stops trying to store a log that has closed.
+    pub fn abandon(&self) {
+        self.0.send_modify(|log| log.abandoned = log.closed.is_some());
     }
 
     /// Waits until everything appended so far is shown.
@@ -104,13 +131,16 @@ impl Journal {
         })
     }
 
-    /// Stores and shows records until the log closes.
+    /// Stores and shows records until the log has closed and the store has them all, however long
+    /// that takes.
     pub async fn write(self, store: Store, call: CallRow, keep_words: bool) {
         let mut changes = self.0.subscribe();
-        let (mut failing, mut last_tries) = (false, 0);
+        let (mut failing, mut seen_closed, mut has_outline) = (false, false, false);
         loop {
             let news = changes.wait_for(|log| {
-                log.records.len() > log.tried || (log.closed.is_some() && last_tries == 0)
+                log.records.len() > log.tried
+                    || log.closed.is_some() != seen_closed
+                    || log.abandoned
             });
             if failing {
                 let _ = tokio::time::timeout(RETRY_EVERY, news).await;
@@ -119,25 +149,38 @@ impl Journal {
             }
             let (count, closed, batch) = {
                 let log = self.0.borrow();
+                if log.abandoned && failing {
+                    return;
+                }
                 let unstored = log.records[log.stored..].iter();
-                let batch = unstored.filter_map(|record| record.for_storage(keep_words)).collect();
-                (log.records.len(), log.closed, batch)
+                let batch = unstored.filter_map(|record| record.for_storage(keep_words));
+                (log.records.len(), log.closed, batch.collect::<Vec<_>>())
             };
-            let attempt = store.append(&call, batch, closed == Some(true));
+            let (complete, outline) = (closed == Some(true), batch.iter().filter(is_in_outline));
+            let outline: Vec<_> = outline.filter(|_| closed.is_some()).cloned().collect();
+            let attempt = store.append(&call, batch, complete);
             let result =
                 if failing { self.showing_meanwhile(attempt).await } else { attempt.await };
+            let failure = result
+                .as_ref()
+                .err()
+                .map(|error| if is_disk_full(error) { Failure::DiskFull } else { Failure::Other });
             self.0.send_modify(|log| {
                 log.shown = log.shown.max(count);
                 log.tried = count;
                 log.stored = if result.is_ok() { count } else { log.stored };
+                log.failure = failure;
             });
             if let Some(error) = result.as_ref().err().filter(|_| !failing) {
                 tracing::warn!("{error:#}. The call goes on.");
             }
-            failing = result.is_err();
-            last_tries += u32::from(closed.is_some());
-            if closed.is_some() && (!failing || last_tries == LAST_TRIES) {
+            (failing, seen_closed) = (result.is_err(), closed.is_some());
+            if seen_closed && !failing {
                 return;
+            }
+            if seen_closed && !has_outline {
+                has_outline =
+                    store.append_as(Extent::Outline, &call, outline, complete).await.is_ok();
             }
         }
     }
@@ -162,4 +205,17 @@ impl Log {
     fn is_over(&self) -> bool {
         self.closed.is_some() && self.shown == self.records.len()
     }
+}
+
+/// Enough to list a call, to end its legs and to read what it came to.
+fn is_in_outline(record: &&Record) -> bool {
+    matches!(
+        record.event,
+        Event::Started(_)
+            | Event::State { .. }
+            | Event::Leg { .. }
+            | Event::Notice { kind: NoticeKind::NotSaved, .. }
+            | Event::Ended(_)
+            | Event::Summary { .. }
+    )
 }

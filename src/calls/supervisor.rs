@@ -9,7 +9,7 @@ use tokio_util::task::TaskTracker;
 use tracing::Instrument;
 
 use super::task::CallTask;
-use super::{CallHandle, PhoneDriver, Registry, age};
+use super::{CallHandle, CallLog, PhoneDriver, Registry, age};
 use crate::config::Config;
 use crate::providers::Providers;
 use crate::store::{CallRow, Store};
@@ -105,7 +105,7 @@ impl Supervisor {
                 driven.ending.cancel();
                 driven.clips.clear();
             };
-            tokio::join!(write, drive);
+            tokio::join!(write, drive, CallLog::of(Arc::clone(&driven)).report_saving());
             registry.retire(&driven.row.id);
         };
         self.tasks.spawn(life.instrument(span));

@@ -1,9 +1,9 @@
 //! `ghost export`: one call as a document, from the gateway if one runs and else from the store.
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 use reqwest::Method;
 use serde_json::json;
@@ -29,6 +29,9 @@ pub struct Args {
     /// Write to this file instead of standard output
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Replace the file if it exists
+    #[arg(long)]
+    force: bool,
 }
 
 pub async fn run(args: Args, home: &Home, out: &Output) -> Result<bool> {
@@ -45,7 +48,7 @@ pub async fn run(args: Args, home: &Home, out: &Output) -> Result<bool> {
         let text = content.strip_suffix('\n').unwrap_or(&content).to_owned();
         return Ok(out.reply(&Reply { text, ..reply }));
     };
-    write(&path, &content).with_context(|| format!("Cannot write {}", path.display()))?;
+    write(&path, &content, args.force)?;
     let fields =
         json!({ "session_id": session_id, "format": format, "path": path.to_string_lossy() });
     Ok(out.reply(&Reply::done(crate::text::inert(&format!("Wrote {}.", path.display())), fields)))
@@ -56,8 +59,8 @@ async fn fetch(home: &Home, id: Option<&CallId>, format: Format) -> Result<Reply
         let path = format!("calls/{}/export", id.map_or(CURRENT, CallId::as_str));
         return reply_to(client.request(Method::GET, &path).query(&Options { format })).await;
     }
-    let (_, call) = offline::find(home, id).await?;
-    Ok(Reply::of(&export::export(&call, format).await?))
+    let (store, call) = offline::find(home, id).await?;
+    Ok(Reply::of(&export::export(&store, &call, format).await?))
 }
 
 fn format_of(output: Option<&Path>) -> Result<Format> {
@@ -67,9 +70,17 @@ fn format_of(output: Option<&Path>) -> Result<Format> {
         .context("The file's name does not tell the format. Add --format md, json, vtt or ics.")
 }
 
-fn write(path: &Path, content: &str) -> std::io::Result<()> {
+pub fn write(path: &Path, content: &str, force: bool) -> Result<()> {
     let mut options = std::fs::File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create(true).truncate(true).open(path)?.write_all(content.as_bytes())
+    // Nothing is lost by writing to a device, a pipe or an empty file such as `mktemp` makes.
+    let may_exist = force || std::fs::metadata(path).is_ok_and(|it| it.len() == 0 || !it.is_file());
+    let file = options.write(true).create(true).truncate(true).create_new(!may_exist).open(path);
+    match file.and_then(|mut file| file.write_all(content.as_bytes())) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+            bail!("{} exists. Choose another name, or add --force to replace it.", path.display())
+        }
+        other => other.with_context(|| format!("Cannot write {}", path.display())),
+    }
 }

@@ -31,9 +31,10 @@ use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 
 use self::output::Output;
-use crate::client::launch;
+use crate::client::{self, launch};
 use crate::config::{Config, Home};
 use crate::control::commands::{CallCommand, Which, usage_reply};
+use crate::control::memory::commands::MemoryCommand;
 
 #[derive(Parser)]
 #[command(
@@ -80,6 +81,8 @@ enum Command {
     Doctor(doctor::Args),
     /// List past calls, or search them
     History(history::Args),
+    #[command(flatten)]
+    Memory(MemoryCommand),
     /// Write a call as Markdown, JSON, WebVTT or a calendar entry
     Export(export::Args),
     /// Erase a call, or all of them, beyond recovery
@@ -133,6 +136,9 @@ async fn run(command: Command, out: &Output) -> Result<bool> {
         Command::Config(args) => config::run(&args, &home, out),
         Command::Doctor(args) => doctor::run(&args, &home, out).await,
         Command::History(args) => history::run(args, &home, out).await,
+        Command::Memory(command) => {
+            Ok(out.reply(&client::remember(&home, command.into_request()?).await?))
+        }
         Command::Export(args) => export::run(args, &home, out).await,
         Command::Forget(args) => forget::run(args, &home, out).await,
         Command::Handoff(args) => handoff::run(args, &home, out).await,

@@ -18,6 +18,10 @@ impl Output {
         Self { json }
     }
 
+    pub fn is_json(&self) -> bool {
+        self.json
+    }
+
     /// Returns whether the reply was a success.
     pub fn reply(&self, reply: &Reply) -> bool {
         if self.json {
@@ -25,7 +29,8 @@ impl Output {
         } else if reply.is_ok() {
             print(&reply.text);
             let link = reply.fields.get("links").and_then(|links| links["you"].as_str());
-            let link = link.or_else(|| reply.fields.get("link")?.as_str());
+            let link = link
+                .or_else(|| reply.fields.get("link").or(reply.fields.get("sms_link"))?.as_str());
             if let Some(link) = link.filter(|_| std::io::stdout().is_terminal()) {
                 print_qr_code(link);
             }

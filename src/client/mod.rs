@@ -16,10 +16,12 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::calls::Start;
-use crate::config::{Address, Home};
+use crate::calls::{Plan, Start};
+use crate::config::{Address, Config, Home};
+use crate::control::draft::Draft;
 use crate::control::gateway::Activity;
-use crate::control::{Action, CURRENT, Query, Reply, Request, queries};
+use crate::control::memory::{self, Memory};
+use crate::control::{Action, CURRENT, Query, Reply, Request, queries, request};
 use crate::net;
 use crate::store::CallId;
 
@@ -123,22 +125,64 @@ pub async fn ask(home: &Home, id: Option<&CallId>, request: Request) -> Result<R
             queries::read(&store, &call, &query).await
         }
         (None, Request::Act(Action::Hangup)) => offline::hang_up(home, id).await,
+        (None, Request::Act(Action::Draft { text })) => {
+            let (store, call) = offline::find(home, id).await?;
+            Ok(Reply::of(&Draft::of(&store, &call, text.as_deref()).await?))
+        }
         (None, Request::Act(action)) => {
             let (_, call) = offline::find(home, id).await?;
-            let needs_live_call = !matches!(action, Action::Sms { .. } | Action::Link);
-            ensure!(!needs_live_call || call.view()?.ending.is_none(), Refusal::Ended);
+            ensure!(!action.needs_live_call() || call.view()?.ending.is_none(), Refusal::Ended);
             launch::gateway(home, |_| Ok(())).await?.act(Some(&call.row.id), &action).await
         }
     }
 }
 
-/// A request's verb goes in the path, and the rest of it beside.
+/// The request that `start`'s words make, which may begin with a contact's name.
+pub async fn typed_start(home: &Home, words: &[String]) -> Start {
+    let store = if words.len() > 1 { offline::open_store(home).await } else { Ok(None) };
+    // The gateway says what is wrong with the store, if that matters to the call.
+    request::from_words(store.unwrap_or_default().as_ref(), words).await
+}
+
+/// A gateway for this call. None is started for a call that it would refuse.
+pub async fn gateway_for(home: &Home, start: &Start) -> Result<Client> {
+    let mut start = start.clone();
+    if start.callee_number.is_some()
+        && let Some(store) = offline::open_store(home).await?
+    {
+        request::look_up(&store, &mut start).await?;
+    }
+    launch::gateway(home, |config| Plan::vet(&start, config)).await
+}
+
+/// Asks the gateway about what is remembered, or without one the store.
+pub async fn remember(home: &Home, request: memory::Request) -> Result<Reply> {
+    let Some(client) = Client::connect(home).await? else {
+        let (config, store) = (Config::load(home.clone())?, offline::store(home).await?);
+        return Memory { config: &config, store: &store }.answer(Role::Owner, request).await;
+    };
+    match request {
+        memory::Request::Read(lookup) => {
+            let (path, fields) = with_verb("memory", &lookup);
+            reply_to(client.request(Method::GET, &path).query(&fields)).await
+        }
+        memory::Request::Act(change) => {
+            let (path, fields) = with_verb("memory", &change);
+            reply_to(client.request(Method::POST, &path).json(&fields)).await
+        }
+    }
+}
+
 fn route(id: Option<&CallId>, request: &impl Serialize) -> (String, Map<String, Value>) {
+    with_verb(&format!("calls/{}", id.map_or(CURRENT, CallId::as_str)), request)
+}
+
+/// A request's verb goes in the path, and the rest of it beside.
+fn with_verb(path: &str, request: &impl Serialize) -> (String, Map<String, Value>) {
     let mut fields = json!(request).as_object().cloned().unwrap_or_default();
     let verb = fields.remove("verb").unwrap_or_default();
     fields.retain(|_, value| !value.is_null());
-    let id = id.map_or(CURRENT, CallId::as_str);
-    (format!("calls/{id}/{}", verb.as_str().unwrap_or_default()), fields)
+    (format!("{path}/{}", verb.as_str().unwrap_or_default()), fields)
 }
 
 pub async fn reply_to(request: RequestBuilder) -> Result<Reply> {

@@ -8,7 +8,7 @@ use futures_util::future::join_all;
 use ghost_copilot::call::{Call, Command, Input, Output, PhoneInput, State, View};
 
 use crate::calls::{CallLog, age, no_call};
-use crate::config::{Config, Home, Values};
+use crate::config::{Config, Home, Settings};
 use crate::control::Reply;
 use crate::control::actions::HungUp;
 use crate::control::forget::{Erasure, Scope};
@@ -21,16 +21,16 @@ const POLL_PATIENCE: Duration = Duration::from_millis(400);
 
 /// The store, if there is one.
 pub async fn open_store(home: &Home) -> Result<Option<Store>> {
-    let exists = database(home, &Values::load(home)?).exists();
+    let exists = database(home, &Settings::load(home)?).exists();
     if exists { store(home).await.map(Some) } else { Ok(None) }
 }
 
 /// The store, made if need be, without the calls that a gateway would have expired by now.
 pub async fn store(home: &Home) -> Result<Store> {
-    let values = Values::load(home)?;
+    let settings = Settings::load(home)?;
     home.create()?;
-    let store = Store::open(&database(home, &values))?;
-    if let Some(retention) = Retention::of(&values)
+    let store = Store::open(&database(home, &settings))?;
+    if let Some(retention) = Retention::of(&settings)
         && let Some(_lock) = home.lock()?
     {
         Erasure::alone(&store, &Scope::Before(retention.cutoff())).await?;
@@ -38,8 +38,8 @@ pub async fn store(home: &Home) -> Result<Store> {
     Ok(store)
 }
 
-fn database(home: &Home, values: &Values) -> PathBuf {
-    values.get("db").unwrap_or_else(|| home.database())
+fn database(home: &Home, settings: &Settings) -> PathBuf {
+    settings.db.clone().unwrap_or_else(|| home.database())
 }
 
 pub async fn find(home: &Home, id: Option<&CallId>) -> Result<(Store, CallLog)> {

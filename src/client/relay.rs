@@ -4,8 +4,7 @@ use anyhow::{Result, ensure};
 use ghost_copilot::call::Refusal;
 use reqwest::Method;
 
-use super::{Client, launch, offline, reply_to};
-use crate::calls::Plan;
+use super::{Client, gateway_for, launch, offline, reply_to, typed_start};
 use crate::config::Home;
 use crate::control::agents::{Intent, Message, chat, refusal, ticker, tools};
 use crate::control::{Action, Reply, Request, queries};
@@ -29,8 +28,9 @@ async fn route(home: &Home, message: &Message, intent: Intent, surface: &str) ->
     };
     let client = match (intent, running) {
         (Intent::Shell(words), _) => return chat::shell(home, &words).await,
-        (Intent::Start(start), _) => {
-            launch::gateway(home, |config| Plan::vet(&start, config)).await?
+        (Intent::Start(start), _) => gateway_for(home, &start).await?,
+        (Intent::StartTyped(words), _) => {
+            gateway_for(home, &typed_start(home, &words).await).await?
         }
         (_, Some(client)) => client,
         (Intent::Ticker(id, cursor), None) => {
@@ -52,7 +52,7 @@ async fn route(home: &Home, message: &Message, intent: Intent, surface: &str) ->
                         _ => Reply { text: chat::harmless(&reply.text), ..reply },
                     });
                 }
-                Request::Act(Action::Sms { .. }) => {}
+                Request::Act(action) if !action.needs_live_call() => {}
                 Request::Act(_) => ensure!(call.view()?.ending.is_none(), Refusal::Ended),
             }
             launch::gateway(home, |_| Ok(())).await?

@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use ghost_copilot::call::{Command, EndReason, Hint, Mode, Record, Refusal, State, View};
+use ghost_copilot::call::{
+    Command, EndReason, Hint, Input, Mode, PhoneInput, Record, Refusal, State, View,
+};
 use ghost_policy::Action as Right;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -50,6 +52,8 @@ pub enum Action {
     Earpiece { on: bool },
     /// Text the other party, once; by default the summary's draft (owner)
     Sms { text: Option<String> },
+    /// Show whom the follow-up would go to and what it says, with links to send it yourself (owner)
+    Draft { text: Option<String> },
 }
 
 pub struct Actions {
@@ -112,6 +116,9 @@ impl Actions {
             Action::Sms { text } => {
                 return Ok(Reply::of(&self.messenger.send(&call, text.as_deref()).await?));
             }
+            Action::Draft { text } => {
+                return Ok(Reply::of(&self.messenger.draft(&call, text.as_deref()).await?));
+            }
             Action::Hangup => return Ok(Reply::of(&self.hang_up(&call).await?)),
             Action::Link => return Ok(Reply::of(&self.link(&call, asker)?)),
             Action::Intervene { allow } => return Ok(Reply::of(&consent(live()?, allow).await?)),
@@ -145,8 +152,9 @@ impl Actions {
     }
 
     async fn hang_up(&self, call: &CallLog) -> Result<HungUp> {
-        let is_down =
-            |log: &[Record]| View::of(log).is_some_and(|view| view.legs_up().next().is_none());
+        let is_down = |log: &[Record]| {
+            View::of(log).is_some_and(|it| it.legs_up().next().is_none() && it.ending.is_some())
+        };
         let going = call.live.as_ref().filter(|handle| !handle.has_ended());
         if let Some(handle) = going {
             handle.command(Command::HangUp).await?;
@@ -158,7 +166,15 @@ impl Actions {
             const STILL_UP: &str = "The call may still be up, so put your phone down";
             let rest = self.rest.as_ref().context("Twilio is not set up").context(STILL_UP)?;
             rest.hang_up_all(&view).await.context(STILL_UP)?;
+            if let Some(handle) = going {
+                for (side, _) in view.legs_up().filter(|(_, sid)| sid.is_some()).collect::<Vec<_>>()
+                {
+                    handle.tell(Input::Phone(PhoneInput::Released(side))).await;
+                }
+                handle.journal.wait_for(HANG_UP_CONFIRMATION, is_down).await;
+            }
         }
+        let view = call.view()?;
         Ok(HungUp {
             state: view.state,
             end_reason: view.ending.map(|ending| ending.reason),
@@ -169,12 +185,16 @@ impl Actions {
 }
 
 impl Action {
+    pub fn needs_live_call(&self) -> bool {
+        !matches!(self, Self::Hangup | Self::Link | Self::Sms { .. } | Self::Draft { .. })
+    }
+
     fn right(&self) -> Right {
         match self {
             Self::Intervene { allow: true } => Right::AllowIntervention,
             Self::Say { .. } => Right::Intervene,
             Self::Link => Right::MakeLink,
-            Self::Sms { .. } => Right::SendSms,
+            Self::Sms { .. } | Self::Draft { .. } => Right::SendSms,
             // Keys reach the other party, and the wrong word on an earpiece lets them hear a hint.
             Self::Press { .. } => Right::Intervene,
             Self::Earpiece { on: true } => Right::AllowWhispers,

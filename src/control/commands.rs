@@ -64,6 +64,17 @@ pub enum CallCommand {
         /// Send this instead of the summary's draft
         #[arg(long, allow_hyphen_values = true)]
         text: Option<String>,
+        /// Send it without first showing whom and what
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Show the follow-up, with links that send it from your own phone or mail
+    Draft {
+        #[command(flatten)]
+        which: Which,
+        /// Use this instead of the summary's draft
+        #[arg(long, allow_hyphen_values = true)]
+        text: Option<String>,
     },
 }
 
@@ -101,6 +112,7 @@ impl Which {
 }
 
 impl CallCommand {
+    /// An SMS that has not been confirmed is only shown.
     pub fn into_request(self) -> Result<(Option<CallId>, Request)> {
         use Request::{Act, Read};
         let (id, request) = match self {
@@ -116,7 +128,10 @@ impl CallCommand {
             Self::Press { digits, on } => (on.id, Act(Action::Press { digits: digits.concat() })),
             Self::Note(Words { text, on }) => (on.id, Act(Action::Note { text: text.join(" ") })),
             Self::Say(Words { text, on }) => (on.id, Act(Action::Say { text: text.join(" ") })),
-            Self::Sms { which, text } => (which.id, Act(Action::Sms { text })),
+            Self::Sms { which, text, yes: true } => (which.id, Act(Action::Sms { text })),
+            Self::Sms { which, text, yes: false } | Self::Draft { which, text } => {
+                (which.id, Act(Action::Draft { text }))
+            }
             Self::Intervene { consent, which, .. } => {
                 (which.id, Act(Action::Intervene { allow: consent == Consent::Allow }))
             }

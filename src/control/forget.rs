@@ -16,7 +16,7 @@ use crate::store::{CallId, CallRow, NoSuchCall, Store};
 /// A phone call outlives a lost gateway, but not Twilio's time limit of four hours at most.
 const LONGEST_CALL: SignedDuration = SignedDuration::from_hours(5);
 /// A call that has just ended is still writing its summary and seeing its legs down.
-const FINISH_PATIENCE: Duration = Duration::from_secs(15);
+const FINISH_PATIENCE: Duration = Duration::from_secs(37);
 
 pub enum Scope {
     One(CallId),
@@ -76,10 +76,11 @@ impl Erasure {
             Scope::All => store.all().await?,
             Scope::Before(time) => store.begun_before(*time).await?,
         };
-        let (unfinished, mut found) = (store.unfinished().await?, Self::default());
+        let unfinished = BTreeSet::from_iter(store.unfinished().await?.into_iter().map(|it| it.id));
+        let mut found = Self::default();
         for call in &calls {
             let is_recent = Timestamp::now().duration_since(call.started_at) < LONGEST_CALL;
-            found.include(call, is_recent && unfinished.iter().any(|it| it.id == call.id));
+            found.include(call, is_recent && unfinished.contains(&call.id));
         }
         Ok(found)
     }
@@ -111,11 +112,7 @@ impl Erasure {
 
     /// Whether this call is forgotten, or may have opened by recalling one that is.
     fn touches(&self, call: &CallRow) -> bool {
-        let is_recalled = |gone: &CallRow| {
-            call.far_number.is_some()
-                && gone.far_number == call.far_number
-                && gone.started_at < call.started_at
-        };
+        let is_recalled = |gone: &CallRow| call.party.is_some() && gone.party == call.party;
         self.over.contains_key(&call.id) || self.over.values().any(is_recalled)
     }
 
@@ -148,6 +145,7 @@ impl Eraser {
         let is_finishing = || in_memory().any(|(call, finished)| call.has_ended() && !finished);
         let deadline = tokio::time::Instant::now() + FINISH_PATIENCE;
         while is_finishing() && tokio::time::Instant::now() < deadline {
+            in_memory().for_each(|(call, _)| call.journal.abandon());
             tokio::time::sleep(Duration::from_millis(25)).await;
         }
 

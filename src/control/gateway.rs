@@ -15,7 +15,10 @@ use crate::store::CallId;
 pub struct Activity {
     pub version: String,
     pub active: Vec<CallId>,
-    /// No call or hand-off is under way.
+    /// Calls that are partly in memory alone, because the store is failing.
+    #[serde(default)]
+    pub unsaved: Vec<CallId>,
+    /// No call or hand-off is under way, and all is stored.
     pub idle: bool,
 }
 
@@ -33,14 +36,23 @@ pub struct Running {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Stopping {}
+pub struct Stopping {
+    /// Calls whose words are lost unless the store recovers in the next few seconds.
+    pub unsaved: Vec<CallId>,
+}
 
 impl Activity {
     pub fn of(registry: &Registry, handoffs: &Handoffs) -> Self {
         let active: Vec<_> = registry.active().iter().map(|call| call.row.id.clone()).collect();
-        let idle = active.is_empty() && handoffs.is_idle();
-        Self { version: env!("CARGO_PKG_VERSION").to_owned(), active, idle }
+        let unsaved = unsaved(registry);
+        let idle = active.is_empty() && unsaved.is_empty() && handoffs.is_idle();
+        Self { version: env!("CARGO_PKG_VERSION").to_owned(), active, unsaved, idle }
     }
+}
+
+pub fn unsaved(registry: &Registry) -> Vec<CallId> {
+    let all = registry.all().into_iter().map(|(call, _)| call);
+    all.filter(|call| call.journal.failure().is_some()).map(|call| call.row.id.clone()).collect()
 }
 
 impl Running {
@@ -60,6 +72,9 @@ impl Answer for Running {}
 
 impl Answer for Stopping {
     fn words(&self) -> String {
-        "The gateway is stopping.".to_owned()
+        let lost = |id| format!(" Call {id} is not all saved, and what is not will be lost.");
+        std::iter::once("The gateway is stopping.".to_owned())
+            .chain(self.unsaved.iter().map(lost))
+            .collect()
     }
 }

@@ -1,17 +1,20 @@
 //! Questions about a call, answered from its log.
 
 use anyhow::{Context, Result};
-use ghost_copilot::call::{EndReason, Ending, Hint, Mode, Notice, Party, Side, State, Timing};
+use ghost_copilot::call::{
+    EndReason, Ending, Hint, Mode, Notice, NoticeKind, Party, Side, State, Timing,
+};
 use ghost_copilot::{Summary, Turn, sms};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::memory::correct;
 use super::{Answer, Reply, wording};
 use crate::calls::CallLog;
 use crate::providers::twilio;
 use crate::schema;
-use crate::store::{CallId, Store};
+use crate::store::{CallId, Correction, Store};
 use crate::text::inert;
 
 const DEFAULT_LOG_LENGTH: usize = 10;
@@ -60,7 +63,11 @@ pub struct Status {
     sms_error_code: Option<u32>,
     #[schemars(with = "schema::Timings")]
     timings: Timing,
+    /// False while any of the call is only in memory, or if some was lost.
+    saved: bool,
     session_id: CallId,
+    #[serde(skip)]
+    unsaved: Option<&'static str>,
     #[serde(skip)]
     has_gateway: bool,
 }
@@ -86,13 +93,19 @@ pub struct Transcript {
     #[schemars(with = "Vec<schema::Turn>")]
     turns: Vec<Turn>,
     session_id: CallId,
+    #[serde(skip)]
+    unsaved: Option<&'static str>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Summarised {
+    /// As corrected.
     #[schemars(with = "schema::Summary")]
     summary: Summary,
+    corrections: Vec<Correction>,
     session_id: CallId,
+    #[serde(skip)]
+    unsaved: Option<&'static str>,
     #[serde(skip)]
     ending: Option<Ending>,
 }
@@ -102,7 +115,7 @@ pub async fn read(store: &Store, call: &CallLog, query: &Query) -> Result<Reply>
         Query::Status => Reply::of(&status(store, call).await?),
         Query::Log { n } => Reply::of(&hints(call, n.unwrap_or(DEFAULT_LOG_LENGTH))?),
         Query::Transcript => Reply::of(&transcript(call).await?),
-        Query::Summary => Reply::of(&summary(call).await?),
+        Query::Summary => Reply::of(&corrected_summary(store, call).await?),
     })
 }
 
@@ -126,6 +139,8 @@ pub async fn status(store: &Store, call: &CallLog) -> Result<Status> {
         sms: follow_up.latest().map(|attempt| attempt.status),
         sms_error_code: follow_up.latest().and_then(|attempt| attempt.error_code),
         timings: view.timing,
+        saved: call.unsaved().is_none(),
+        unsaved: call.unsaved(),
         session_id: call.row.id.clone(),
         has_gateway: call.live.is_some(),
     })
@@ -139,9 +154,14 @@ pub fn hints(call: &CallLog, count: usize) -> Result<Hints> {
 
 pub async fn transcript(call: &CallLog) -> Result<Transcript> {
     call.await_summary().await;
-    Ok(Transcript { turns: call.view()?.turns, session_id: call.row.id.clone() })
+    Ok(Transcript {
+        turns: call.view()?.turns,
+        session_id: call.row.id.clone(),
+        unsaved: call.unsaved(),
+    })
 }
 
+/// As Ghost wrote it.
 pub async fn summary(call: &CallLog) -> Result<Summarised> {
     call.await_summary().await;
     let view = call.view()?;
@@ -149,7 +169,19 @@ pub async fn summary(call: &CallLog) -> Result<Summarised> {
         Some(_) => "The call is still going. Its summary comes when it ends.",
         None => "The call has no summary yet. `ghost serve` or `ghost hangup` finishes it.",
     })?;
-    Ok(Summarised { summary, session_id: call.row.id.clone(), ending: view.ending })
+    Ok(Summarised {
+        summary,
+        corrections: Vec::new(),
+        session_id: call.row.id.clone(),
+        unsaved: call.unsaved(),
+        ending: view.ending,
+    })
+}
+
+async fn corrected_summary(store: &Store, call: &CallLog) -> Result<Summarised> {
+    let original = summary(call).await?;
+    let (view, corrections) = call.corrected(store).await?;
+    Ok(Summarised { summary: view.summary.unwrap_or(original.summary), corrections, ..original })
 }
 
 impl Answer for Status {
@@ -167,8 +199,10 @@ impl Answer for Status {
         ];
         if self.end_reason.is_none() {
             out.extend(self.intervene.then(|| "Ghost may speak to them.".to_owned()));
-            out.extend(self.notices.last().map(|notice| notice.text.clone()));
+            let notice = self.notices.last().filter(|it| it.kind != NoticeKind::NotSaved);
+            out.extend(notice.map(|notice| notice.text.clone()));
         }
+        out.extend(self.unsaved.map(str::to_owned));
         out.extend(self.sms.map(|status| format!("The SMS {}.", wording::sms_status(status))));
         out.extend(self.sms_error_code.map(twilio::explain));
         out.extend(timings(self.timings));
@@ -184,14 +218,21 @@ impl Answer for Hints {
 
 impl Answer for Transcript {
     fn words(&self) -> String {
-        wording::lines(self.turns.iter().map(wording::turn), "No words on record.")
+        // Turns are logged as each is recognised, and a long one takes longer.
+        let mut turns = Vec::from_iter(&self.turns);
+        turns.sort_by(|a, b| a.t.total_cmp(&b.t));
+        let lines = turns.into_iter().map(wording::turn).chain(self.unsaved.map(str::to_owned));
+        wording::lines(lines, "No words on record.")
     }
 }
 
 impl Answer for Summarised {
     fn words(&self) -> String {
         let ending = self.ending.iter().map(wording::ending);
-        wording::lines(ending.chain([wording::summary(&self.summary)]), "")
+        let lines = (ending.chain([wording::summary(&self.summary)]))
+            .chain(self.corrections.iter().map(correct::in_words))
+            .chain(self.unsaved.map(str::to_owned));
+        wording::lines(lines, "")
     }
 }
 

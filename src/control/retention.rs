@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use tokio_util::sync::CancellationToken;
 
 use super::forget::{Eraser, Scope};
-use crate::config::Values;
+use crate::config::{Config, Settings};
 use crate::store::{CallRow, Store};
 
 /// Timers stand still while a laptop sleeps, so the calendar is looked at this often anyway.
@@ -19,8 +19,8 @@ pub struct Retention(SignedDuration);
 
 impl Retention {
     /// `None` if calls are kept for ever.
-    pub fn of(values: &Values) -> Option<Self> {
-        let days: i64 = values.get("retention_days").filter(|&days| days > 0)?;
+    pub fn of(settings: &Settings) -> Option<Self> {
+        let days = Some(i64::from(settings.retention_days)).filter(|&days| days > 0)?;
         Some(Self(SignedDuration::from_hours(24 * days)))
     }
 
@@ -29,18 +29,31 @@ impl Retention {
         Timestamp::now().checked_sub(self.0).unwrap_or(Timestamp::MIN)
     }
 
-    /// Forgets what has come of age, now and until the gateway is `stopping`.
-    pub async fn enforce(self, eraser: Arc<Eraser>, store: Store, stopping: CancellationToken) {
-        let mut wait = self.expire(&eraser, &store).await;
+    /// Forgets what has come of age by the setting of the moment, now and until the gateway is
+    /// `stopping`.
+    pub async fn enforce(
+        config: Arc<Config>,
+        eraser: Arc<Eraser>,
+        store: Store,
+        stopping: CancellationToken,
+    ) {
+        let mut wait = Self::sweep(&config, &eraser, &store).await;
         tokio::spawn(stopping.run_until_cancelled_owned(async move {
             loop {
                 tokio::time::sleep(wait).await;
-                wait = self.expire(&eraser, &store).await;
+                wait = Self::sweep(&config, &eraser, &store).await;
             }
         }));
     }
 
     /// Returns how long it is until the next is due.
+    async fn sweep(config: &Config, eraser: &Eraser, store: &Store) -> Duration {
+        match config.current().ok().and_then(|config| Self::of(&config.settings)) {
+            Some(retention) => retention.expire(eraser, store).await,
+            None => RETENTION_CHECK,
+        }
+    }
+
     async fn expire(self, eraser: &Eraser, store: &Store) -> Duration {
         let cutoff = self.cutoff();
         match eraser.forget(&Scope::Before(cutoff)).await.map(|done| done.count()) {

@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::draft::Draft;
 use super::{Answer, Verdict, wording};
 use crate::calls::CallLog;
 use crate::config::Config;
@@ -57,20 +58,16 @@ impl Messenger {
         let id = &call.row.id;
         let Some(to) = &call.row.far_number else {
             bail!(
-                "That call has no phone number to text. Copy the draft from its summary instead."
+                "That call has no phone number to text. `ghost draft` gives a link to send it yourself."
             );
         };
-        let from = self
-            .config
-            .values
-            .parse("twilio_from_number", |it| Number::parse(it, self.config.region))?;
         let (rest, from) = self
             .providers
             .rest
             .as_ref()
-            .zip(from.as_ref())
+            .zip(self.config.from_number.as_ref())
             .context("Twilio is not set up. Run `ghost doctor`.")?;
-        let (route, view) = (Route { from, to }, call.view()?);
+        let (route, (view, _)) = (Route { from, to }, call.corrected(&self.store).await?);
         // Anyone can ring, showing any number, and so become the latest call.
         ensure!(
             view.connected || !call.row.incoming,
@@ -125,6 +122,10 @@ impl Messenger {
             reworded: text.is_some(),
             may_retry: follow_up.may_send(),
         })
+    }
+
+    pub(super) async fn draft(&self, call: &CallLog, text: Option<&str>) -> Result<Draft> {
+        Draft::of(&self.store, call, text).await
     }
 
     pub async fn record_message(&self, id: &CallId, attempt: u8, news: MessageNews) -> Result<()> {

@@ -4,17 +4,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use ghost_copilot::Goal;
 use ghost_copilot::call::{EndReason, Event, LegStatus, Mode, Record, Side, View};
-use ghost_policy::Action as Right;
+use ghost_policy::{Action as Right, redact_typed};
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::links::Links;
+use super::request::Prepared;
 use super::{Answer, Asker, Verdict, wording};
-use crate::calls::{Admission, Plan, Start};
+use crate::calls::{Admission, CallLog, Plan, Start};
 use crate::config::Config;
 use crate::schema;
-use crate::store::CallId;
+use crate::store::{CallId, Store};
 use crate::text::inert;
 
 /// Twilio usually says within this whether it will ring the user, so `start` can pass a refusal on.
@@ -22,6 +25,7 @@ const FIRST_RING: Duration = Duration::from_secs(2);
 
 pub struct Starter {
     config: Arc<Config>,
+    store: Store,
     admission: Arc<Admission>,
 }
 
@@ -46,15 +50,55 @@ pub struct Started {
     failure: Option<String>,
 }
 
+/// How a request to start a call would be taken.
+#[derive(Serialize, JsonSchema)]
+pub struct Planned {
+    #[schemars(with = "schema::Mode")]
+    mode: Mode,
+    callee_label: Option<String>,
+    fallback_reason: Option<String>,
+    goal: String,
+    understood: Vec<String>,
+    doubts: Vec<String>,
+    /// What the call would open with.
+    last_time: Option<String>,
+    /// The labels of the saved facts that it would be given.
+    facts: Vec<String>,
+}
+
 impl Starter {
-    pub fn new(config: Arc<Config>, admission: Arc<Admission>) -> Self {
-        Self { config, admission }
+    pub fn new(config: Arc<Config>, store: Store, admission: Arc<Admission>) -> Self {
+        Self { config, store, admission }
+    }
+
+    /// Starts nothing, and refuses what policy would.
+    pub async fn plan(&self, request: &Start) -> Result<Planned> {
+        let config = self.config.current()?;
+        let Prepared { request, plan, saved_facts } =
+            Prepared::new(&self.store, &config, request).await?;
+        Plan::vet(&request, &config)?;
+        let last_time = match &plan.party {
+            Some(party) => CallLog::last_time(&self.store, party).await?,
+            None => None,
+        };
+        let goal = without_secrets(&plan)?;
+        Ok(Planned {
+            mode: plan.mode,
+            callee_label: request.callee_label.or_else(|| Some(plan.party.as_ref()?.to_string())),
+            fallback_reason: plan.fallback_reason,
+            goal: goal.text().to_owned(),
+            understood: goal.understood(),
+            doubts: goal.doubts().to_vec(),
+            last_time,
+            facts: saved_facts,
+        })
     }
 
     pub async fn start(&self, asker: Asker, request: &Start) -> Result<Started> {
-        let plan = Plan::new(request, &self.config)?;
+        let Prepared { plan, .. } = Prepared::new(&self.store, &self.config, request).await?;
         let right = if plan.mode == Mode::Twilio { Right::Dial } else { Right::Start };
         asker.role.may_from(asker.surface, right)?;
+        let goal = without_secrets(&plan)?;
         let handle = self.admission.start(&plan).await?;
         if plan.mode == Mode::Twilio {
             handle.journal.wait_for(FIRST_RING, is_dialled).await;
@@ -66,14 +110,20 @@ impl Starter {
             mode: plan.mode,
             links: Links::mint(&self.config, &handle.row.id, plan.mode == Mode::Web, asker)?,
             fallback_reason: plan.fallback_reason,
-            goal: plan.goal.text().to_owned(),
-            understood: plan.goal.understood(),
-            doubts: plan.goal.doubts().to_vec(),
+            goal: goal.text().to_owned(),
+            understood: goal.understood(),
+            doubts: goal.doubts().to_vec(),
             voice_stack: view.opening.voice_stack,
             callee_label: view.opening.callee_label,
             notices: view.notices.into_iter().map(|notice| notice.text).collect(),
             failure: failure.map(|ending| ending.message),
         })
+    }
+}
+
+impl Answer for Planned {
+    fn words(&self) -> String {
+        wording::goal_as_read(&self.goal, &self.understood, &self.doubts)
     }
 }
 
@@ -99,6 +149,12 @@ impl Answer for Started {
     fn verdict(&self) -> Verdict {
         if self.failure.is_some() { Verdict::Refused } else { Verdict::Done }
     }
+}
+
+/// The goal as it may be repeated to a chat or a model.
+fn without_secrets(plan: &Plan) -> Result<Goal> {
+    let today = Timestamp::now().to_zoned_datetime(plan.zone.clone()).date();
+    Ok(Goal::parse(&redact_typed(plan.goal.text()).text, Some(today))?)
 }
 
 fn is_dialled(log: &[Record]) -> bool {

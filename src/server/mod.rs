@@ -62,9 +62,7 @@ impl Gateway {
         let Services { config, store, stopping, eraser, .. } = &services;
         services.handoffs.watch(&services.registry);
         services.supervisor.recover().await?;
-        if let Some(retention) = Retention::of(&config.values) {
-            retention.enforce(Arc::clone(eraser), store.clone(), stopping.clone()).await;
-        }
+        Retention::enforce(config.clone(), eraser.clone(), store.clone(), stopping.clone()).await;
 
         let url = format!("http://{address}").parse()?;
         let published = serde_json::to_vec(&Address { url, pid: std::process::id(), started_for })?;

@@ -14,6 +14,7 @@ use crate::control::agents::Agents;
 use crate::control::devices::Devices;
 use crate::control::forget::Eraser;
 use crate::control::handoff::Handoffs;
+use crate::control::memory::Memories;
 use crate::control::sms::Messenger;
 use crate::control::start::Starter;
 use crate::providers::Providers;
@@ -51,6 +52,7 @@ services! {
     handoffs: Arc<Handoffs>,
     agents: Arc<Agents>,
     devices: Arc<Devices>,
+    memories: Arc<Memories>,
 }
 
 impl Services {
@@ -78,7 +80,7 @@ impl Services {
             registry.clone(),
         ));
 
-        let starter = Arc::new(Starter::new(config.clone(), admission.clone()));
+        let starter = Arc::new(Starter::new(config.clone(), store.clone(), admission.clone()));
         let messenger = Arc::new(Messenger::new(config.clone(), store.clone(), providers.clone()));
         let actions = Arc::new(Actions::new(
             config.clone(),
@@ -89,6 +91,11 @@ impl Services {
         let eraser = Arc::new(Eraser::new(store.clone(), registry.clone()));
         let handoffs = Arc::new(Handoffs::new(config.clone(), store.clone(), stopping.clone()));
         let devices = Arc::new(Devices::new(config.clone(), store.clone()));
+        let memories = Arc::new(Memories {
+            config: config.clone(),
+            store: store.clone(),
+            registry: registry.clone(),
+        });
         let agents = Arc::new(Agents {
             home: config.home.clone(),
             store: store.clone(),
@@ -96,6 +103,7 @@ impl Services {
             starter: starter.clone(),
             actions: actions.clone(),
             handoffs: handoffs.clone(),
+            memories: memories.clone(),
         });
         Ok(Self {
             config,
@@ -113,6 +121,7 @@ impl Services {
             handoffs,
             agents,
             devices,
+            memories,
         })
     }
 }

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
-use rusqlite::{Row, TransactionBehavior, params};
+use rusqlite::{Row, params};
 
-use super::Store;
+use super::{Store, begin};
 
 pub type TokenDigest = [u8; 32];
 
@@ -22,8 +22,7 @@ impl Store {
     /// Takes the place of any invitation that is still open.
     pub async fn invite(&self, invitation: TokenDigest) -> Result<()> {
         self.run(move |connection| {
-            let transaction =
-                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let transaction = begin(connection)?;
             transaction.execute("DELETE FROM invitations", [])?;
             let row = params![invitation, Timestamp::now().as_millisecond()];
             transaction.execute("INSERT INTO invitations VALUES (?, ?)", row)?;
@@ -42,8 +41,7 @@ impl Store {
     ) -> Result<bool> {
         self.run(move |connection| {
             let now = device.paired_at.as_millisecond();
-            let transaction =
-                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let transaction = begin(connection)?;
             let spent = transaction.execute(
                 "DELETE FROM invitations WHERE digest = ? AND abs(made_at - ?) < ?",
                 params![invitation, now, life.as_millis() as i64],
@@ -86,7 +84,7 @@ impl Store {
 
     /// False if there is no such device.
     pub async fn unpair(&self, id: String) -> Result<bool> {
-        self.run(move |connection| {
+        self.run_making_room(move |connection| {
             Ok(connection.execute("DELETE FROM devices WHERE id = ?", [&id])? == 1)
         })
         .await

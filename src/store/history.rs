@@ -1,26 +1,30 @@
-//! Listing and erasing calls.
+//! Listing calls. "Newest" is always by the order in which they were stored, never by the clock.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use ghost_policy::Number;
 use jiff::Timestamp;
-use rusqlite::TransactionBehavior;
 
-use super::{CallId, CallRow, Store};
-
-/// A call opens by recalling the last with that number, so it holds a little of the earlier one.
-const ERASE_MENTIONS: &str = "
-    DELETE FROM events
-    WHERE call_id IN (SELECT later.id FROM calls AS gone JOIN calls AS later USING (far_number)
-                      WHERE gone.id = ? AND later.started_at > gone.started_at)
-      AND record ->> 'type' = 'notice' AND record ->> 'kind' = 'last_time'";
+use super::{CallRow, Store};
 
 impl Store {
     /// Newest first.
     pub async fn all(&self) -> Result<Vec<CallRow>> {
-        self.calls("ORDER BY started_at DESC", []).await
+        self.calls("ORDER BY position DESC", []).await
     }
 
     pub async fn latest(&self) -> Result<Option<CallRow>> {
-        Ok(self.calls("ORDER BY started_at DESC LIMIT 1", []).await?.pop())
+        Ok(self.calls("ORDER BY position DESC LIMIT 1", []).await?.pop())
+    }
+
+    /// Calls that no gateway saw through to their end.
+    pub async fn unfinished(&self) -> Result<Vec<CallRow>> {
+        self.calls("WHERE NOT complete ORDER BY position", []).await
+    }
+
+    /// The latest few calls with this number, newest first.
+    pub async fn calls_with(&self, number: &Number) -> Result<Vec<CallRow>> {
+        let clause = "WHERE party = ? ORDER BY position DESC LIMIT 20";
+        self.calls(clause, [number.e164().to_owned()]).await
     }
 
     pub async fn begun_before(&self, time: Timestamp) -> Result<Vec<CallRow>> {
@@ -30,35 +34,5 @@ impl Store {
     pub async fn first_since(&self, time: Timestamp) -> Result<Option<CallRow>> {
         let clause = "WHERE started_at >= ? ORDER BY started_at LIMIT 1";
         Ok(self.calls(clause, [time.as_millisecond()]).await?.pop())
-    }
-
-    /// Deletes these calls and all that belongs to them. Their bytes remain until [`Self::scrub`].
-    pub async fn delete(&self, ids: Vec<CallId>) -> Result<()> {
-        self.run(move |connection| {
-            let transaction =
-                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            for id in &ids {
-                transaction.prepare_cached(ERASE_MENTIONS)?.execute([id.as_str()])?;
-                transaction.execute("DELETE FROM calls WHERE id = ?", [id.as_str()])?;
-            }
-            Ok(transaction.commit()?)
-        })
-        .await
-    }
-
-    /// Leaves nothing of what was deleted in the file or in its write-ahead log.
-    pub async fn scrub(&self) -> Result<()> {
-        let is_busy = self.run(|connection| {
-            // `secure_delete` misses the copies that a row leaves when it moves between pages.
-            connection.execute_batch("VACUUM")?;
-            Ok(connection
-                .query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0))?)
-        });
-        ensure!(
-            !is_busy.await?,
-            "Another program is reading the database, so deleted calls are still in its log. \
-             Close it, and run `ghost forget` again."
-        );
-        Ok(())
     }
 }

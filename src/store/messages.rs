@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use ghost_copilot::sms::FollowUp;
-use rusqlite::{OptionalExtension, TransactionBehavior, params};
+use rusqlite::{OptionalExtension, params};
 
-use super::{CallId, Store};
+use super::{CallId, Store, begin};
 
 impl Store {
     /// Reads a call's follow-up, lets `change` decide, and saves the result, all in one
@@ -35,7 +35,7 @@ fn update<T>(
     id: &CallId,
     change: impl FnOnce(&mut FollowUp) -> T,
 ) -> Result<T> {
-    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    let transaction = begin(connection)?;
     let before = read(&transaction, id)?;
     let mut follow_up = before.clone();
     let decision = change(&mut follow_up);

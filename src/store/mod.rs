@@ -1,34 +1,39 @@
-//! SQLite: every call and its event log.
+//! SQLite: every call and its event log, and what is remembered between calls.
 
 mod calls;
+mod commitments;
+mod contacts;
+mod corrections;
 mod devices;
+mod erasure;
+mod facts;
 mod handoffs;
 mod history;
+mod index;
 mod links;
 mod messages;
+mod migrations;
+mod room;
 
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 
-pub use self::calls::{CallId, CallRow, NoSuchCall};
+pub use self::calls::{CallId, CallRow, Extent, NoSuchCall};
+pub use self::commitments::{CommitmentRow, Reminder};
+pub use self::contacts::Contact;
+pub use self::corrections::{Corrected, Correction};
 pub use self::devices::{DeviceRow, TokenDigest};
+pub use self::facts::SavedFact;
+pub use self::index::fold;
 pub use self::links::LinkClaim;
-
-/// Applied in order. `PRAGMA user_version` counts those applied; a released one never changes.
-const MIGRATIONS: &[&str] = &[
-    concat!(
-        include_str!("migrations/001/calls.sql"),
-        include_str!("migrations/001/links.sql"),
-        include_str!("migrations/001/handoffs.sql")
-    ),
-    include_str!("migrations/002/devices.sql"),
-];
+use self::room::Reserve;
+pub use self::room::is_disk_full;
 
 /// Outwaits another `ghost` command's write, but not a lock that someone has left held.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(1);
@@ -37,7 +42,10 @@ const DAMAGED: &str = "Ghost's database is damaged, or is some other file. Resto
                        or move it aside to begin a new one";
 
 #[derive(Clone)]
-pub struct Store(Arc<Mutex<Connection>>);
+pub struct Store {
+    connection: Arc<Mutex<Connection>>,
+    reserve: Reserve,
+}
 
 impl Store {
     /// Creates or upgrades the database. One from a newer release is refused untouched.
@@ -49,10 +57,16 @@ impl Store {
             // SQLite gives its log files the mode of this one.
             crate::config::open_private(path)?;
         }
-        let connection = connect(path)
+        let reserve = Reserve::beside(path);
+        let connection = match connect(path) {
+            // Even reading needs a little room, for the index of the write-ahead log.
+            Err(error) if room::may_lack_room(&error) && reserve.release() => connect(path),
+            other => other.inspect(|_| reserve.fill()),
+        };
+        let connection = connection
             .map_err(|error| if is_damage(&error) { error.context(DAMAGED) } else { error })
             .with_context(|| format!("Cannot open {}", path.display()))?;
-        Ok(Self(Arc::new(Mutex::new(connection))))
+        Ok(Self { connection: Arc::new(Mutex::new(connection)), reserve })
     }
 
     /// Runs a query off the async threads.
@@ -60,13 +74,15 @@ impl Store {
         &self,
         query: impl FnOnce(&mut Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let connection = Arc::clone(&self.0);
+        let connection = Arc::clone(&self.connection);
         let result = tokio::task::spawn_blocking(move || query(&mut connection.lock())).await?;
-        result.map_err(|error| match is_damage(&error) {
-            true => error.context(DAMAGED),
-            false => error.context(
-                "Ghost cannot use its database; check the disk, and that nothing locks it",
-            ),
+        result.map_err(|error| {
+            let advice = match &error {
+                error if is_damage(error) => DAMAGED,
+                error if is_disk_full(error) => "The disk is full. Free some space, and try again",
+                _ => "Ghost cannot use its database; check the disk, and that nothing locks it",
+            };
+            error.context(advice)
         })
     }
 }
@@ -79,7 +95,7 @@ fn connect(path: &Path) -> Result<Connection> {
     connection.busy_timeout(BUSY_TIMEOUT)?;
     // Closing would otherwise fold a newer release's log into its file.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log)?;
-    let outdated = schema_version(&connection)? < MIGRATIONS.len();
+    let outdated = migrations::is_outdated(&connection)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
     connection.execute_batch(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
@@ -87,36 +103,21 @@ fn connect(path: &Path) -> Result<Connection> {
          PRAGMA cache_size = -256;",
     )?;
     if outdated {
-        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        // Read again under the lock: another process may have got here first.
-        for migration in &MIGRATIONS[schema_version(&transaction)?..] {
-            transaction.execute_batch(migration).map_err(|error| match error {
-                // Its text would quote the whole migration.
-                rusqlite::Error::SqlInputError { msg, .. } => {
-                    anyhow!("it is another program's ({msg}). Set `db` to a new file")
-                }
-                other => other.into(),
-            })?;
-        }
-        transaction.pragma_update(None, "user_version", MIGRATIONS.len() as i64)?;
-        transaction.commit()?;
+        migrations::upgrade(&mut connection)?;
     }
+    erasure::finish_scrubbing(&mut connection);
     Ok(connection)
 }
 
-fn schema_version(connection: &Connection) -> Result<usize> {
-    let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    if version as usize > MIGRATIONS.len() {
-        bail!(
-            "a newer Ghost Call wrote it (format {version}; this one reads up to {}). \
-             Upgrade ghost. The file was left untouched",
-            MIGRATIONS.len()
-        );
-    }
-    Ok(version as usize)
+/// Takes the write lock at once. One that is upgraded later can fail without waiting.
+fn begin(connection: &mut Connection) -> rusqlite::Result<Transaction<'_>> {
+    connection.transaction_with_behavior(TransactionBehavior::Immediate)
+}
+
+fn error_code(error: &anyhow::Error) -> Option<ErrorCode> {
+    error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code)
 }
 
 fn is_damage(error: &anyhow::Error) -> bool {
-    let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
-    matches!(code, Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt))
+    matches!(error_code(error), Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt))
 }

@@ -83,3 +83,23 @@ async fn a_refusal_allows_one_corrected_try_and_an_undelivered_one_is_explained(
     );
     assert_eq!(requests(&rig), 2);
 }
+
+#[tokio::test]
+async fn a_chat_is_shown_whom_and_what_and_sends_only_with_yes() {
+    let rig = Rig::new().await;
+    call(&rig).await;
+    let chat = async |text: &str| {
+        let message = serde_json::json!({ "kind": "chat", "text": text }).to_string();
+        rig.ghost.run_with_input(&["--json", "relay"], message).await.lines().remove(0)
+    };
+    let shown = chat("sms --text Say --yes to that").await;
+    let words = shown["message"].as_str().unwrap();
+    assert!(
+        words.starts_with("To: +1…0102\n“Say --yes to that”\nNothing has been sent"),
+        "{words}"
+    );
+    assert_eq!(requests(&rig), 0);
+
+    chat(&format!("sms {} --yes --text Thanks", shown["session_id"].as_str().unwrap())).await;
+    assert_eq!(rig.twilio.messages()[0].body, "Thanks");
+}

@@ -5,12 +5,13 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use clap::Parser;
+use clap::{Parser, Subcommand};
 
 use super::Intent;
 use crate::calls::Start;
 use crate::config::Home;
 use crate::control::commands::{CallCommand, Which, usage_reply};
+use crate::control::memory::commands::MemoryCommand;
 use crate::control::{Action, Reply, Request, Verdict};
 use crate::providers::hermes::Decision;
 use crate::store::CallId;
@@ -22,7 +23,8 @@ Ghost Call listens to a call that you make, and gives hints to you alone.
 /ghost start room GOAL · listen to a phone on speaker
 During a call: status, log, hint, speak, note TEXT, press KEYS, extend, link, follow, hangup
 To have Ghost speak to them: intervene allow, then say TEXT
-Afterwards: summary, transcript, sms, handoff, history
+Afterwards: summary, transcript, sms, draft, correct, handoff, history
+Between calls: contact, fact, todo, compare; /ghost start CONTACT GOAL
 If something is wrong: doctor";
 
 /// Commands that only print, and ask for nothing.
@@ -58,6 +60,13 @@ enum Typed {
     Follow(Which),
 }
 
+#[derive(Parser)]
+#[command(name = "/ghost", no_binary_name = true)]
+enum Remembered {
+    #[command(flatten)]
+    Memory(MemoryCommand),
+}
+
 /// An `Err` is the whole answer.
 pub fn read(text: &str) -> Result<Intent, Reply> {
     let (verb, rest) = first_word(text.trim_start_matches(['\u{feff}', '/']));
@@ -67,8 +76,10 @@ pub fn read(text: &str) -> Result<Intent, Reply> {
         "start" => start(rest),
         "note" => with_text(rest, |text| Action::Note { text }),
         "say" => with_text(rest, |text| Action::Say { text }),
-        "sms" => sms(rest),
+        "sms" => sms(rest, true),
+        "draft" => sms(rest, false),
         "handoff" => hand_off(rest),
+        _ if MemoryCommand::has_subcommand(&verb) => remember(verb, rest),
         _ => command(verb, rest),
     }
 }
@@ -106,9 +117,12 @@ fn start(words: &str) -> Result<Intent, Reply> {
         head.trim().eq_ignore_ascii_case("room") || !head.contains(char::is_alphabetic)
     };
     let quoted = words.find(OPENING_QUOTES).map(|at| words.split_at(at));
-    let goal = match quoted.filter(|(head, _)| is_target(head)) {
+    // Quotes that close before the end may be around a contact's name.
+    let goal = match quoted
+        .filter(|(head, goal)| is_target(head) && (!head.is_empty() || unquoted(goal) != *goal))
+    {
         Some((target, goal)) => format!("{target}{}", unquoted(goal)),
-        None => words.to_owned(),
+        None => return Ok(Intent::StartTyped(words.split(' ').map(str::to_owned).collect())),
     };
     Ok(Intent::Start(Start { goal, ..Start::default() }))
 }
@@ -122,17 +136,52 @@ fn with_text(words: &str, action: fn(String) -> Action) -> Result<Intent, Reply>
     Ok(Intent::Call(call_id(id)?, Request::Act(action(unquoted(text).to_owned()))))
 }
 
-fn sms(words: &str) -> Result<Intent, Reply> {
-    let (id, text) = match words.split_once("--text") {
-        Some((id, text)) => (id, Some(unquoted(text.trim_start_matches('=')).to_owned())),
+/// It is only shown, unless it `may_send` and comes with `--yes`.
+fn sms(words: &str, may_send: bool) -> Result<Intent, Reply> {
+    let is_yes =
+        |word: &&str| ["--yes", "-y", "—yes", "--json"].contains(&word.to_lowercase().as_str());
+    let (head, text) = match words.split_once("--text") {
+        Some((head, text)) => (head, Some(text.trim_start_matches('='))),
         None => (words, None),
     };
-    let id = call_id(id).map_err(|_| {
+    let before_yes = text.and_then(|text| text.strip_suffix(" --yes"));
+    let is_confirmed = before_yes.is_some() || head.split_whitespace().any(|word| is_yes(&word));
+    let text = before_yes.or(text).map(|text| unquoted(text).to_owned());
+    let id: Vec<_> = head.split_whitespace().filter(|word| !is_yes(word)).collect();
+    let id = call_id(&id.join(" ")).map_err(|_| {
         let usage =
-            "Send the draft with `/ghost sms`, or your own words with `/ghost sms --text …`.";
+            "See the draft with `/ghost sms`, or your own words with `/ghost sms --text …`.";
         Reply::failed(Verdict::BadUsage, usage)
     })?;
-    Ok(Intent::Call(id, Request::Act(Action::Sms { text })))
+    let action =
+        if may_send && is_confirmed { Action::Sms { text } } else { Action::Draft { text } };
+    Ok(Intent::Call(id, Request::Act(action)))
+}
+
+fn remember(verb: String, rest: &str) -> Result<Intent, Reply> {
+    let mut words = split_quoted(rest);
+    // Phones capitalise as people type. A contact's name is found in any case.
+    words.iter_mut().take(1).for_each(|first| *first = first.to_lowercase());
+    let typed = Remembered::try_parse_from(std::iter::once(verb).chain(words));
+    let Remembered::Memory(command) = typed.map_err(|error| complaint(&error))?;
+    if command.names_a_file() {
+        let advice = "A chat cannot name a file. Import it in a terminal, or on the home page.";
+        return Err(Reply::failed(Verdict::BadUsage, advice));
+    }
+    Ok(Intent::Memory(command.into_request()?))
+}
+
+/// Words, where a run of them in quotes is one.
+fn split_quoted(text: &str) -> Vec<String> {
+    let all: Vec<_> = text.split_whitespace().collect();
+    let (mut rest, mut words) = (all.as_slice(), Vec::new());
+    while let Some(first) = rest.first() {
+        let closing = || rest.iter().position(|word| word.ends_with(CLOSING_QUOTES));
+        let last = first.starts_with(OPENING_QUOTES).then(closing).flatten().unwrap_or(0);
+        words.push(unquoted(&rest[..=last].join(" ")).to_owned());
+        rest = &rest[last + 1..];
+    }
+    words
 }
 
 fn hand_off(words: &str) -> Result<Intent, Reply> {
@@ -192,7 +241,7 @@ fn first_word(text: &str) -> (&str, &str) {
 }
 
 /// Without a pair of quotes around the whole of it. `"a" or "b"` has no such pair.
-fn unquoted(text: &str) -> &str {
+pub fn unquoted(text: &str) -> &str {
     let text = text.trim();
     let inner = text.strip_prefix(OPENING_QUOTES).and_then(|it| it.strip_suffix(CLOSING_QUOTES));
     let reopens = |inner: &str| {

@@ -16,9 +16,10 @@ pub use self::message::{Intent, Message};
 pub use self::secrets::Secrets;
 use super::actions::Actions;
 use super::handoff::Handoffs;
+use super::memory::{self, Lookup, Memories};
 use super::start::Starter;
-use super::{Action, Asker, Done, Query, Reply, Request, queries};
-use crate::calls::Registry;
+use super::{Action, Asker, Done, Query, Reply, Request, queries, request};
+use crate::calls::{Registry, Start};
 use crate::config::Home;
 use crate::store::{CallId, Store};
 
@@ -30,6 +31,7 @@ pub struct Agents {
     pub starter: Arc<Starter>,
     pub actions: Arc<Actions>,
     pub handoffs: Arc<Handoffs>,
+    pub memories: Arc<Memories>,
 }
 
 impl Agents {
@@ -47,7 +49,12 @@ impl Agents {
                 let call = self.registry.require(Some(&session_id)).await?;
                 reply = tools::for_model(reply, &call.journal.read(<[_]>::to_vec));
             }
-            (Message::Chat { .. }, _) => reply.text = chat::harmless(&reply.text),
+            (Message::Chat { in_group, .. }, _) => {
+                if !in_group && let Some(due) = self.memories.due_in_chat().await {
+                    reply.text = format!("{}\n\n{due}", reply.text);
+                }
+                reply.text = chat::harmless(&reply.text);
+            }
             _ => {}
         }
         Ok(reply)
@@ -58,13 +65,23 @@ impl Agents {
         let read = async |id: Option<CallId>, query| {
             queries::read(&self.store, &self.registry.require(id.as_ref()).await?, &query).await
         };
+        let start = async |request: Start| {
+            // A page has the powers of whoever made its link, and anyone in a group may open that.
+            let limited = Asker { role: Role::Agent, surface: Surface::Attended };
+            let asker = if message.is_in_group() { limited } else { asker };
+            Ok(ticker::offer(Reply::of(&self.starter.start(asker, &request).await?), can_post))
+        };
         match intent {
-            Intent::Start(start) => {
-                // A page has the powers of whoever made its link, and anyone in a group may open that.
-                let limited = Asker { role: Role::Agent, surface: Surface::Attended };
-                let asker = if message.is_in_group() { limited } else { asker };
-                Ok(ticker::offer(Reply::of(&self.starter.start(asker, &start).await?), can_post))
+            Intent::Start(request) => start(request).await,
+            Intent::StartTyped(words) => {
+                start(request::from_words(Some(&self.store), &words).await).await
             }
+            Intent::Memory(memory::Request::Read(
+                Lookup::Contacts { .. } | Lookup::Contact { .. } | Lookup::Facts { .. },
+            )) if message.is_in_group() => {
+                bail!("Everyone here would see that. Ask for it in a private chat.")
+            }
+            Intent::Memory(request) => self.memories.answer(asker.role, request).await,
             Intent::Call(_, Request::Act(Action::Link)) if message.is_in_group() => {
                 bail!("Anyone here could open that link. Ask for it in a private chat.")
             }

@@ -2,13 +2,13 @@
 
 use ghost_copilot::call::View;
 
-use crate::control::history::local_time;
 use crate::control::wording;
 use crate::store::CallRow;
 use crate::text::{clock, inert};
 
-pub fn write(row: &CallRow, view: &View) -> String {
-    let mut out = format!("# Call {}\n\n- **When:** {}\n", row.id, local_time(row.started_at));
+/// `remarks` follow the summary.
+pub fn write(row: &CallRow, view: &View, remarks: impl Iterator<Item = String>) -> String {
+    let mut out = format!("# Call {}\n\n- **When:** {}\n", row.id, row.local_time());
     out.extend(view.opening.callee_label.iter().map(|it| format!("- **With:** {}\n", escape(it))));
     out += &format!("- **Goal:** {}\n", escape(&view.opening.goal));
     out.extend(view.ending.iter().map(|it| format!("- **End:** {}\n", escape(&it.message))));
@@ -19,6 +19,7 @@ pub fn write(row: &CallRow, view: &View) -> String {
         out.extend(lines.next().map(|heading| format!("\n## {heading}\n\n")));
         out.extend(lines.map(|line| format!("- {line}\n")));
     }
+    out.extend(remarks.map(|remark| format!("- {}\n", escape(&remark))));
 
     let turns = view.turns.iter().map(|turn| {
         let (time, speaker) = (clock(turn.t), wording::speaker(turn.speaker));

@@ -1,6 +1,6 @@
 //! One call as a document. In every format, what people said and typed stays text.
 
-mod calendar;
+pub(super) mod calendar;
 mod markdown;
 mod subtitles;
 
@@ -11,8 +11,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Answer;
+use super::memory::correct;
 use crate::calls::CallLog;
-use crate::store::{CallId, CallRow};
+use crate::store::{CallId, CallRow, Correction, Store};
 
 #[derive(Clone, Copy, Default, clap::ValueEnum, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -24,7 +25,7 @@ pub enum Format {
     Json,
     /// The transcript as subtitles
     Vtt,
-    /// A calendar entry for the date that was settled on
+    /// Calendar entries for the date that was settled on, and for what is due
     Ics,
 }
 
@@ -43,21 +44,22 @@ pub struct Export {
 
 impl Answer for Export {}
 
-pub async fn export(call: &CallLog, format: Format) -> Result<Export> {
+pub async fn export(store: &Store, call: &CallLog, format: Format) -> Result<Export> {
     call.await_summary().await;
-    let (row, mut view) = (&call.row, call.view()?);
-    // A call that is still in memory has its goal as it was typed.
-    view.opening.goal = ghost_policy::redact(&view.opening.goal);
+    let (row, (view, corrections)) = (&call.row, call.corrected(store).await?);
     let content = match format {
-        Format::Md => markdown::write(row, &view),
-        Format::Json => as_json(row, &view),
+        Format::Md => {
+            let remarks = corrections.iter().map(correct::in_words);
+            markdown::write(row, &view, remarks.chain(call.unsaved().map(str::to_owned)))
+        }
+        Format::Json => as_json(row, &view, &corrections),
         Format::Vtt => subtitles::write(&view)?,
-        Format::Ics => calendar::write(row, &view)?,
+        Format::Ics => calendar::of_call(row, &view, &store.open_commitments_of(&row.id).await?)?,
     };
     Ok(Export { session_id: row.id.clone(), format, content })
 }
 
-fn as_json(row: &CallRow, view: &View) -> String {
+fn as_json(row: &CallRow, view: &View, corrections: &[Correction]) -> String {
     let call = json!({
         "id": row.id,
         "started_at": row.started_at,
@@ -70,6 +72,7 @@ fn as_json(row: &CallRow, view: &View) -> String {
         "hints": view.hints,
         "notices": view.notices,
         "summary": view.summary,
+        "corrections": corrections,
     });
     format!("{call:#}\n")
 }

@@ -25,7 +25,9 @@ use crate::store::Store;
 pub fn router() -> Router<Services> {
     Router::new()
         .route("/v1/calls", post(start))
-        .route("/v1/calls/{id}/events", get(events))
+        .route("/v1/plan", post(plan))
+        // A quick tunnel holds back a stream that is asked for with GET.
+        .route("/v1/calls/{id}/events", get(events).post(events))
         .route("/v1/calls/{id}/{verb}", get(read).post(act))
 }
 
@@ -36,6 +38,10 @@ async fn start(
 ) -> Result<Reply, Reply> {
     let request = parse(object(body)?)?;
     Ok(Reply::of(&to_the_end(async move { starter.start(asker, &request).await }).await?))
+}
+
+async fn plan(State(starter): State<Arc<Starter>>, body: Body) -> Result<Reply, Reply> {
+    Ok(Reply::of(&starter.plan(&parse(object(body)?)?).await?))
 }
 
 async fn read(

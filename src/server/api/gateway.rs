@@ -11,7 +11,7 @@ use axum::{Extension, Router};
 use tokio_util::sync::CancellationToken;
 
 use crate::calls::Registry;
-use crate::control::gateway::{Activity, Stopping};
+use crate::control::gateway::{Activity, Stopping, unsaved};
 use crate::control::handoff::Handoffs;
 use crate::control::{Asker, Reply};
 use crate::metrics;
@@ -50,10 +50,11 @@ async fn describe(
 }
 
 async fn stop(
+    State(registry): State<Arc<Registry>>,
     State(stopping): State<CancellationToken>,
     Extension(asker): Extension<Asker>,
 ) -> Result<Reply, Reply> {
     asker.role.may(ghost_policy::Action::ChangeSettings).map_err(anyhow::Error::from)?;
     stopping.cancel();
-    Ok(Reply::of(&Stopping {}))
+    Ok(Reply::of(&Stopping { unsaved: unsaved(&registry) }))
 }

@@ -30,12 +30,13 @@ async fn list(State(store): State<Store>, search: Asked<history::Search>) -> Res
 
 async fn export(
     State(registry): State<Arc<Registry>>,
+    State(store): State<Store>,
     Path(id): Path<String>,
     options: Asked<export::Options>,
 ) -> Result<Reply, Reply> {
     let format = options?.format;
     let call = registry.require(call_id(&id)?.as_ref()).await?;
-    Ok(Reply::of(&export::export(&call, format).await?))
+    Ok(Reply::of(&export::export(&store, &call, format).await?))
 }
 
 /// The call that the path names, or without one every call.

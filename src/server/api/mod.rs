@@ -7,6 +7,7 @@ mod devices;
 mod doctor;
 mod gateway;
 mod history;
+mod memory;
 mod openapi;
 
 use std::sync::Arc;
@@ -44,6 +45,7 @@ pub(super) fn router(services: &Services) -> Result<Router<Services>> {
         .merge(doctor::router())
         .merge(gateway::router())
         .merge(history::router())
+        .merge(memory::router())
         .route_layer(axum::middleware::from_fn_with_state(tokens, auth::identify))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .route("/healthz", get(gateway::health)))
@@ -61,8 +63,12 @@ fn call_id(segment: &str) -> Result<Option<CallId>> {
 }
 
 fn object(body: Body) -> Result<Map<String, Value>, Reply> {
+    object_within(body, MAX_BODY_BYTES)
+}
+
+fn object_within(body: Body, max_bytes: usize) -> Result<Map<String, Value>, Reply> {
     let bad = |text: String| Reply::failed(Verdict::BadUsage, text);
-    let limit = MAX_BODY_BYTES / 1024;
+    let limit = max_bytes / 1024;
     let body = body.map_err(|_| bad(format!("The body must be whole, and {limit} kB at most.")))?;
     if body.trim_ascii().is_empty() {
         return Ok(Map::new());

@@ -9,13 +9,20 @@ use crate::calls::Start;
 use crate::control::actions::{Consented, Hinted, HungUp, Linked};
 use crate::control::agents::Message;
 use crate::control::devices::{DeviceList, Invitation};
+use crate::control::draft::Draft;
 use crate::control::export::{self, Export};
 use crate::control::forget::Forgotten;
 use crate::control::gateway::{Activity, Running, Stopping};
 use crate::control::history::{History, Search};
+use crate::control::memory::compare::Comparison;
+use crate::control::memory::contacts::{Contacts, Imported, Saved, Timeline};
+use crate::control::memory::correct::Mended;
+use crate::control::memory::facts::SavedFacts;
+use crate::control::memory::todo::{Calendar, Due, Todo};
+use crate::control::memory::{Change, Lookup};
 use crate::control::queries::{Hints, Status, Summarised, Transcript};
 use crate::control::sms::Texted;
-use crate::control::start::Started;
+use crate::control::start::{Planned, Started};
 use crate::control::{Action, Answer, Done, Query};
 use crate::schema;
 
@@ -29,6 +36,12 @@ struct Success<T> {
     #[serde(skip_serializing_if = "String::is_empty")]
     message: String,
 }
+
+// An answer that is only words.
+#[derive(Serialize, JsonSchema)]
+struct Said {}
+
+impl Answer for Said {}
 
 struct Document {
     paths: Value,
@@ -47,6 +60,7 @@ pub fn openapi() -> Value {
     let mut document = Document { paths: json!({}), answers: settings.into_generator() };
     gateway_routes(&mut document);
     call_routes(&mut document);
+    memory_routes(&mut document);
 
     let mut schemas = schema::components();
     schemas.extend(document.answers.take_definitions(true));
@@ -111,6 +125,9 @@ fn call_routes(api: &mut Document) {
         .with_surface()
         .body(request::<Start>())
         .answers::<Started>();
+    api.route("post /v1/plan", "plan", "How a call would be understood, without starting it")
+        .body(request::<Start>())
+        .answers::<Planned>();
     api.route("delete /v1/calls", "forgetAll", "Erase every call that is over (owner)")
         .answers::<Forgotten>();
     api.route("delete /v1/calls/{id}", "forget", "Erase one call, never as `current` (owner)")
@@ -118,9 +135,12 @@ fn call_routes(api: &mut Document) {
     api.route("get /v1/calls/{id}/export", "export", "The call as a document")
         .query(&request::<export::Options>())
         .answers::<Export>();
-    api.route("get /v1/calls/{id}/events", "events", "The call's events, as server-sent events")
-        .parameter(json!({ "$ref": "#/components/parameters/cursor" }))
-        .gives("text/event-stream", request::<schema::Event>());
+    for (method, name) in [("get", "events"), ("post", "eventsByPost")] {
+        let route = format!("{method} /v1/calls/{{id}}/events");
+        api.route(&route, name, "The call's events, as server-sent events")
+            .parameter(json!({ "$ref": "#/components/parameters/cursor" }))
+            .gives("text/event-stream", request::<schema::Event>());
+    }
 
     for (verb, summary, fields) in variants::<Query>("verb") {
         let route = api.route(&format!("get /v1/calls/{{id}}/{verb}"), &verb, &summary);
@@ -146,8 +166,38 @@ fn call_routes(api: &mut Document) {
             "intervene" => route.answers::<Consented>(),
             "link" => route.answers::<Linked>(),
             "hangup" => route.answers::<HungUp>(),
+            "draft" => route.answers::<Draft>(),
             "sms" => route.answers::<Texted>(),
             _ => route.answers::<Done>(),
+        }
+    }
+}
+
+fn memory_routes(api: &mut Document) {
+    for (verb, summary, fields) in variants::<Lookup>("verb") {
+        let route =
+            api.route(&format!("get /v1/memory/{verb}"), &verb, &format!("{summary} (owner)"));
+        let route = route.query(&fields);
+        match verb.as_str() {
+            "contacts" => route.answers::<Contacts>(),
+            "contact" => route.answers::<Timeline>(),
+            "facts" => route.answers::<SavedFacts>(),
+            "todo" => route.answers::<Todo>(),
+            "calendar" => route.answers::<Calendar>(),
+            "compare" => route.answers::<Comparison>(),
+            _ => route.answers::<Said>(),
+        }
+    }
+    for (verb, summary, fields) in variants::<Change>("verb") {
+        let route =
+            api.route(&format!("post /v1/memory/{verb}"), &verb, &format!("{summary} (owner)"));
+        let route = route.body(fields);
+        match verb.as_str() {
+            "save_contact" => route.answers::<Saved>(),
+            "import_contacts" => route.answers::<Imported>(),
+            "raise" => route.answers::<Due>(),
+            "correct" => route.answers::<Mended>(),
+            _ => route.answers::<Said>(),
         }
     }
 }

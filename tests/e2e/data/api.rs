@@ -137,6 +137,7 @@ async fn the_openapi_file_matches_the_routes_and_their_answers() {
         ("hush", r#"{"on": true}"#),
         ("extend", ""),
         ("hangup", ""),
+        ("draft", ""),
         ("sms", r#"{"text": "Thank you."}"#),
     ] {
         answers("post", &format!("/v1/calls/{{id}}/{verb}"), body).await;
@@ -146,6 +147,21 @@ async fn the_openapi_file_matches_the_routes_and_their_answers() {
     }
     answers("get", "/v1/calls", "").await;
     answers("get", "/v1/gateway", "").await;
+    answers("post", "/v1/plan", r#"{"goal": "a refund"}"#).await;
+    answers("post", "/v1/devices", "").await;
+    for (verb, body) in [
+        ("save_contact", r#"{"name": "gym", "number": "+12025550102"}"#),
+        ("save_fact", r#"{"label": "name", "value": "Moreau"}"#),
+        ("import_contacts", r#"{"text": "vet,+12025550111"}"#),
+        ("correct", r#"{"what": "commitment 1", "value": "Ring back"}"#),
+        ("correct", r#"{"what": "due 1", "value": "2020-01-01"}"#),
+        ("raise", ""),
+    ] {
+        answers("post", &format!("/v1/memory/{verb}"), body).await;
+    }
+    for verb in ["contacts", "facts", "todo", "calendar"] {
+        answers("get", &format!("/v1/memory/{verb}"), "").await;
+    }
     for event in ghost.events_until(|event| event["type"] == "summary").await {
         check(&event, &specification["components"]["schemas"]["Event"], &specification, "event");
     }

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::Past;
+use super::{Past, database};
 use crate::support::Ghost;
 
 const MARKUP: &str = "<b>x</b> & [a](b) *c* -->\n\n# d\r\nEND:VEVENT";
@@ -70,7 +70,32 @@ async fn an_export_that_cannot_be_made_says_why_and_leaves_the_file_alone() {
         let refusal = ghost.refusal(&[&["export"], &args[..]].concat()).await;
         assert!(refusal.contains(cause), "{args:?}: {refusal}");
     }
-    assert_eq!(std::fs::read_to_string(kept).unwrap(), "mine");
+    let overwrite = ["export", "dddddddddd", "--output", &kept];
+    assert!(ghost.refusal(&overwrite).await.contains("--force"));
+    assert_eq!(std::fs::read_to_string(&kept).unwrap(), "mine");
+    ghost.json(&[&overwrite[..], &["--force"]].concat()).await;
+    assert!(std::fs::read_to_string(&kept).unwrap().starts_with("BEGIN:VCALENDAR"));
     let all_day = export(&ghost, &["dddddddddd", "--format", "ics"]).await;
     assert!(all_day.contains("DTSTART;VALUE=DATE:20270305\r\nDURATION:P1D"), "{all_day}");
+}
+
+#[tokio::test]
+async fn today_and_the_calendar_are_in_the_clients_zone_and_not_the_gateways() {
+    let mut ghost = Ghost::new();
+    ghost.set("TZ", "Pacific/Pago_Pago").serve().await;
+    ghost.set("TZ", "Pacific/Kiritimati");
+    ghost.json(&["start", "room", "book a table tomorrow", "--detach"]).await;
+    ghost.json(&["hangup"]).await;
+    let call: Value = serde_json::from_str(&export(&ghost, &["--format", "json"]).await).unwrap();
+    let started_at: jiff::Timestamp = call["started_at"].as_str().unwrap().parse().unwrap();
+    let zone = jiff::tz::TimeZone::get("Pacific/Kiritimati").unwrap();
+    assert_eq!(call["today"], started_at.to_zoned_datetime(zone).date().to_string());
+
+    let terms = Some(json!({ "date": "2027-07-05", "time": "19:30" }));
+    Past { terms, ..Past::new("bbbbbbbbbb", 1, "x") }.store(&ghost).await;
+    database(&ghost).execute("UPDATE calls SET time_zone = 'America/New_York'", []).unwrap();
+    let calendar = export(&ghost, &["bbbbbbbbbb", "--format", "ics"]).await;
+    for line in ["DTSTART;TZID=America/New_York:20270705T193000\r\n", "TZOFFSETTO:-0400\r\n"] {
+        assert!(calendar.contains(line), "{calendar}");
+    }
 }

@@ -5,6 +5,12 @@ use super::{Past, database, history, is_on_disk};
 use crate::support::{CALLEE, Ghost, Rig, eventually};
 use crate::web::WebCall;
 
+/// Whether the full-text index has these three letters in its pages, though marked as deleted.
+fn is_indexed(ghost: &Ghost, trigram: &str) -> bool {
+    let sql = "SELECT EXISTS (SELECT * FROM search_data WHERE instr(block, CAST(? AS BLOB)))";
+    database(ghost).query_row(sql, [trigram], |row| row.get(0)).unwrap()
+}
+
 #[tokio::test]
 async fn a_forgotten_call_is_gone_from_the_disk_and_the_gateway_but_still_counts() {
     let rig = Rig::with(&[("GHOST_DAILY_SESSION_LIMIT", "1")]).await;
@@ -88,6 +94,9 @@ async fn without_a_gateway_forget_erases_a_call_and_what_later_ones_recall_of_it
     let sql = "INSERT INTO events VALUES (?, 9, ?)";
     database(&ghost).execute(sql, [second, &recall.to_string()]).unwrap();
 
+    assert_eq!(history(&ghost, &["quillfeather"]).await, [first]);
+    assert!(is_indexed(&ghost, "qui"));
+
     let reader = database(&ghost);
     reader.execute_batch("BEGIN; SELECT count(*) FROM events;").unwrap();
     assert!(ghost.refusal(&["forget", first]).await.contains("Another program"));
@@ -95,6 +104,7 @@ async fn without_a_gateway_forget_erases_a_call_and_what_later_ones_recall_of_it
     ghost.refusal(&["forget", first]).await;
     assert!(!is_on_disk(&ghost, "Quillfeather") && !is_on_disk(&ghost, first));
     drop(reader);
+    assert!(!is_indexed(&ghost, "qui"));
     assert_eq!(ghost.json(&["status", second]).await["goal"], "Marrowgate");
 
     assert!(ghost.refusal(&["forget", unfinished]).await.contains("not over"));
@@ -108,12 +118,12 @@ async fn calls_expire_at_start_up_and_as_they_come_of_age() {
     let mut ghost = Ghost::new();
     let (old, ageing, crashed, latest) = ("bbbbbbbbbb", "cccccccccc", "dddddddddd", "ffffffffff");
     Past::new(old, 49, "Quillfeather").store(&ghost).await;
+    let age = SignedDuration::from_secs(48 * 3600 - 8);
+    Past { age, ..Past::new(ageing, 0, "Marrowgate") }.store(&ghost).await;
     Past { terms: None, ..Past::new(crashed, 2, "taken up again") }.store(&ghost).await;
     Past::new(latest, 1, "the latest").store(&ghost).await;
     ghost.set("GHOST_RETENTION_DAYS", "0");
-    assert_eq!(history(&ghost, &[]).await.len(), 3);
-    let age = SignedDuration::from_secs(48 * 3600 - 5);
-    Past { age, ..Past::new(ageing, 0, "Marrowgate") }.store(&ghost).await;
+    assert_eq!(history(&ghost, &[]).await.len(), 4);
 
     ghost.set("GHOST_RETENTION_DAYS", "2").listen().await;
     assert!(!is_on_disk(&ghost, "Quillfeather"));
@@ -126,4 +136,21 @@ async fn calls_expire_at_start_up_and_as_they_come_of_age() {
     assert_eq!(ghost.json(&["status"]).await["session_id"], latest);
     ghost.json(&["forget", latest]).await;
     assert_eq!(ghost.json(&["status"]).await["session_id"], crashed);
+}
+
+#[tokio::test]
+async fn a_password_in_a_goal_is_neither_stored_nor_repeated() {
+    let mut ghost = Ghost::new();
+    ghost.serve().await;
+    let started =
+        ghost.json(&["start", "room", "pay my bill, password Juniper42", "--detach"]).await;
+    ghost.json(&["hangup"]).await;
+    let export = ghost.json(&["export", "--format", "json"]).await;
+    for answer in
+        [started, export, ghost.json(&["status"]).await, ghost.json(&["history", "bill"]).await]
+    {
+        let answer = answer.to_string();
+        assert!(answer.contains("pay my bill") && !answer.contains("Juniper42"), "{answer}");
+    }
+    assert!(!is_on_disk(&ghost, "Juniper42"));
 }

@@ -4,7 +4,11 @@ mod api;
 mod devices;
 mod export;
 mod forget;
+#[cfg(target_os = "linux")]
+mod full_disk;
+mod memory;
 mod releases;
+mod upgrade;
 
 use std::path::Path;
 
@@ -23,12 +27,22 @@ struct Past {
     turns: Vec<&'static str>,
     /// Of its summary. A call without one is unfinished.
     terms: Option<Value>,
+    /// The summary's other fields, where they matter.
+    summary: Value,
 }
 
 impl Past {
     fn new(id: &'static str, hours_ago: i64, goal: &'static str) -> Self {
         let age = SignedDuration::from_hours(hours_ago);
-        Self { id, age, far_number: None, goal, turns: Vec::new(), terms: Some(json!({})) }
+        Self {
+            id,
+            age,
+            far_number: None,
+            goal,
+            turns: Vec::new(),
+            terms: Some(json!({})),
+            summary: json!({}),
+        }
     }
 
     async fn store(self, ghost: &Ghost) {
@@ -47,10 +61,12 @@ impl Past {
             events.push(
                 json!({ "type": "ended", "reason": "hangup", "message": "You ended the call." }),
             );
-            events.push(json!({ "type": "summary", "summary": {
+            let mut summary = json!({
                 "outcome": "agreed", "agreed": "Agreed.", "terms": terms, "evidence": {}, "open_questions": [],
                 "action_items": [], "gaps": [], "duration_s": 60.0, "end_reason": "hangup",
-            }}));
+            });
+            summary.as_object_mut().unwrap().extend(self.summary.as_object().unwrap().clone());
+            events.push(json!({ "type": "summary", "summary": summary }));
         }
         let started_at = Timestamp::now().checked_sub(self.age).unwrap().as_millisecond();
         let database = database(ghost);
@@ -91,12 +107,12 @@ async fn history_lists_the_newest_first_and_finds_calls_by_what_they_hold() {
     let ghost = Ghost::new();
     assert!(history(&ghost, &[]).await.is_empty());
     let (table, refund, damaged) = ("bbbbbbbbbb", "cccccccccc", "dddddddddd");
+    Past::new(damaged, 3, "lost").store(&ghost).await;
     Past { far_number: Some("+442079460000"), ..Past::new(table, 2, "table at Café Zoë") }
         .store(&ghost)
         .await;
     let turns = vec!["This is Dana. Здравствуйте", "I’ll refund 100%"];
     Past { turns, ..Past::new(refund, 1, "money \u{1b}[31mback") }.store(&ghost).await;
-    Past::new(damaged, 3, "lost").store(&ghost).await;
     database(&ghost)
         .execute("UPDATE events SET record = '{' WHERE call_id = ?", [damaged])
         .unwrap();
@@ -109,6 +125,8 @@ async fn history_lists_the_newest_first_and_finds_calls_by_what_they_hold() {
         (&["dana", "money"], &[refund]),
         (&["dana", "table"], &[]),
         (&["здравствуйте", "I'll"], &[refund]),
+        (&["efun", "a \"b\" OR c*"], &[]),
+        (&["efun"], &[refund]),
         (&["%"], &[refund]),
         (&["' OR 1=1; _"], &[]),
         (&["020 7946 0000"], &[table]),
@@ -117,6 +135,29 @@ async fn history_lists_the_newest_first_and_finds_calls_by_what_they_hold() {
     }
     let listed = ghost.run(&["history"]).await.stdout;
     assert!(listed.lines().count() == 3 && !listed.contains('\u{1b}'), "{listed}");
+}
+
+#[tokio::test]
+async fn the_latest_call_is_the_last_one_made_though_the_clock_stepped_back() {
+    let ghost = Ghost::new();
+    let (first, second) = ("cccccccccc", "bbbbbbbbbb");
+    Past::new(first, 1, "before the step").store(&ghost).await;
+    Past::new(second, 5, "after it").store(&ghost).await;
+    Past::new("dddddddddd", 3, "forgotten").store(&ghost).await;
+    ghost.json(&["forget", "dddddddddd"]).await;
+    assert_eq!(ghost.json(&["status"]).await["session_id"], second);
+    assert_eq!(history(&ghost, &[]).await, [second, first]);
+}
+
+#[tokio::test]
+async fn a_transcript_reads_in_the_order_spoken_and_its_json_in_the_order_heard() {
+    let ghost = Ghost::new();
+    Past { turns: vec!["Second", "First"], ..Past::new("bbbbbbbbbb", 1, "x") }.store(&ghost).await;
+    let sql = "UPDATE events SET record = json_set(record, '$.t', 4000.0) WHERE seq = 2";
+    database(&ghost).execute(sql, []).unwrap();
+    let text = ghost.run(&["transcript"]).await.stdout;
+    assert!(text.find("First").unwrap() < text.find("Second").unwrap(), "{text}");
+    assert_eq!(ghost.json(&["transcript"]).await["turns"][0]["text"], "Second");
 }
 
 #[tokio::test]

@@ -9,7 +9,7 @@ use super::{Past, database, history};
 use crate::support::{CALLEE, Ghost, Rig, USER, eventually};
 use crate::web::WebCall;
 
-fn fixture(name: &str) -> PathBuf {
+pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/databases").join(name)
 }
 
