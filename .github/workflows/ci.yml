@@ -26,4 +26,32 @@ jobs:
         with:
           path: ~/.cache/ghost-call/models
           key: models-${{ hashFiles('speech/src/models/**') }}
+      - run: sudo apt-get update && sudo apt-get install --yes nginx-light
       - run: .ci/run
+
+  other-systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 90
+    defaults:
+      run:
+        shell: bash
+    env:
+      RUST_TEST_THREADS: 4
+    steps:
+      # Fixtures and included files are compared byte for byte.
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install 1.95 --profile minimal --component clippy && rustup default 1.95
+      - uses: Swatinem/rust-cache@v2
+      - uses: actions/cache@v4
+        with:
+          path: |
+            ~/Library/Caches/ghost-call/models
+            ~/AppData/Local/ghost-call/models
+          key: models-${{ runner.os }}-${{ hashFiles('speech/src/models/**') }}
+      - run: cargo clippy --locked --workspace -- -D warnings
+      - run: cargo test --locked

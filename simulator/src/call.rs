@@ -118,6 +118,8 @@ pub(crate) struct State {
     /// In a conference that has started.
     pub is_connected: bool,
     pub is_gathering: bool,
+    /// A `waitUrl` came to its end before the conference started.
+    pub wait_ran_out: bool,
     pub streams: Vec<Arc<Stream>>,
     pub keys: VecDeque<char>,
     pub presses_nothing: bool,

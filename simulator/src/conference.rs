@@ -103,6 +103,7 @@ impl Seat {
                 call.hear(Via::Waiting, Sound::Music);
             } else if let Some(webhook) = entry.wait.clone() {
                 Player::for_call(call, Via::Waiting).document(webhook, &call.form()).await?;
+                call.update(|state| state.wait_ran_out = true);
             }
             Ok(())
         };

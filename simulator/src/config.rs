@@ -43,6 +43,10 @@ pub struct Account {
     pub barred_countries: Vec<(String, String)>,
     /// The status of the customer profile, if any. Calls to +1 need `twilio-approved`.
     pub customer_profile: Option<String>,
+    /// The status of the A2P 10DLC campaign that covers its numbers, if any, such as `VERIFIED`.
+    pub sms_campaign: Option<String>,
+    /// How many legs may be up at once, if there is a limit.
+    pub most_legs: Option<usize>,
 }
 
 /// The kind of account.
@@ -101,6 +105,8 @@ pub struct Quirks {
     pub sign_audio_fetches: bool,
     /// Fetch each call's first TwiML twice at once.
     pub answer_twice: bool,
+    /// The round trip of each fetch of a call's TwiML, during which nothing is heard or forked.
+    pub twiml_round_trip: Duration,
     /// Do not fetch the `action` of a `<Dial>` when its call ends.
     pub skip_action_on_hang_up: bool,
     /// Play announcements before a conference starts, instead of refusing them with 16001.
@@ -162,6 +168,8 @@ impl Default for Account {
             verified_numbers: Vec::new(),
             barred_countries: Vec::new(),
             customer_profile: Some("twilio-approved".into()),
+            sms_campaign: Some("VERIFIED".into()),
+            most_legs: None,
         }
     }
 }

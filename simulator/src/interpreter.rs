@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use tokio::time::{sleep, timeout};
+use url::Url;
 
 use crate::{
     CallStatus, Plan, Sound, Via,
@@ -135,6 +136,10 @@ impl Interpreter<'_> {
             Source::Fetch(webhook, extra) => (webhook, extra),
         };
         let world = &self.call.world;
+        if let Some(xml) = echoed(&webhook.url) {
+            return self.player.verbs(&xml, None);
+        }
+        sleep(world.quirks().twiml_round_trip).await;
         let form = [self.call.form(), extra.clone()].concat();
         let fetch = || world.request(webhook, &form, Signing::Voice);
         let reply = if twice {
@@ -231,4 +236,11 @@ impl Interpreter<'_> {
         }
         self.call.update(|state| state.keys.pop_front())
     }
+}
+
+/// Twilio hosts an address that answers with the TwiML in its own query.
+fn echoed(url: &Url) -> Option<String> {
+    let is_echo = url.host_str() == Some("twimlets.com") && url.path() == "/echo";
+    let (_, xml) = url.query_pairs().find(|(name, _)| is_echo && name == "Twiml")?;
+    Some(xml.into_owned())
 }

@@ -22,7 +22,7 @@ impl Spec {
 
     /// What is wrong with a request's path, method, and parameter names, types and values.
     ///
-    /// Dialling permissions and customer profiles are described in other files, and pass unchecked.
+    /// The APIs under `/v1` are described in other files, and pass unchecked.
     pub fn check(&self, request: &Request) -> Vec<String> {
         if request.endpoint.is_some() && request.path.starts_with("/v1/") {
             return Vec::new();

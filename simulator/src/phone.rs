@@ -2,7 +2,7 @@ use std::{
     collections::BTreeSet,
     fmt,
     sync::{Arc, atomic::Ordering::Relaxed},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use parking_lot::Mutex;
@@ -33,6 +33,16 @@ impl Phone {
     pub fn voicemail(&self) {
         self.call.update(|state| (state.is_machine, state.presses_nothing) = (true, true));
         self.answer();
+    }
+
+    /// Lets the phone answer by itself, as an iPhone does for a number that it does not know.
+    /// Returns when the person picks up, `time` later at playback speed.
+    pub async fn screen(&self, time: Duration) {
+        self.press_nothing();
+        self.answer();
+        // The time runs from the first prompt, because fetching it is not hurried.
+        self.call.until(|state| state.is_gathering || state.status.is_over()).await;
+        tokio::time::sleep(self.call.world.hurried(time)).await;
     }
 
     /// Gives a busy signal.
@@ -158,6 +168,11 @@ impl Phone {
     /// Whether the leg is in a conference that has started.
     pub fn is_connected(&self) -> bool {
         self.call.state.borrow().is_connected
+    }
+
+    /// Whether they were left in silence while they waited, as after an audio file as `waitUrl`.
+    pub fn wait_ran_out(&self) -> bool {
+        self.call.state.borrow().wait_ran_out
     }
 
     /// Everything heard so far, in order.

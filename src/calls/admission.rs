@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use ghost_copilot::call::{Call, Input, Mode, NoticeKind, Opening};
 use ghost_policy::{Number, PastIncoming, Permit, Usage};
 use jiff::Timestamp;
@@ -16,6 +16,9 @@ use super::{CallHandle, Plan, Registry, Supervisor};
 use crate::config::Config;
 use crate::providers::Providers;
 use crate::store::{CallRow, Store};
+
+/// A tunnel that was lost is usually back in half of this.
+const TUNNEL_PATIENCE: Duration = Duration::from_secs(20);
 
 pub struct Admission {
     config: Arc<Config>,
@@ -49,6 +52,10 @@ impl Admission {
 
     pub async fn start(&self, plan: &Plan) -> Result<Arc<CallHandle>> {
         self.providers.ready().await?;
+        if plan.mode == Mode::Twilio {
+            reachable(&self.config).await?;
+        }
+        let config = self.current_config()?;
         let _turn = self.turn.lock().await;
         ensure!(!self.stopping.is_cancelled(), "The gateway is stopping. Try again in a moment.");
         let started_in_last_day = match self.store.usage(false, Timestamp::now()).await {
@@ -57,7 +64,7 @@ impl Admission {
             Err(error) if plan.mode == Mode::Twilio => return Err(error),
             Err(_) => 0,
         };
-        let permit = plan.admit(&self.config, &Usage { started_in_last_day, ..self.usage() })?;
+        let permit = plan.admit(&config, &Usage { started_in_last_day, ..self.usage() })?;
         let opening = Opening {
             mode: plan.mode,
             goal: plan.goal.text().to_owned(),
@@ -67,21 +74,22 @@ impl Admission {
             voice_stack: self.providers.voice.name().to_owned(),
         };
         let row = CallRow::new(false, plan.callee.clone(), plan.party.clone(), plan.zone.clone());
-        self.open(row, plan.party.clone(), opening, &plan.facts, permit, None).await
+        self.open(&config, row, plan.party.clone(), opening, &plan.facts, permit, None).await
     }
 
     /// Someone is calling the Twilio number. `from` is theirs to choose, so it earns no trust.
     /// A repeated request for the same leg finds the call that the first began.
     pub async fn receive(&self, sid: &str, from: Option<&str>) -> Result<Arc<CallHandle>> {
-        let twilio = self.config.twilio.as_ref().map_err(|_| anyhow!("Twilio is not set up."))?;
         let _turn = self.turn.lock().await;
         if let Some(known) = self.registry.with_incoming_leg(sid) {
             return Ok(known);
         }
         ensure!(!self.stopping.is_cancelled(), "The gateway is stopping.");
+        let config = self.current_config()?;
+        let twilio = config.twilio.as_ref().map_err(|_| anyhow!("Twilio is not set up."))?;
         let caller = from.and_then(|from| Number::parse(from, None).ok());
         let earlier = self.earlier_incoming(caller.as_ref()).await?;
-        let (limits, usage) = (self.config.limits, self.usage());
+        let (limits, usage) = (config.limits, self.usage());
         let permit = ghost_policy::admit_incoming(
             &twilio.user,
             &twilio.from,
@@ -90,21 +98,36 @@ impl Admission {
             &usage,
             &earlier,
         )?;
-        let zone = users_zone(&self.config, None)?;
+        let zone = users_zone(&config, None)?;
         let opening = Opening {
             mode: Mode::Twilio,
-            goal: self.config.settings.incoming_goal.clone(),
+            goal: config.settings.incoming_goal.clone(),
             today: Some(today_in(&zone)),
             callee_label: caller.as_ref().map(Number::to_string),
             incoming: true,
             voice_stack: self.providers.voice.name().to_owned(),
         };
         let row = CallRow::new(true, caller.clone(), caller.clone(), zone);
-        self.open(row, caller, opening, "", Some(permit), Some(sid)).await
+        self.open(&config, row, caller, opening, "", Some(permit), Some(sid)).await
     }
 
+    /// The settings as they are now. No call begins under settings that cannot be read or obeyed.
+    fn current_config(&self) -> Result<Config> {
+        let mut config = self.config.current()?;
+        if let Some(name) = self.config.settings.withdrawn_provider(&config.settings) {
+            bail!(
+                "`{name}` has changed, and this gateway would still send the call to the old \
+                 provider. Restart it: `ghost stop` ends it."
+            );
+        }
+        config.call.model_timeout = self.config.call.model_timeout;
+        Ok(config)
+    }
+
+    #[allow(clippy::too_many_arguments, reason = "outgoing and incoming calls differ in each")]
     async fn open(
         &self,
+        config: &Config,
         row: CallRow,
         party: Option<Number>,
         opening: Opening,
@@ -116,14 +139,14 @@ impl Admission {
             Some(number) => last_time(&self.store, number).await.unwrap_or_default(),
             None => None,
         };
-        let mut call = Call::new(opening, facts, self.config.call.clone())?;
+        let mut call = Call::new(opening, facts, config.call.clone())?;
         if let Some(text) = last_time {
             call.handle_input(Input::Notice { kind: NoticeKind::LastTime, text }, Duration::ZERO);
         }
         if let Some(sid) = incoming_leg {
             call.script_for_far(sid, Duration::ZERO);
         }
-        let handle = self.supervisor.launch(row, call, Vec::new(), permit);
+        let handle = self.supervisor.launch_under(config, row, call, Vec::new(), permit);
         handle.ask(Request::Barrier).await;
         handle.journal.caught_up().await;
         Ok(handle)
@@ -150,4 +173,14 @@ impl Admission {
         };
         Ok(self.store.usage(true, now).await?.into_iter().map(past).collect())
     }
+}
+
+/// Nobody is rung through a tunnel that Twilio could not answer them by.
+pub(super) async fn reachable(config: &Config) -> Result<()> {
+    ensure!(
+        config.tunnel.proved(TUNNEL_PATIENCE).await,
+        "The tunnel's address does not reach this gateway yet, so nobody was dialled. Check the \
+         internet connection, and try again in a minute."
+    );
+    Ok(())
 }

@@ -1,14 +1,17 @@
 //! Does what one phone call asks of Twilio, and reports how it went.
 
+mod dial;
+mod handover;
+
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use ghost_copilot::call::{
-    Audience, DialResult, FarScript, Input, LegReport, LegStatus, NoticeKind, PhoneInput,
-    PhoneOutput, Prompt, Side, Ticket, UserScript, View,
+    Audience, FarScript, Input, NoticeKind, PhoneInput, PhoneOutput, Prompt, Side, Ticket,
+    UserScript, View,
 };
-use ghost_policy::{Number, Permit};
+use ghost_policy::Permit;
 use ghost_webhooks::{ConferenceEvent, ConferenceSid, ConferenceUpdate};
 use parking_lot::Mutex;
 use secrecy::ExposeSecret;
@@ -19,15 +22,10 @@ use super::handle::Request;
 use super::{CallHandle, Clip};
 use crate::providers::twilio::documents::{self, Documents};
 use crate::providers::twilio::urls::{TOKEN_PARAMETER, conference_name, stream_name};
-use crate::providers::twilio::{CallResource, RestError, Twilio, created_since};
+use crate::providers::twilio::{RestError, Twilio};
 
-/// Most voicemail answers later than this, and so is never reached.
-const USER_RING_S: &str = "25";
-const CALLEE_RING_S: &str = "60";
 /// Twilio refuses some requests for a leg that is still on its way into the conference.
 const SETTLING_TIME: Duration = Duration::from_millis(400);
-const NOT_STORED: &str = "Ghost could not record the call in its database, so it dialled nobody. \
-                          Check the disk space, and that nothing locks the database.";
 
 pub struct PhoneDriver {
     twilio: Arc<Twilio>,
@@ -39,11 +37,6 @@ pub struct PhoneDriver {
     sockets: Mutex<[CancellationToken; 2]>,
     /// The answer to the private menu's latest key, for Twilio to be given again if it asks again.
     last_menu: tokio::sync::Mutex<Option<(u32, UserScript)>>,
-}
-
-#[derive(Deserialize)]
-struct Calls {
-    calls: Vec<CallResource>,
 }
 
 #[derive(Deserialize)]
@@ -101,7 +94,11 @@ impl PhoneDriver {
             }
             PhoneOutput::SendDigits { sid, digits } => {
                 let keys = self.documents().keys_for_far(&digits).ok()?;
-                let error = self.redirect(&sid, &keys).await.err()?;
+                let sent = async {
+                    self.let_step_out(&sid).await?;
+                    self.redirect(&sid, &keys).await
+                };
+                let error = sent.await.err()?;
                 let text = format!("The keys may not have been sent. {error}");
                 return Some(Input::Notice { kind: NoticeKind::Failed, text });
             }
@@ -219,71 +216,6 @@ impl PhoneDriver {
         Documents { twilio: &self.twilio, id: &self.handle.row.id, serial: 0 }
     }
 
-    async fn dial(&self, side: Side) -> DialResult {
-        let to = self.permit.as_ref().and_then(|permit| match side {
-            Side::You => Some(permit.user()),
-            Side::Them => permit.callee(),
-        });
-        let Some(to) = to else {
-            return DialResult::Refused("Policy does not allow this call.".to_owned());
-        };
-        if !self.handle.journal.is_stored().await {
-            return DialResult::Refused(NOT_STORED.to_owned());
-        }
-        if self.handle.has_ended() {
-            return DialResult::Refused("The call ended before it was dialled.".to_owned());
-        }
-        let url = |hook| self.twilio.urls.leg(&self.handle.row.id, side, hook);
-        let (answer, status, machine) = (url("answer"), url("status"), url("machine"));
-        let time_limit = self.twilio.max_call_s.to_string();
-        let mut form = vec![
-            ("To", to.e164()),
-            ("From", self.caller_id(side).e164()),
-            ("Url", &answer),
-            ("StatusCallback", &status),
-            ("TimeLimit", &time_limit),
-        ];
-        let events = ["initiated", "ringing", "answered", "completed"];
-        form.extend(events.map(|event| ("StatusCallbackEvent", event)));
-        match side {
-            Side::You => form.push(("Timeout", USER_RING_S)),
-            Side::Them => form.extend([
-                ("Timeout", CALLEE_RING_S),
-                ("MachineDetection", "Enable"),
-                ("AsyncAmd", "true"),
-                ("AsyncAmdStatusCallback", &machine),
-            ]),
-        }
-        match self.twilio.rest.post::<CallResource>("Calls.json", &form).await {
-            Ok(call) => DialResult::Placed { sid: call.sid.to_string() },
-            Err(RestError::Unknown) => DialResult::Unknown,
-            Err(refusal) => DialResult::Refused(refusal.to_string()),
-        }
-    }
-
-    /// Every call rings the user from the same number, so one that has ended, that the user has
-    /// answered or that is known to be another's is left alone. An answered leg names itself.
-    async fn search(
-        &self,
-        side: Side,
-        known_legs: impl Fn() -> Vec<String>,
-    ) -> Result<Option<LegReport>, RestError> {
-        let to = match side {
-            Side::You => Some(&self.twilio.config.user),
-            Side::Them => self.handle.row.far_number.as_ref(),
-        };
-        let Some(to) = to else { return Ok(None) };
-        let query = [("To", to.e164()), ("From", self.caller_id(side).e164())];
-        let Calls { calls } = self.twilio.rest.get("Calls.json", &query).await?;
-        let known_legs = known_legs();
-        let mut candidates = (calls.iter())
-            .filter(|call| created_since(call.date_created.as_deref(), self.handle.row.started_at))
-            .filter_map(CallResource::report)
-            .filter(|report| report.status.is_up() && !known_legs.contains(&report.sid))
-            .filter(|report| side == Side::Them || report.status == LegStatus::Ringing);
-        Ok(candidates.next().filter(|_| candidates.next().is_none()))
-    }
-
     async fn dismiss(
         &self,
         side: Side,
@@ -320,6 +252,7 @@ impl PhoneDriver {
             ("Url", &*urls.media(id)),
             ("Name", &stream_name(ticket)),
             ("Track", "inbound_track"),
+            ("StatusCallback", &urls.leg(id, ticket.side, "stream")),
             ("Parameter1.Name", TOKEN_PARAMETER),
             ("Parameter1.Value", &urls.stream_token(id, ticket)),
         ];
@@ -353,6 +286,10 @@ impl PhoneDriver {
         if let Some(known) = self.conference.lock().clone() {
             return Ok(Some(known));
         }
+        self.conference_in_progress().await
+    }
+
+    async fn conference_in_progress(&self) -> Result<Option<ConferenceSid>, RestError> {
         let name = conference_name(&self.handle.row.id);
         let query = [("FriendlyName", name.as_str()), ("Status", "in-progress")];
         let Conferences { conferences } = self.twilio.rest.get("Conferences.json", &query).await?;
@@ -363,10 +300,5 @@ impl PhoneDriver {
 
     fn leg_sid(&self, side: Side) -> Option<String> {
         self.handle.journal.read(|log| View::leg_sid(log, side).map(str::to_owned))
-    }
-
-    fn caller_id(&self, side: Side) -> &Number {
-        let config = &self.twilio.config;
-        config.caller_id.as_ref().filter(|_| side == Side::Them).unwrap_or(&config.from)
     }
 }

@@ -49,9 +49,10 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(request: &Start, config: &Config) -> Result<Self> {
-        let (asked_mode, typed_number, goal) = read_target(request, config);
-        let callee = typed_number.map(|typed| Number::parse(typed, config.region)).transpose()?;
-        let zone = users_zone(config, request.time_zone.as_deref())?;
+        let current = config.current()?;
+        let (asked_mode, typed_number, goal) = read_target(request, &current);
+        let callee = typed_number.map(|typed| Number::parse(typed, current.region)).transpose()?;
+        let zone = users_zone(&current, request.time_zone.as_deref())?;
         let today = today_in(&zone);
         let goal = Goal::parse(goal, Some(today))?;
         let facts = request.facts.clone().unwrap_or_default();
@@ -70,7 +71,11 @@ impl Plan {
             (_, Some(_), Ok(_)) => (Mode::Twilio, None),
             (_, Some(_), Err(missing)) => {
                 let missing = missing.join(", ");
-                (Mode::Web, Some(format!("A phone call needs {missing}, so this is a web call.")))
+                let mut reason = format!("A phone call needs {missing}, so this is a web call.");
+                if config.settings.wants_tunnel() {
+                    reason.push_str(" The tunnel did not open: `ghost doctor` says why.");
+                }
+                (Mode::Web, Some(reason))
             }
         };
         let label = label.map(str::to_owned).or_else(|| Some(callee.as_ref()?.to_string()));

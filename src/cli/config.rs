@@ -6,7 +6,7 @@ use serde_json::json;
 use super::terminal;
 use crate::cli::Output;
 use crate::config::catalogue::{self, Setting};
-use crate::config::{self, Address, Config, Home, Origin, SETTINGS, Values};
+use crate::config::{self, Address, Config, Home, Origin, READ_FOR_EACH_CALL, SETTINGS, Values};
 use crate::control::{Reply, Verdict};
 use crate::text::inert;
 
@@ -69,9 +69,14 @@ pub fn save(home: &Home, changes: &[(&'static Setting, String)]) -> Result<Vec<S
     });
     let mut notes: Vec<_> = overridden.collect();
     notes.extend(problems.iter().map(|problem| inert(&format!("Still wrong: {problem}"))));
-    notes.extend(Address::of(home).map(|gateway| match gateway.started_for {
-        Some(_) => "The gateway restarts with this when you next start a call.".to_owned(),
-        None => "The running gateway keeps its old settings. Restart `ghost serve`.".to_owned(),
+    let applies = changes.iter().all(|(setting, _)| READ_FOR_EACH_CALL.contains(&setting.name));
+    notes.extend(Address::of(home).map(|gateway| {
+        match gateway.started_for {
+            _ if applies => "The running gateway obeys this from its next call.",
+            Some(_) => "The gateway restarts with this when you next start a call.",
+            None => "Restart `ghost serve` for this to take effect.",
+        }
+        .to_owned()
     }));
     Ok(notes)
 }

@@ -2,6 +2,7 @@
 
 use std::io::IsTerminal;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::json;
@@ -18,6 +19,9 @@ use crate::control::Reply;
 use crate::providers::voice;
 use crate::server::Gateway;
 
+/// A new tunnel is usually reachable in ten seconds.
+const TUNNEL_LIMIT: Duration = Duration::from_secs(45);
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Get a public address by running cloudflared, in place of PUBLIC_BASE_URL
@@ -31,37 +35,49 @@ pub struct Args {
 pub async fn run(args: &Args, config: Config, out: &Output) -> Result<bool> {
     log_to_stderr(config.settings.log);
     let mut signalled = std::pin::pin!(stop_signal(args.background)?);
-    let (config, mut tunnel) = if args.tunnel {
-        tokio::select! {
+    let mut started_for = args.background.then(|| config.values.fingerprint());
+    let (mut config, mut tunnel) = (config, None);
+    if args.tunnel || config.settings.wants_tunnel() {
+        let opened = tokio::select! {
             biased;
             () = &mut signalled => return Ok(true),
-            opened = Tunnel::open(config) => opened.map(|(config, tunnel)| (config, Some(tunnel)))?,
+            opened = Tunnel::open(&config) => opened,
+        };
+        match opened {
+            Ok(opened) => (config, tunnel) = (opened.0, Some(opened.1)),
+            Err(error) if args.tunnel => return Err(error),
+            Err(error) => {
+                tracing::warn!("{error:#} Calls will run in the browser.");
+                // No settings match this, so the next command starts a gateway that tries again.
+                started_for = started_for.map(|_| String::new());
+            }
         }
-    } else {
-        (config, None)
-    };
+    }
     let voice = voice::stack(&config)?;
-    let started_for = args.background.then(|| config.values.fingerprint());
     let gateway = Gateway::start_for(config.clone(), Arc::clone(&voice), started_for).await?;
     let serve = async {
+        if !config.tunnel.proved(TUNNEL_LIMIT).await {
+            tracing::warn!(
+                "the tunnel does not reach this gateway, and nobody is dialled until it does"
+            );
+        }
         gateway.ready().await?;
         out.reply(&greeting(&config, voice.name(), &format!("http://{}", gateway.address())));
         gateway.prepare_second_hearing().await;
         std::future::pending().await
     };
-    let tunnel_lost = async {
+    let keep_tunnel = async {
         match &mut tunnel {
-            Some(tunnel) => tunnel.lost().await,
+            Some(tunnel) => tunnel.keep(&config).await,
             None => std::future::pending().await,
         }
     };
     let result = tokio::select! {
-        // Ctrl-C reaches cloudflared too, and its exit is then no failure.
         biased;
         () = signalled => Ok(true),
         () = gateway.asked_to_stop() => Ok(true),
         failure = serve => failure,
-        error = tunnel_lost => Err(error),
+        Err(error) = keep_tunnel => Err(error),
     };
     gateway.stop().await;
     if let Some(tunnel) = tunnel {

@@ -62,10 +62,11 @@ struct Spawned {
 
 fn spawn(home: &Home) -> Result<Spawned> {
     home.create()?;
-    let log = open_private(&home.log_file())?;
-    if log.metadata()?.len() > MAX_LOG_BYTES {
-        log.set_len(0)?;
+    if home.log_file().metadata().is_ok_and(|log| log.len() > MAX_LOG_BYTES) {
+        // Windows does not let a handle that appends shorten its file.
+        std::fs::File::create(home.log_file())?;
     }
+    let log = open_private(&home.log_file())?;
     let log_start = log.metadata()?.len();
     let mut command = std::process::Command::new(std::env::current_exe()?);
     command.args(["serve", "--background"]).env("GHOST_HOME", home.path());
@@ -75,10 +76,27 @@ fn spawn(home: &Home) -> Result<Spawned> {
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     #[cfg(windows)]
     {
+        keep_standard_handles();
         const DETACHED_PROCESS: u32 = 0x8;
         std::os::windows::process::CommandExt::creation_flags(&mut command, DETACHED_PROCESS);
     }
     Ok(Spawned { child: command.spawn().context("Cannot start a gateway")?, log_start })
+}
+
+/// A child inherits every inheritable handle, whatever its own streams are. If the gateway held
+/// this command's pipes, whoever reads them would wait for as long as it runs.
+#[cfg(windows)]
+#[allow(unsafe_code, reason = "the standard library has no stable way to withhold a handle")]
+fn keep_standard_handles() {
+    use std::io::{stderr, stdin, stdout};
+    use std::os::windows::io::AsRawHandle;
+
+    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+
+    for handle in [stdin().as_raw_handle(), stdout().as_raw_handle(), stderr().as_raw_handle()] {
+        // SAFETY: it changes one flag of a handle of this process, and only fails on a bad one.
+        unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
+    }
 }
 
 async fn until_ready(home: &Home, mut spawned: Option<Spawned>) -> Result<Client> {

@@ -1,11 +1,10 @@
 //! Whether a gateway runs for a home, and where.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use parking_lot::RwLock;
 use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
 use url::Url;
 
 use super::{Home, HomeLock};
@@ -24,15 +23,28 @@ pub struct Address {
 
 /// The address of the gateway's own tunnel, which changes whenever the tunnel is restarted.
 #[derive(Clone, Default)]
-pub struct TunnelUrl(Arc<RwLock<Option<Url>>>);
+pub struct TunnelUrl(watch::Sender<Option<Tunnelled>>);
+
+struct Tunnelled {
+    url: Url,
+    is_proved: bool,
+}
 
 impl TunnelUrl {
     pub fn get(&self) -> Option<Url> {
-        self.0.read().clone()
+        self.0.borrow().as_ref().map(|tunnel| tunnel.url.clone())
     }
 
-    pub fn set(&self, url: Url) {
-        *self.0.write() = Some(url);
+    /// `is_proved` once a request to it has reached this gateway, and until the tunnel is lost.
+    pub fn set(&self, url: Url, is_proved: bool) {
+        self.0.send_replace(Some(Tunnelled { url, is_proved }));
+    }
+
+    /// Whether the tunnel, if there is one, is proved within `patience`.
+    pub async fn proved(&self, patience: Duration) -> bool {
+        let mut changes = self.0.subscribe();
+        let proved = changes.wait_for(|tunnel| tunnel.as_ref().is_none_or(|it| it.is_proved));
+        tokio::time::timeout(patience, proved).await.is_ok()
     }
 }
 

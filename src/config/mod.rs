@@ -21,7 +21,7 @@ use url::Url;
 pub use self::address::{Address, TunnelUrl, take_home};
 pub use self::file::save;
 pub use self::home::{Home, HomeLock, open_private, write_private};
-pub use self::settings::{NAMES, SETTINGS, Settings};
+pub use self::settings::{NAMES, READ_FOR_EACH_CALL, SETTINGS, Settings};
 pub use self::typed::{HandoffVia, PermissionMode, VoiceStack};
 use self::typed::{Hints, Whisper};
 pub use self::values::{Origin, Problem, Values};
@@ -68,6 +68,8 @@ pub struct TwilioConfig {
     /// What the other party sees, if not `from`.
     pub caller_id: Option<Number>,
     pub star_menu: bool,
+    /// The user's own keys reach the other party.
+    pub keypad_reaches: bool,
 }
 
 #[derive(Clone)]
@@ -166,6 +168,7 @@ impl Config {
             user: self.user_number.clone()?,
             caller_id: self.caller_id.clone(),
             star_menu: self.settings.star_menu,
+            keypad_reaches: self.settings.keypad_reaches,
         })
     }
 }
@@ -215,5 +218,6 @@ fn call_settings(settings: &Settings) -> call::Settings {
         max_listening: Duration::from_secs(settings.max_duration_s.unwrap_or(listening_s)),
         max_call: Duration::from_secs(max_call_s),
         announce_transcription: settings.announce_transcription,
+        ..call::Settings::default()
     }
 }

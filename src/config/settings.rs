@@ -68,6 +68,7 @@ settings! {
     hint_mode: Hints = Choice(Hints::WORDS), default "auto";
     hint_phrase: String = Text, default "let me think";
     whisper: Option<Whisper> = Choice(Whisper::WORDS);
+    whisper_mixes: bool = Flag, default "false";
     min_hint_interval_s: u64 = Range(4, 3600), default "4";
     max_hints_per_session: usize = Range(1, 40), default "40";
     hint_timeout_ms: u64 = Range(100, 30_000), default "2500";
@@ -81,6 +82,7 @@ settings! {
     retention_days: u32 = Range(0, 36_500), default "0";
     announce_transcription: bool = Flag, default "false";
     star_menu: bool = Flag, default "true";
+    keypad_reaches: bool = Flag, default "true";
     incoming_goal: String = Text, default "take the call";
 
     twilio_account_sid: Option<String> = Text, also ["TWILIO_ACCOUNT_SID"];
@@ -89,6 +91,7 @@ settings! {
     twilio_webhook_key: Option<SecretString> = Secret, also ["TWILIO_WEBHOOK_KEY"];
     twilio_api_base_url: Option<Url> = Url, also ["TWILIO_API_BASE_URL"];
     public_base_url: Option<Url> = Url, also ["PUBLIC_BASE_URL"];
+    tunnel: bool = Flag, default "false";
 
     openai_api_key: Option<SecretString> = Secret, also ["OPENAI_API_KEY"];
     deepgram_api_key: Option<SecretString> = Secret, also ["DEEPGRAM_API_KEY"];
@@ -114,10 +117,62 @@ settings! {
     log: tracing::Level = Choice(&["error", "warn", "info", "debug", "trace"]), default "info";
 }
 
+/// Those that a gateway reads again for each call. It reads the rest when it starts.
+pub const READ_FOR_EACH_CALL: &[&str] = &[
+    NAMES.user_number,
+    NAMES.user_name,
+    NAMES.caller_id,
+    NAMES.region,
+    NAMES.time_zone,
+    NAMES.hint_mode,
+    NAMES.hint_phrase,
+    NAMES.whisper,
+    NAMES.whisper_mixes,
+    NAMES.min_hint_interval_s,
+    NAMES.max_hints_per_session,
+    NAMES.max_duration_s,
+    NAMES.max_call_s,
+    NAMES.max_active_sessions,
+    NAMES.daily_session_limit,
+    NAMES.store_transcripts,
+    NAMES.announce_transcription,
+    NAMES.star_menu,
+    NAMES.keypad_reaches,
+    NAMES.incoming_goal,
+    NAMES.mcp_allow_dial,
+    NAMES.mcp_allow_intervene,
+    NAMES.handoff_always,
+    NAMES.permission_mode,
+    NAMES.allowlist,
+    NAMES.allow_all,
+];
+
 impl Settings {
     /// Unlike a [`Config`](super::Config), this does not mind a phone number that is wrong.
     pub fn load(home: &Home) -> Result<Self> {
         Self::read(&Values::load(home)?)
+    }
+
+    /// Whether a gateway opens a tunnel without being told to. An address of one's own wins.
+    pub fn wants_tunnel(&self) -> bool {
+        self.tunnel && self.public_base_url.is_none()
+    }
+
+    /// A setting under which calls go to a provider that `newer` settings no longer name.
+    pub fn withdrawn_provider(&self, newer: &Self) -> Option<&'static str> {
+        let (hears, reads) = (self.voice_stack != VoiceStack::Local, self.model.is_some());
+        let changes = [
+            (NAMES.voice_stack, hears && self.voice_stack != newer.voice_stack),
+            (NAMES.compatible_url, hears && self.compatible_url != newer.compatible_url),
+            (NAMES.deepgram_base_url, hears && self.deepgram_base_url != newer.deepgram_base_url),
+            (NAMES.model, reads && self.model != newer.model),
+            (NAMES.model_url, reads && self.model_url != newer.model_url),
+            (
+                NAMES.openai_base_url,
+                (hears || reads) && self.openai_base_url != newer.openai_base_url,
+            ),
+        ];
+        changes.into_iter().find_map(|(name, has_changed)| has_changed.then_some(name))
     }
 }
 

@@ -11,7 +11,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use url::{Host, Url};
 
 pub use self::fault::{Fault, Names};
-pub use self::service::{FullResponse, Service, Socket};
+pub use self::service::{FullResponse, Service, Socket, open_socket, root_of};
 
 pub const OPENAI_URL: &str = "https://api.openai.com/v1";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);

@@ -64,25 +64,8 @@ impl Service {
         self.request(Method::POST, route)
     }
 
-    /// Upgrades an ordinary request, so that sockets have the same proxy and roots as the rest.
     pub async fn socket(&self, route: &str, query: &[(&str, String)]) -> Result<Socket, Fault> {
-        let request = (self.get(route).query(query))
-            .header(CONNECTION, "Upgrade")
-            .header(UPGRADE, "websocket")
-            .header(SEC_WEBSOCKET_VERSION, "13")
-            .header(SEC_WEBSOCKET_KEY, generate_key());
-        let response = send(request).await?;
-        if response.status() != StatusCode::SWITCHING_PROTOCOLS {
-            FullResponse::read(response, MAX_COMPLAINT_BYTES).await?.success()?;
-            return Err(Fault::Malformed);
-        }
-        let stream = response.upgrade().await.map_err(|_| Fault::Dropped)?;
-        let config = WebSocketConfig::default()
-            .read_buffer_size(SOCKET_BUFFER_BYTES)
-            .write_buffer_size(0)
-            .max_frame_size(Some(MAX_MESSAGE_BYTES))
-            .max_message_size(Some(MAX_MESSAGE_BYTES));
-        Ok(WebSocketStream::from_raw_socket(stream, Role::Client, Some(config)).await)
+        open_socket(self.get(route).query(query)).await
     }
 
     fn request(&self, method: Method, route: &str) -> RequestBuilder {
@@ -121,6 +104,27 @@ impl FullResponse {
     }
 }
 
+/// Upgrades an ordinary request, so that sockets have the same proxy and roots as the rest.
+pub async fn open_socket(request: RequestBuilder) -> Result<Socket, Fault> {
+    let request = request
+        .header(CONNECTION, "Upgrade")
+        .header(UPGRADE, "websocket")
+        .header(SEC_WEBSOCKET_VERSION, "13")
+        .header(SEC_WEBSOCKET_KEY, generate_key());
+    let response = send(request).await?;
+    if response.status() != StatusCode::SWITCHING_PROTOCOLS {
+        FullResponse::read(response, MAX_COMPLAINT_BYTES).await?.success()?;
+        return Err(Fault::Malformed);
+    }
+    let stream = response.upgrade().await.map_err(|_| Fault::Dropped)?;
+    let config = WebSocketConfig::default()
+        .read_buffer_size(SOCKET_BUFFER_BYTES)
+        .write_buffer_size(0)
+        .max_frame_size(Some(MAX_MESSAGE_BYTES))
+        .max_message_size(Some(MAX_MESSAGE_BYTES));
+    Ok(WebSocketStream::from_raw_socket(stream, Role::Client, Some(config)).await)
+}
+
 async fn send(request: RequestBuilder) -> Result<Response, Fault> {
     request.send().await.map_err(|error| match error {
         _ if error.is_connect() => Fault::Unreachable,
@@ -129,7 +133,8 @@ async fn send(request: RequestBuilder) -> Result<Response, Fault> {
     })
 }
 
-fn root_of(base: &Url) -> Url {
+/// The root of an API, whether `base` names its version, a whole route or neither.
+pub fn root_of(base: &Url) -> Url {
     let path = base.path().trim_end_matches('/');
     let is_version = |segment: &str| {
         segment.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))

@@ -18,7 +18,6 @@ use hmac::{Hmac, KeyInit, Mac};
 use secrecy::ExposeSecret;
 use sha2::Sha256;
 use subtle::ConstantTimeEq;
-use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use url::Url;
 
 use crate::config::Home;
@@ -67,11 +66,8 @@ impl Prover {
 
     pub async fn by_websocket(&self, public: &Url) -> Result<()> {
         let (url, expected) = self.challenge(public);
-        net::install_tls_provider();
-        let url = url.as_str().replacen("http", "ws", 1);
-        let limits = WebSocketConfig::default().max_message_size(Some(MAX_ANSWER_BYTES));
-        let opened = tokio_tungstenite::connect_async_with_config(url, Some(limits), true).await;
-        let (mut socket, _) = opened.ok().context("No WebSocket opens at PUBLIC_BASE_URL")?;
+        let opened = net::open_socket(net::client_for(public)?.get(url)).await;
+        let mut socket = opened.ok().context("No WebSocket opens at PUBLIC_BASE_URL")?;
         let answer = socket.next().await.and_then(|message| message.ok()?.into_text().ok());
         ensure!(answer.as_deref() == Some(&expected), SOMEONE_ELSE);
         Ok(())

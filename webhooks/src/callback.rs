@@ -93,6 +93,8 @@ pub struct StreamUpdate {
     pub name: Option<String>,
     /// Twilio's words for what went wrong.
     pub error: Option<String>,
+    /// Twilio's code for it.
+    pub error_code: Option<u32>,
 }
 
 /// A text message's status callback.
@@ -166,6 +168,7 @@ impl Verified {
             stream_sid: self.optional("StreamSid"),
             name: self.optional("StreamName"),
             error: self.optional("StreamError"),
+            error_code: self.optional("StreamErrorCode"),
         })
     }
 

@@ -103,7 +103,27 @@ pub(super) fn list_customer_profiles(exchange: &Exchange) -> Answer {
     let profiles: Vec<_> = (statuses.filter(|status| exchange.admits("Status", status)))
         .map(|status| json!({"sid": format!("BU{:032}", 1), "status": status}))
         .collect();
-    Ok(json!({"results": profiles, "meta": {"key": "results", "page": 0, "next_page_url": null}}))
+    page("results", profiles)
+}
+
+/// A campaign belongs to a messaging service, so an account with none has no service.
+pub(super) fn list_messaging_services(exchange: &Exchange) -> Answer {
+    let service = exchange.account().sms_campaign.map(|_| json!({"sid": format!("MG{:032}", 1)}));
+    page("services", Vec::from_iter(service))
+}
+
+pub(super) fn list_service_numbers(exchange: &Exchange) -> Answer {
+    page("phone_numbers", exchange.account().numbers.iter().map(describe_number).collect())
+}
+
+pub(super) fn list_campaigns(exchange: &Exchange) -> Answer {
+    let campaign = exchange.account().sms_campaign.map(|status| json!({"campaign_status": status}));
+    page("compliance", Vec::from_iter(campaign))
+}
+
+/// A list as the newer APIs give it.
+fn page(key: &str, items: Vec<Value>) -> Answer {
+    Ok(json!({key: items, "meta": {"key": key, "page": 0, "next_page_url": null}}))
 }
 
 fn number_sid(number: &str) -> String {

@@ -141,6 +141,10 @@ fn check_permission(exchange: &Exchange, to: &str, from: &str) -> Result<(), Ref
             .any(|it| it.order.call_token.as_deref() == Some(token) && it.order.from == from)
     });
     let is_owned = account.numbers.iter().any(|it| it.phone_number == from && it.voice);
+    let legs = exchange.world.calls.lock().iter().filter(|it| !it.status().is_over()).count();
+    if account.most_legs.is_some_and(|most| legs >= most) {
+        return Err(Refusal::new(429, 10004));
+    }
     let (code, number) = if !is_e164(to) {
         (21211, to)
     } else if !(is_owned || account.has_verified(from) || (is_forwarded && is_e164(from))) {

@@ -31,6 +31,9 @@ pub enum Endpoint {
     ListNotifications,
     FetchDialingPermissions,
     ListCustomerProfiles,
+    ListMessagingServices,
+    ListServiceNumbers,
+    ListCampaigns,
 }
 
 pub(super) struct Route {
@@ -82,6 +85,9 @@ const ROUTES: &[(Endpoint, &str, &str, &str)] = {
         (ListCallerIds, "GET", "OutgoingCallerIds.json", "PhoneNumber PageSize"),
         (FetchDialingPermissions, "GET", "/v1/DialingPermissions/Countries/{IsoCode}", ""),
         (ListCustomerProfiles, "GET", "/v1/CustomerProfiles", "Status PageSize"),
+        (ListMessagingServices, "GET", "/v1/Services", "PageSize"),
+        (ListServiceNumbers, "GET", "/v1/Services/{Sid}/PhoneNumbers", "PageSize"),
+        (ListCampaigns, "GET", "/v1/Services/{Sid}/Compliance/Usa2p", "PageSize"),
     ]
 };
 

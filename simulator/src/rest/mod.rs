@@ -202,6 +202,9 @@ fn dispatch(exchange: &Exchange) -> Answer {
         Endpoint::ListNotifications => account::list_notifications,
         Endpoint::FetchDialingPermissions => account::dialing_permissions,
         Endpoint::ListCustomerProfiles => account::list_customer_profiles,
+        Endpoint::ListMessagingServices => account::list_messaging_services,
+        Endpoint::ListServiceNumbers => account::list_service_numbers,
+        Endpoint::ListCampaigns => account::list_campaigns,
     };
     handler(exchange)
 }

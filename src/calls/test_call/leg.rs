@@ -1,11 +1,14 @@
 //! Twilio's side of the test call: its webhooks, socket and fetches, noted as they come.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use futures_util::StreamExt;
+use ghost_copilot::call::Side;
 use ghost_speech::{Activity, LINE_RATE, Profile, Segmenter, Utterance, mulaw};
-use ghost_twiml::{self as twiml, Beep, Conference, Dial, Gather, JitterBuffer, Method, Stream};
+use ghost_twiml::{
+    self as twiml, Beep, Conference, Dial, Gather, JitterBuffer, Method, Play, Stream,
+};
 use ghost_webhooks::stream::Message;
 use ghost_webhooks::{CallStatus, ConferenceEvent, Verified};
 use secrecy::ExposeSecret;
@@ -19,12 +22,21 @@ use crate::providers::twilio::{Twilio, documents};
 
 const ACCEPT: &str = "This is Ghost Call's test. Press 1 to begin.";
 const INSTRUCTIONS: &str = "When I stop, say one sentence, then wait for the whispers.";
-const GOODBYE: &str = "That is all. The results are on your screen. Goodbye.";
+const FRIEND_ACCEPT: &str = "This is an automated test from Ghost Call, which someone you know \
+                             has asked for. It is not recorded. Press 1 to help.";
+const FRIEND_INSTRUCTIONS: &str = "When I stop, keep talking for half a minute: say the alphabet, \
+                                   again and again. Keep off speakerphone. Then I will ask what \
+                                   you heard.";
+const GOODBYE: &str = "That is all. Thank you, and goodbye.";
+const SENT_KEYS: &str = "w1w2w3";
 /// Time to take the phone from an ear and find its keypad.
 const KEY_WAIT_S: u32 = 12;
 
 pub struct TestLeg {
     pub(super) id: String,
+    pub(super) side: Side,
+    /// The id of the user's leg, which names the conference and takes its callbacks.
+    host: String,
     stream_token: String,
     pub(super) seen: watch::Sender<Seen>,
 }
@@ -37,6 +49,8 @@ pub(super) struct Seen {
     pub answered: bool,
     pub accepted: Option<bool>,
     pub conference: Option<String>,
+    /// The legs that have been in the conference.
+    pub participants: BTreeSet<String>,
     pub last_frame: Option<Instant>,
     /// The latest utterance, and when its last word arrived.
     pub speech: Option<(Utterance, Instant)>,
@@ -56,9 +70,13 @@ pub(super) struct TestClip {
 }
 
 impl TestLeg {
-    pub(super) fn new() -> Self {
+    /// The user's leg, or one that joins it.
+    pub(super) fn new(user: Option<&Self>) -> Self {
+        let id = net::random_token();
         Self {
-            id: net::random_token(),
+            side: if user.is_some() { Side::Them } else { Side::You },
+            host: user.map_or(&id, |user| &user.id).clone(),
+            id,
             stream_token: net::random_token(),
             seen: Default::default(),
         }
@@ -75,32 +93,37 @@ impl TestLeg {
         before: twiml::Response,
         n: usize,
     ) -> twiml::Response {
-        match self.seen.borrow().questions.get(n) {
-            Some(question) => before.gather(self.gather(twilio, &n.to_string(), question.words())),
-            None => before.say(GOODBYE),
-        }
-        .hangup()
-    }
-
-    fn gather(&self, twilio: &Twilio, hook: &str, words: &str) -> Gather {
-        let gather = Gather::new().action(self.url(twilio, &format!("hooks/{hook}")));
+        let Some(&question) = self.seen.borrow().questions.get(n) else {
+            return before.say(GOODBYE).hangup();
+        };
+        let before = match SENT_KEYS.parse() {
+            Ok(keys) if question == Question::SentKeys => before.play(Play::digits(&keys)),
+            _ => before,
+        };
+        let gather = Gather::new().action(self.url(twilio, &format!("hooks/{n}")));
         let gather = gather.method(Method::Post).num_digits(1).timeout(KEY_WAIT_S);
-        gather.action_on_empty_result(true).say(words)
+        before.gather(gather.action_on_empty_result(true).say(question.words())).hangup()
     }
 
-    /// The fork and the conference that a real call gives its user.
+    /// The fork and the conference that a real call gives its user. Nobody else is listened to.
     fn join(&self, twilio: &Twilio) -> Result<twiml::Response, twiml::Error> {
         use twiml::ConferenceEvent::{Announcement, Join};
         let stream = Stream::new(as_socket(&self.url(twilio, "media")).parse()?)
             .track(twiml::Track::Inbound)
             .parameter(TOKEN_PARAMETER, &self.stream_token)?;
-        let conference = Conference::new(format!("ghost-test-{}", self.id))
+        let conference = Conference::new(format!("ghost-test-{}", self.host))
             .beep(Beep::Never)
             .silent_wait()
             .jitter_buffer_size(JitterBuffer::Small)
-            .status_callback(self.url(twilio, "hooks/conference"), &[Join, Announcement]);
+            .status_callback(
+                twilio.urls.test_call(&self.host, "hooks/conference"),
+                &[Join, Announcement],
+            );
         let dial = Dial::conference(conference).time_limit(TIME_LIMIT_S);
-        Ok(twiml::Response::new().start(stream).say(INSTRUCTIONS).dial(dial))
+        Ok(match self.side {
+            Side::You => twiml::Response::new().start(stream).say(INSTRUCTIONS).dial(dial),
+            Side::Them => twiml::Response::new().say(FRIEND_INSTRUCTIONS).dial(dial),
+        })
     }
 
     /// `None` for a callback, which takes no document.
@@ -111,7 +134,7 @@ impl TestLeg {
         request: &Verified,
     ) -> Option<twiml::Response> {
         let keys = request.parameter("Digits").unwrap_or_default();
-        if let Ok(voice) = request.voice() {
+        if let Some(voice) = request.voice().ok().filter(|_| hook != "conference") {
             self.seen.send_modify(|seen| seen.sid = Some(voice.call_sid.to_string()));
         }
         match hook {
@@ -128,6 +151,7 @@ impl TestLeg {
                 let url = update.announce_url.as_ref().map(ExposeSecret::expose_secret);
                 self.seen.send_modify(|seen| {
                     seen.conference = Some(update.conference_sid.to_string());
+                    seen.participants.extend(update.call_sid.as_ref().map(ToString::to_string));
                     let played = update.event == ConferenceEvent::AnnouncementEnd;
                     if played || update.event == ConferenceEvent::AnnouncementFail {
                         seen.announcements_over += 1;
@@ -140,7 +164,8 @@ impl TestLeg {
             }
             "answer" => {
                 self.seen.send_modify(|seen| seen.answered = true);
-                Some(twiml::Response::new().gather(self.gather(twilio, "accept", ACCEPT)).hangup())
+                let words = if self.side == Side::You { ACCEPT } else { FRIEND_ACCEPT };
+                Some(documents::ask_to_accept(&self.url(twilio, "hooks/accept"), words))
             }
             "accept" => {
                 let joining = self.join(twilio).ok().filter(|_| keys == "1");

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-/// What a test has shown so far; `None` is not known. It holds none of the user's words.
+/// What a test has shown so far; `None` is not known. It holds no phone number and nobody's words.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Report {
@@ -21,6 +21,16 @@ pub struct Report {
     pub whisper_heard: Option<bool>,
     pub overlap: Option<Overlap>,
     pub delay: Option<Delay>,
+    /// A second person was on the call. Only they can settle the rest.
+    pub two_phones: bool,
+    /// The user still heard the other party during a whisper.
+    pub whisper_mixes: Option<bool>,
+    /// The other party heard something of a whisper.
+    pub whisper_leaks: Option<bool>,
+    /// Keys on the user's phone reached the other party.
+    pub keypad_reaches: Option<bool>,
+    /// Keys that Ghost sent did.
+    pub sent_keys_reach: Option<bool>,
     /// Why it stopped early.
     pub error: Option<String>,
 }

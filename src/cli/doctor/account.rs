@@ -6,7 +6,7 @@ use url::Url;
 
 use super::{Check, Status};
 use crate::config::Config;
-use crate::providers::twilio::{Inbound, OwnedNumber, Rest, RestError, explain};
+use crate::providers::twilio::{Inbound, OwnedNumber, Rest, RestError, Review, explain};
 
 /// About an hour of calls, in dollars.
 const LOW_BALANCE: f64 = 2.5;
@@ -24,8 +24,7 @@ pub fn settings(config: &Config) -> Vec<Check> {
     let missing = |name: &&str| match *name {
         "PUBLIC_BASE_URL" => Check::fail(
             NAME,
-            "PUBLIC_BASE_URL is not set. Set it with `ghost setup`, or keep `ghost serve --tunnel` \
-             running.",
+            "PUBLIC_BASE_URL is not set, and no tunnel is open. `ghost setup` offers both.",
         ),
         name => Check::fail(NAME, format!("{name} is not set. `ghost setup` asks for it.")),
     };
@@ -150,7 +149,26 @@ async fn from_number(rest: &Rest, from: Number) -> Vec<Check> {
             "TWILIO_FROM_NUMBER cannot send an SMS. For `ghost sms`, use one that can.",
         )
     }));
+    if owned.can_text() && from.region().is_some_and(|region| region.as_str() == "US") {
+        checks.push(sms_registration(rest, &owned).await);
+    }
     checks
+}
+
+async fn sms_registration(rest: &Rest, number: &OwnedNumber) -> Check {
+    const NAME: &str = "sms_registration";
+    let found = match rest.sms_registration(number).await {
+        Ok(Review::Approved) => return Check::pass(NAME, "The number is registered for SMS."),
+        Ok(Review::Pending) => "The number's SMS registration is still in review",
+        Ok(Review::Rejected) => "The number's SMS registration was rejected",
+        Ok(Review::NotSubmitted) => "The number has no SMS registration (10DLC or toll-free)",
+        Err(error) => return unknown(NAME, error),
+    };
+    let fix = "Personal use cannot be registered, so send the draft from your own phone";
+    Check::warn(
+        NAME,
+        format!("{found}, so US carriers will drop its texts. {fix}. Calls need none."),
+    )
 }
 
 async fn caller_id(rest: &Rest, number: Number) -> Check {
@@ -170,15 +188,27 @@ async fn geo_permission(rest: &Rest, region: Region) -> Check {
 /// Only a warning, because an older account, or a subaccount, may call without one of its own.
 async fn profile(rest: &Rest) -> Check {
     const NAME: &str = "customer_profile";
-    match rest.has_approved_profile().await {
-        Ok(true) => Check::pass(NAME, "Approved."),
-        Ok(false) => Check::warn(
-            NAME,
-            "None is approved, so Twilio may block calls to +1 numbers (error 21216). Create a \
-             Primary Customer Profile under Trust Hub in Twilio's console.",
+    let (found, fix) = match rest.customer_profile().await {
+        Ok(Review::Approved) => {
+            let text = "Approved. If +1 calls still get error 21216, Twilio wants a Business one.";
+            return Check::pass(NAME, text);
+        }
+        Ok(Review::Pending) => {
+            ("It is still in review", "A review takes up to seven business days")
+        }
+        Ok(Review::Rejected) => {
+            ("It was rejected", "Correct it under Trust Hub in Twilio's console")
+        }
+        Ok(Review::NotSubmitted) => (
+            "None has been submitted",
+            "Create a Primary Customer Profile under Trust Hub in Twilio's console",
         ),
-        Err(error) => unknown(NAME, error),
-    }
+        Err(error) => return unknown(NAME, error),
+    };
+    Check::warn(
+        NAME,
+        format!("{found}, so Twilio may block calls to +1 numbers (error 21216). {fix}."),
+    )
 }
 
 async fn balance(rest: &Rest) -> Check {

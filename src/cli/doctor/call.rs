@@ -6,48 +6,132 @@ use anyhow::{Context, Result, bail};
 use eventsource_stream::Eventsource;
 use futures_util::StreamExt;
 use reqwest::Method;
+use serde_json::json;
 
 use super::Check;
 use crate::calls::test_call::{Delay, Overlap, Report};
 use crate::cli::Output;
 use crate::cli::signal::stop_signal;
 use crate::client::Client;
-use crate::config::{Address, Config};
+use crate::config::{Address, Config, NAMES, catalogue};
 use crate::control::Reply;
 use crate::providers::twilio::Rest;
 use crate::providers::voice;
 use crate::server::{Gateway, TEST_CALL_FILE};
 
 /// Longer than Twilio lets the test call last.
-const LIMIT: Duration = Duration::from_secs(300);
+const LIMIT: Duration = Duration::from_secs(480);
 const GONE: &str = "The gateway stopped answering.";
 const NEEDS_TWO: &str = "One phone cannot show whether you still hear the other party during a \
-                         whisper, or they you. Try that on a call with a friend.";
+                         whisper. `ghost doctor --call --with NUMBER` does, with a second one.";
 
-pub async fn run(config: &Config, out: &Output) -> Vec<Check> {
+pub async fn run(config: &Config, with: Option<&str>, out: &Output) -> Vec<Check> {
     let mut report = Report::default();
-    if let Err(error) = place(config, &mut report, out).await {
+    if let Err(error) = place(config, with, &mut report, out).await {
         report.error = Some(format!("{error:#}"));
     }
     let mut checks = findings(&report);
+    checks.extend(two_phone_findings(&report));
+    checks.extend(act_on(&report, config));
     checks.push(match &report.error {
         Some(error) => Check::fail("call", error),
         None => {
-            let record = config.home.path().join(TEST_CALL_FILE);
-            Check::pass("call", format!("Recorded in {}. {NEEDS_TWO}", record.display()))
+            let more = if with.is_some() { "" } else { NEEDS_TWO };
+            Check::pass(
+                "call",
+                format!("Recorded in {TEST_CALL_FILE}, in GHOST_HOME. {more}").trim(),
+            )
         }
     });
     checks
 }
 
-async fn place(config: &Config, report: &mut Report, out: &Output) -> Result<()> {
+/// Saves the settings that the answers call for.
+fn act_on(report: &Report, config: &Config) -> Option<Check> {
+    const NAME: &str = "call_settings";
+    let wanted = [
+        (NAMES.whisper, report.whisper_leaks.filter(|&leaks| leaks).map(|_| "off".to_owned())),
+        (NAMES.whisper_mixes, report.whisper_mixes.map(|mixes| mixes.to_string())),
+        (NAMES.keypad_reaches, report.keypad_reaches.map(|reaches| reaches.to_string())),
+    ];
+    let changes: Vec<_> = (wanted.into_iter())
+        .filter_map(|(name, value)| Some((catalogue::find(name).ok()?, value?)))
+        .filter(|(setting, value)| config.values.text(setting.name) != Some(value))
+        .collect();
+    let listed: Vec<_> =
+        changes.iter().map(|(it, value)| format!("{} = {value}", it.name)).collect();
+    (!changes.is_empty()).then(|| {
+        let notes = crate::cli::config::save(&config.home, &changes);
+        let text = |notes: Vec<String>| format!("Saved {}. {}", listed.join(", "), notes.join(" "));
+        Check::of(NAME, notes.map(|notes| text(notes).trim().to_owned()))
+    })
+}
+
+fn two_phone_findings(report: &Report) -> Vec<Check> {
+    if !report.two_phones || report.error.is_some() {
+        return Vec::new();
+    }
+    let finding = |name, answer, yes: Check, no: Check| match answer {
+        Some(true) => yes,
+        Some(false) => no,
+        None => Check::warn(name, "That question got no answer. Try again."),
+    };
+    let (leak, mix, keypad, keys) = ("call_private", "call_mixing", "call_keypad", "call_keys");
+    vec![
+        finding(
+            leak,
+            report.whisper_leaks,
+            Check::fail(
+                leak,
+                "They heard a whisper, so whispers are turned off. If a speakerphone or a shared \
+                 room explains it, test again apart, then `ghost config unset whisper`.",
+            ),
+            Check::pass(leak, "They heard none of the whispers."),
+        ),
+        finding(
+            mix,
+            report.whisper_mixes,
+            Check::pass(mix, "You still hear them during a whisper, so it need not wait for them."),
+            Check::pass(mix, "A whisper hides their voice, so it waits for a pause."),
+        ),
+        finding(
+            keypad,
+            report.keypad_reaches,
+            Check::pass(keypad, "Your own keys reach them."),
+            Check::warn(
+                keypad,
+                "Your own keys do not reach them. Press * then 5, or use `ghost press`.",
+            ),
+        ),
+        finding(
+            keys,
+            report.sent_keys_reach,
+            Check::pass(keys, "Keys that Ghost sends reach them."),
+            Check::warn(
+                keys,
+                "They did not hear the keys that Ghost sent. Some phones mute such tones, so try \
+                 `ghost press` on a real menu before you rely on it.",
+            ),
+        ),
+    ]
+}
+
+async fn place(
+    config: &Config,
+    with: Option<&str>,
+    report: &mut Report,
+    out: &Output,
+) -> Result<()> {
     let own = match Address::of(&config.home) {
         Some(_) => None,
         None => Some(Gateway::start(config.clone(), voice::stack(config)?).await?),
     };
     let stopped = stop_signal(false)?;
     out.aside("\nRinging your phone. Press 1, say a sentence when asked, then answer by keypad.\n");
-    let result = tokio::time::timeout(LIMIT, follow(config, report, stopped)).await;
+    if with.is_some() {
+        out.aside("The second phone rings after your sentence. Keep the two out of earshot.\n");
+    }
+    let result = tokio::time::timeout(LIMIT, follow(config, with, report, stopped)).await;
     let result = result.ok().context(GONE).flatten();
     // The gateway hangs up too, unless it is the gateway that has gone.
     if let (Err(_), Some(sid), Ok(twilio)) = (&result, &report.call_sid, &config.twilio) {
@@ -61,14 +145,16 @@ async fn place(config: &Config, report: &mut Report, out: &Output) -> Result<()>
 
 async fn follow(
     config: &Config,
+    with: Option<&str>,
     report: &mut Report,
     stopped: impl Future<Output = ()>,
 ) -> Result<()> {
     const STOPPED: &str = "The test was stopped.";
     let mut stopped = std::pin::pin!(stopped);
     let client = Client::connect(&config.home).await?.context(GONE)?;
+    let request = client.request(Method::POST, "doctor/call").json(&json!({ "with": with }));
     let response = tokio::select! {
-        response = client.request(Method::POST, "doctor/call").send() => response.ok().context(GONE)?,
+        response = request.send() => response.ok().context(GONE)?,
         () = &mut stopped => bail!(STOPPED),
     };
     if !response.status().is_success() {

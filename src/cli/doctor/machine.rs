@@ -1,7 +1,7 @@
 //! The store, the voice stack and the language model.
 
 use anyhow::Result;
-use ghost_speech::models::Model;
+use ghost_speech::models::{CheckError, Model};
 use jiff::Timestamp;
 
 use super::Check;
@@ -23,7 +23,7 @@ pub async fn store(config: &Config) -> Vec<Check> {
     vec![Check::of("store", read.await.map_err(advice))]
 }
 
-/// Downloads what the local stack lacks, if the user agrees.
+/// Downloads what the local stack lacks or has damaged, if the user agrees.
 pub async fn offer_models(config: &Config, agrees: impl Fn(&str) -> bool) -> Result<()> {
     let missing = missing_models(config);
     if !missing.is_empty() && agrees(&format!("Download {}", listed(&missing))) {
@@ -40,12 +40,20 @@ const NO_FALLBACK: &str = "If the provider fails, there is no local model to fal
 pub async fn voice(config: &Config, download: Result<()>) -> Vec<Check> {
     let missing = missing_models(config);
     let fix = match download {
-        Ok(()) => "`ghost doctor --fix` downloads what is missing.".to_owned(),
+        Ok(()) => "`ghost doctor --fix` downloads what is missing or damaged.".to_owned(),
         Err(error) => format!("{error:#}"),
     };
+    let cache = voice::model_cache(config);
+    let fault =
+        |model| cache.check(model).err().filter(|it| !matches!(it, CheckError::Missing { .. }));
+    if let Some(fault) = wanted_models(config).find_map(fault) {
+        return vec![Check::fail("models", format!("A model cannot be used: {fault}. {fix}"))];
+    }
     let lacking = format!("Not downloaded yet: {}.", listed(&missing));
     let mut checks = match missing[..] {
-        [] if is_local(config) => vec![Check::pass("models", "Downloaded.")],
+        [] if is_local(config) => {
+            vec![Check::pass("models", "Downloaded, with the right checksums.")]
+        }
         [] if voice::model_cache(config).path(Model::WhisperBase).is_some() => Vec::new(),
         [] => vec![Check::warn("models", NO_FALLBACK)],
         [Model::WhisperSmall] => {
@@ -76,11 +84,23 @@ fn is_local(config: &Config) -> bool {
     config.settings.voice_stack == VoiceStack::Local
 }
 
-fn missing_models(config: &Config) -> Vec<Model> {
+/// Whether a gateway could start without a download.
+pub fn can_hear(config: &Config) -> bool {
+    missing_models(config).iter().all(|model| *model == Model::WhisperSmall)
+}
+
+/// Those of the local stack, or of a remote one's fallback that are on the disk already.
+fn wanted_models(config: &Config) -> impl Iterator<Item = Model> {
     let second = config.settings.second_hearing.then_some(Model::WhisperSmall);
     let cache = voice::model_cache(config);
-    let wanted = [Model::WhisperBase, Model::Voice].into_iter().chain(second);
-    wanted.filter(|model| is_local(config) && cache.path(*model).is_none()).collect()
+    let is_absent = move |model| matches!(cache.check(model), Err(CheckError::Missing { .. }));
+    let all = [Model::WhisperBase, Model::Voice].into_iter().chain(second);
+    all.filter(move |model| is_local(config) || !is_absent(*model))
+}
+
+fn missing_models(config: &Config) -> Vec<Model> {
+    let cache = voice::model_cache(config);
+    wanted_models(config).filter(|model| cache.path(*model).is_none()).collect()
 }
 
 fn listed(models: &[Model]) -> String {

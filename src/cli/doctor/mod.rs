@@ -8,7 +8,7 @@ mod reach;
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use futures_util::stream::FuturesOrdered;
 use futures_util::{FutureExt, StreamExt};
 use reqwest::Method;
@@ -30,7 +30,10 @@ pub struct Args {
     /// Then ring your own phone, and nobody else's, to test the real path
     #[arg(long)]
     call: bool,
-    /// Download missing models, and point the number's webhook here unless another service has it
+    /// With --call, also ring this allowed number: a friend, or a second phone of yours
+    #[arg(long, value_name = "NUMBER", requires = "call", allow_hyphen_values = true)]
+    with: Option<String>,
+    /// Download missing or damaged models, and point the number's webhook here unless another service has it
     #[arg(long)]
     fix: bool,
     #[arg(from_global)]
@@ -49,6 +52,8 @@ pub async fn run(args: &Args, home: &Home, out: &Output) -> Result<bool> {
     if args.call {
         retire_outdated_gateway(&config).await?;
     }
+    let download = machine::offer_models(&config, agrees).await;
+    let tunnel = open_saved_tunnel(&config).await;
     let (gateway, running) = gateway(&config).await;
     let user = config.user_number.clone();
     let rings_another =
@@ -60,10 +65,10 @@ pub async fn run(args: &Args, home: &Home, out: &Output) -> Result<bool> {
         values.set(NAMES.public_base_url, url.as_str())?;
     }
     let config = Config::new(home.clone(), values)?;
-    let download = machine::offer_models(&config, agrees).await;
 
     let mut groups: FuturesOrdered<_> = [
-        async { settings(&problems).into_iter().chain([gateway]).collect() }.boxed_local(),
+        async { settings(&problems).into_iter().chain([gateway]).chain(tunnel).collect() }
+            .boxed_local(),
         within(NETWORK_LIMIT, "store", machine::store(&config)).boxed_local(),
         within(STACK_LIMIT, "voice_stack", machine::voice(&config, download)).boxed_local(),
         within(NETWORK_LIMIT, "model", machine::model(&config)).boxed_local(),
@@ -108,7 +113,7 @@ pub async fn run(args: &Args, home: &Home, out: &Output) -> Result<bool> {
                 "Nobody was rung. The gateway has another user_number: restart it.",
             )]
         } else {
-            call::run(&config, out).await
+            call::run(&config, args.with.as_deref(), out).await
         };
         results.iter().for_each(print);
         checks.extend(results);
@@ -137,6 +142,25 @@ async fn retire_outdated_gateway(config: &Config) -> Result<()> {
     Ok(())
 }
 
+/// A saved tunnel has an address only while a gateway runs, so one is started as for a call.
+async fn open_saved_tunnel(config: &Config) -> Option<Check> {
+    const NAME: &str = "tunnel";
+    if !config.settings.wants_tunnel() {
+        return None;
+    }
+    let opened = async {
+        super::tunnel::locate()?;
+        ensure!(machine::can_hear(config), "It is tested once the models are downloaded.");
+        launch::gateway(&config.home, |_| Ok(())).await?;
+        ensure!(
+            gateway(config).await.1.is_some_and(|running| running.tunnel_url.is_some()),
+            "It did not open. `ghost stop`, then `ghost serve --tunnel`, shows why."
+        );
+        Ok("Open. It stays so until `ghost stop`.")
+    };
+    Some(Check::of(NAME, opened.await))
+}
+
 async fn gateway(config: &Config) -> (Check, Option<Running>) {
     const NAME: &str = "gateway";
     let Some(address) = Address::of(&config.home) else {
@@ -155,7 +179,7 @@ async fn gateway(config: &Config) -> (Check, Option<Running>) {
         ),
         Some(it) if it.fingerprint != config.values.fingerprint() => Check::warn(
             NAME,
-            "It is running with other settings than those checked here. Restart it to use these.",
+            "It started with other settings than those checked here. Restart it to use them all.",
         ),
         Some(Running { tunnel_url: Some(_), .. }) => {
             Check::pass(NAME, "Running with a tunnel, whose address stands for PUBLIC_BASE_URL.")

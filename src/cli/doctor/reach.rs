@@ -36,7 +36,7 @@ async fn probe(config: &Config, public: &Url) -> Result<Vec<Check>> {
         "A quick tunnel's address takes a minute to become known, and ends with its cloudflared."
             .to_owned()
     } else {
-        format!("Point its tunnel or proxy at port {port}, or use `ghost serve --tunnel`.")
+        format!("Point its tunnel or proxy at port {port}, or unset it and set `tunnel`.")
     };
     let socket_fix =
         if http.is_ok() { "Let its proxy pass Upgrade requests." } else { "See above." };

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use ghost_policy::{Allowlist, Number};
+use jiff::tz::TimeZone;
 
 use crate::cli::config;
 use crate::config::{Config, Home, NAMES, Origin, Values, catalogue};
@@ -80,6 +81,21 @@ impl Draft {
             self.set(NAMES.allow_all, "false")?;
         }
         Ok(())
+    }
+
+    pub fn use_tunnel(&mut self) -> Result<()> {
+        self.notes.extend(crate::cli::tunnel::locate().err().map(|missing| missing.to_string()));
+        self.set(NAMES.public_base_url, "")?;
+        self.set(NAMES.tunnel, "true")
+    }
+
+    /// Takes this machine's, unless that is UTC, which says more about servers than about people.
+    pub fn fill_time_zone(&mut self) -> Result<()> {
+        let system = TimeZone::system();
+        match system.iana_name().filter(|name| name.contains('/') && !name.starts_with("Etc/")) {
+            Some(name) if self.text(NAMES.time_zone).is_none() => self.set(NAMES.time_zone, name),
+            _ => Ok(()),
+        }
     }
 
     /// The secret that the chosen stack uses.
@@ -163,7 +179,9 @@ impl Draft {
 
     /// Gives what a phone call still lacks, and the notes.
     pub fn save(mut self) -> Result<(Vec<&'static str>, Vec<String>)> {
-        let missing = self.config()?.twilio.err().unwrap_or_default();
+        let Config { twilio, settings, .. } = self.config()?;
+        let mut missing = twilio.err().unwrap_or_default();
+        missing.retain(|name| !(settings.tunnel && *name == "PUBLIC_BASE_URL"));
         let find = |(name, text)| Ok((catalogue::find(name).map_err(|it| anyhow!(it))?, text));
         let changes = self.changes.into_iter().map(find).collect::<Result<Vec<_>>>()?;
         if !changes.is_empty() {

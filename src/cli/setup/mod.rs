@@ -1,5 +1,6 @@
 //! `ghost setup`: questions for a person or flags for an agent, with the same checks for both.
 
+mod contact;
 mod draft;
 mod hermes;
 mod questions;
@@ -22,9 +23,15 @@ pub struct Args {
     /// Your name, for when Ghost speaks for you
     #[arg(long)]
     name: Option<String>,
-    /// Your own phone, with its country code
+    /// Your own phone, with its country code unless you give --region
     #[arg(long)]
     number: Option<String>,
+    /// The country that you dial from, such as US or GB
+    #[arg(long, value_name = "XX")]
+    region: Option<String>,
+    /// Your time zone, such as Europe/London [default: this machine's]
+    #[arg(long, value_name = "ZONE")]
+    time_zone: Option<String>,
     /// local, openai, deepgram or compatible
     #[arg(long)]
     stack: Option<String>,
@@ -37,9 +44,12 @@ pub struct Args {
     /// The Twilio number to call from [default: the account's only one]
     #[arg(long, value_name = "NUMBER")]
     from_number: Option<String>,
-    /// Where Twilio reaches the gateway; not needed with `ghost serve --tunnel`
+    /// Where Twilio reaches the gateway
     #[arg(long, value_name = "URL")]
     public_url: Option<String>,
+    /// Run a cloudflared tunnel with the gateway, in place of --public-url
+    #[arg(long, conflicts_with = "public_url")]
+    tunnel: bool,
     /// Who may be dialled: numbers with commas between, `anyone` or `nobody`
     #[arg(long, value_name = "WHO")]
     allow: Option<String>,
@@ -55,14 +65,15 @@ pub struct Args {
 
 pub async fn run(args: &Args, home: &Home, out: &Output) -> Result<bool> {
     let mut draft = Draft::begin(home)?;
-    if *args == Args::default() && terminal::is_attended() {
+    let is_interview = *args == Args::default() && terminal::is_attended();
+    if is_interview {
         questions::ask(&mut draft).await?;
     } else {
         take_flags(args, &mut draft)
             .await
             .map_err(|error| anyhow::anyhow!("{} Nothing was saved.", Reply::from(error).text))?;
     }
-    let saved = draft.changed();
+    let (saved, from) = (draft.changed(), draft.config()?.from_number);
     let (missing, notes) = draft.save()?;
     let done = match &saved[..] {
         [] => "Nothing needed changing.".to_owned(),
@@ -71,17 +82,40 @@ pub async fn run(args: &Args, home: &Home, out: &Output) -> Result<bool> {
     let next = match &missing[..] {
         [] => "Next: `ghost doctor`, then `ghost doctor --call`.".to_owned(),
         ["PUBLIC_BASE_URL"] => {
-            "Next: `ghost serve --tunnel` and, while it runs, `ghost doctor --call`.".to_owned()
+            "Twilio has no way in yet. Next: `ghost setup --tunnel`, or --public-url.".to_owned()
         }
         names => format!("Calls will run in the browser: a phone call needs {}.", names.join(", ")),
     };
-    let text = [&[done][..], &notes, &[next]].concat().join("\n");
-    Ok(out.reply(&Reply::done(text, json!({ "saved": saved, "missing": missing, "notes": notes }))))
+    let card = from.map(|number| contact::write(home, &number)).transpose()?;
+    let advice = card.as_ref().map(|card| {
+        let path = card.path.display();
+        format!("Save the Twilio number in your phone, or it may screen Ghost's calls: {path}")
+    });
+    let text = [&[done][..], &notes, advice.as_slice(), &[next]].concat().join("\n");
+    let vcard = card.as_ref().map(|card| card.path.to_string_lossy());
+    let fields = json!({ "saved": saved, "missing": missing, "notes": notes, "vcard": vcard });
+    out.reply(&Reply::done(text, fields));
+    if !is_interview {
+        return Ok(true);
+    }
+    if let Some(card) = card.filter(|_| saved.contains(&NAMES.twilio_from_number)) {
+        terminal::say("\nPoint your phone's camera here to save the number:");
+        super::output::print_qr_code(&card.vcard);
+    }
+    // All is saved by now, so no answer is a no.
+    let question =
+        "\nPair a phone or browser now, to start and follow calls from it (`ghost pair`)";
+    if terminal::confirm(question, false).unwrap_or(false) {
+        return super::pair::run(home, out).await;
+    }
+    Ok(true)
 }
 
 async fn take_flags(args: &Args, draft: &mut Draft) -> Result<()> {
     for (name, value) in [
         (NAMES.user_name, &args.name),
+        (NAMES.region, &args.region),
+        (NAMES.time_zone, &args.time_zone),
         (NAMES.user_number, &args.number),
         (NAMES.voice_stack, &args.stack),
         (NAMES.compatible_url, &args.compatible_url),
@@ -92,6 +126,9 @@ async fn take_flags(args: &Args, draft: &mut Draft) -> Result<()> {
         if let Some(value) = value {
             draft.set(name, value)?;
         }
+    }
+    if args.tunnel {
+        draft.use_tunnel()?;
     }
     if let Some(who) = &args.allow {
         draft.allow(who)?;
@@ -113,6 +150,7 @@ async fn take_flags(args: &Args, draft: &mut Draft) -> Result<()> {
         "There is nothing to set up. Run `ghost setup` at a terminal, or give it flags: see --help."
     );
 
+    draft.fill_time_zone()?;
     draft.check_keys().await?;
     if !draft.touches("twilio_") {
         return Ok(());

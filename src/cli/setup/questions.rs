@@ -1,10 +1,12 @@
 //! The questions. A wrong answer is explained and asked for again.
 
 use anyhow::{Result, ensure};
+use ghost_policy::{Number, Region};
 
 use super::draft::Draft;
 use super::hermes;
 use crate::cli::terminal::{self, Cancelled, complain, confirm, say};
+use crate::cli::tunnel;
 use crate::config::NAMES;
 use crate::control::Reply;
 
@@ -22,7 +24,7 @@ pub async fn ask(draft: &mut Draft) -> Result<()> {
         "Enter keeps what is in [brackets] or skips, and - clears. Nothing is saved until the end.\n",
     );
     plain(draft, NAMES.user_name, "Your name")?;
-    plain(draft, NAMES.user_number, "Your phone number, with its country code")?;
+    until_sound(draft, async |draft| own_number(draft)).await?;
     until_sound(draft, stack).await?;
     say("\nPhone calls need a paid Twilio account. Without one, calls run in the browser.");
     if let Some(owned) = until_sound(draft, account).await? {
@@ -30,12 +32,12 @@ pub async fn ask(draft: &mut Draft) -> Result<()> {
         if !owned.is_empty() {
             until_sound(draft, async |draft| from_number(draft, &owned).await).await?;
         }
-        say("\nTwilio must reach this machine. Skip this if you will use `ghost serve --tunnel`.");
-        plain(draft, NAMES.public_base_url, "Public address, such as https://ghost.example.com")?;
+        way_in(draft)?;
         say("\nGhost dials only whom you allow, and never an emergency, short or premium number.");
         until_sound(draft, async |draft| allowlist(draft)).await?;
     }
     draft.keep_environment()?;
+    draft.fill_time_zone()?;
     say("");
     ensure!(draft.changed().is_empty() || confirm("Save", true)?, Cancelled);
     Ok(())
@@ -58,6 +60,39 @@ async fn until_sound<T>(
             }
             Err(error) => complain(&Reply::from(error).text),
         }
+    }
+}
+
+fn own_number(draft: &mut Draft) -> Result<()> {
+    /// Anything shorter is a mistake in every country.
+    const MIN_DIGITS: usize = 5;
+    let answer = terminal::ask("Your phone number", draft.text(NAMES.user_number))?;
+    let is_national = !answer.contains('+')
+        && answer.chars().filter(|c| c.is_numeric()).count() >= MIN_DIGITS
+        && Number::parse(&answer, None).is_err();
+    if !is_national {
+        return take(draft, NAMES.user_number, &answer);
+    }
+    let known = draft.config()?.region;
+    let question = "Its country, as two letters such as US or GB";
+    let region = match (terminal::ask(question, known.as_ref().map(Region::as_str))?, known) {
+        (typed, Some(known)) if typed.is_empty() => known,
+        (typed, _) => typed.parse()?,
+    };
+    draft.set(NAMES.user_number, Number::parse(&answer, Some(region))?.e164())
+}
+
+fn way_in(draft: &mut Draft) -> Result<()> {
+    say("\nTwilio must reach this machine. If you have no address for that, skip this.");
+    plain(draft, NAMES.public_base_url, "Public address, such as https://ghost.example.com")?;
+    if draft.text(NAMES.public_base_url).is_some() {
+        return Ok(());
+    }
+    say(tunnel::EXPLANATION);
+    if confirm("Use a tunnel", true)? {
+        draft.use_tunnel()
+    } else {
+        draft.set(NAMES.tunnel, "false")
     }
 }
 

@@ -44,6 +44,15 @@ pub enum Inbound {
     Diverted,
 }
 
+/// How far something has come that Twilio or the carriers must approve, worst first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Review {
+    NotSubmitted,
+    Rejected,
+    Pending,
+    Approved,
+}
+
 impl Rest {
     pub async fn account(&self) -> Result<Account, RestError> {
         self.get_account().await
@@ -81,9 +90,34 @@ impl Rest {
         reply["low_risk_numbers_enabled"].as_bool().ok_or(RestError::Unknown)
     }
 
-    pub async fn has_approved_profile(&self) -> Result<bool, RestError> {
+    pub async fn customer_profile(&self) -> Result<Review, RestError> {
         let reply: Value = self.get_from("trusthub", "v1/CustomerProfiles", &[PAGE]).await?;
-        Ok(lists(&reply["results"], "status", "twilio-approved"))
+        Review::best(&reply["results"], "status")
+    }
+
+    /// The A2P 10DLC campaign of the messaging service that has this number, or its verification
+    /// if it is toll-free.
+    pub async fn sms_registration(&self, number: &OwnedNumber) -> Result<Review, RestError> {
+        let list = async |path: String| self.get_from::<Value>("messaging", &path, &[PAGE]).await;
+        if number.is_toll_free() {
+            let query = [("TollfreePhoneNumberSid", number.sid.as_str())];
+            let reply: Value =
+                self.get_from("messaging", "v1/Tollfree/Verifications", &query).await?;
+            return Review::best(&reply["verifications"], "status");
+        }
+        let services = list("v1/Services".to_owned()).await?;
+        let services = services["services"].as_array().ok_or(RestError::Unknown)?;
+        for sid in services.iter().filter_map(|service| service["sid"].as_str()) {
+            // A service whose senders cannot be listed may be the one.
+            let senders = list(format!("v1/Services/{sid}/PhoneNumbers")).await.ok();
+            let has_it =
+                |it: Value| lists(&it["phone_numbers"], "phone_number", &number.phone_number);
+            if senders.is_none_or(has_it) {
+                let campaigns = list(format!("v1/Services/{sid}/Compliance/Usa2p")).await?;
+                return Review::best(&campaigns["compliance"], "campaign_status");
+            }
+        }
+        Ok(Review::NotSubmitted)
     }
 
     /// Has calls to the number put through to the gateway at `public`.
@@ -99,6 +133,20 @@ impl Rest {
             incoming_phone_numbers: Vec<OwnedNumber>,
         }
         Ok(self.get::<Page>("IncomingPhoneNumbers.json", &[filter]).await?.incoming_phone_numbers)
+    }
+}
+
+impl Review {
+    fn best(list: &Value, field: &str) -> Result<Self, RestError> {
+        let of = |entry: &Value| match entry[field].as_str().unwrap_or_default() {
+            "twilio-approved" | "TWILIO_APPROVED" | "VERIFIED" => Self::Approved,
+            "pending-review" | "in-review" | "PENDING_REVIEW" | "IN_REVIEW" | "PENDING"
+            | "IN_PROGRESS" => Self::Pending,
+            "twilio-rejected" | "TWILIO_REJECTED" | "FAILED" => Self::Rejected,
+            _ => Self::NotSubmitted,
+        };
+        let entries = list.as_array().ok_or(RestError::Unknown)?;
+        Ok(entries.iter().map(of).max().unwrap_or(Self::NotSubmitted))
     }
 }
 
@@ -120,6 +168,11 @@ impl OwnedNumber {
     pub fn can_text(&self) -> bool {
         // Twilio has written this name both ways.
         self.capabilities["sms"] == true || self.capabilities["SMS"] == true
+    }
+
+    fn is_toll_free(&self) -> bool {
+        let codes = ["+1800", "+1833", "+1844", "+1855", "+1866", "+1877", "+1888"];
+        codes.iter().any(|code| self.phone_number.starts_with(code))
     }
 
     pub fn inbound(&self, public: &Url) -> Inbound {

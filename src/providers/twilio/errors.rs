@@ -31,7 +31,7 @@ impl RestError {
 /// The cause and the fix for one of Twilio's error codes, with the code.
 pub fn explain(code: u32) -> String {
     let advice = match code {
-        0 | 21219 | 573_005 => {
+        0 | 10002 | 21219 | 573_005 => {
             "This is a Twilio trial account, which cannot stream calls or ring unverified \
              numbers. Upgrade it in Twilio's console"
         }
@@ -41,8 +41,17 @@ pub fn explain(code: u32) -> String {
         }
         10001 | 20005 => "The Twilio account is not active. Check its status and its balance",
         10004 => {
-            "The Twilio account is at its limit of calls at once. Wait, or get a customer \
-             profile approved to raise it"
+            "The Twilio account is at its limit of calls at once, and each of Ghost's takes two. \
+             End another call, or get a customer profile approved to raise the limit"
+        }
+        10005 => "Twilio has turned off voice calls for this account. Ask its support why",
+        16001 => {
+            "The two of you are not connected just now, and Twilio plays nothing to someone who is \
+             alone. Try again once you are"
+        }
+        32017 => {
+            "Their carrier blocks the number that Ghost calls from. Verify your own number in \
+             Twilio's console and set caller_id, or use another TWILIO_FROM_NUMBER"
         }
         20429 => "Twilio is getting too many requests from this account. Try again in a minute",
         21210 | 21212 | 21213 | 13214 => {
@@ -58,7 +67,8 @@ pub fn explain(code: u32) -> String {
         }
         21216 | 13225 => {
             "Twilio blocked the call. Calls to the US and Canada need an approved Primary \
-             Customer Profile, under Trust Hub in Twilio's console"
+             Customer Profile, under Trust Hub in Twilio's console, and it may have to be a \
+             Business one. If you have that, it is a fraud or regulatory block: ask Twilio's support"
         }
         21205 | 21609 | 11200 | 11205 | 11210 => {
             "Twilio cannot reach Ghost. Check PUBLIC_BASE_URL and the tunnel with ghost doctor"
@@ -73,6 +83,10 @@ pub fn explain(code: u32) -> String {
              profile approved"
         }
         21610 => "They have opted out of messages from your number, and only they can opt back in",
+        21612 => {
+            "Twilio cannot get an SMS from TWILIO_FROM_NUMBER to that number or country. Send it \
+             from your own phone"
+        }
         21614 | 30006 => {
             "That number is a landline, or cannot receive an SMS. Write to them another way"
         }
@@ -81,9 +95,19 @@ pub fn explain(code: u32) -> String {
         30007 => "Their carrier filtered the message as spam",
         30032 => "Your toll-free number is not verified for SMS. Verify it in Twilio's console",
         30034 => {
-            "US carriers block texts from numbers without A2P 10DLC registration. Register yours \
-             under Messaging in Twilio's console"
+            "US carriers block texts from numbers without A2P 10DLC registration. A business can \
+             register under Messaging in Twilio's console; otherwise send it from your own phone"
         }
+        31901 | 31902 | 31904 | 31923 => {
+            "Twilio cannot open a WebSocket to PUBLIC_BASE_URL. Check it, its certificate and the \
+             tunnel with ghost doctor"
+        }
+        31920 | 31924 => {
+            "PUBLIC_BASE_URL did not accept Twilio's WebSocket. Let its proxy pass Upgrade \
+             requests, and check with ghost doctor"
+        }
+        31903 | 31921 => "The WebSocket was cut. Check the tunnel and this machine's connection",
+        31930 => "This machine's connection is too slow for the call's audio",
         _ => {
             return format!("Twilio reported error {code}: see twilio.com/docs/api/errors/{code}.");
         }
@@ -97,6 +121,20 @@ pub fn failed_call(code: Option<u32>) -> String {
         || "The phone network could not connect the call. Check the number.".to_owned(),
         explain,
     )
+}
+
+/// Why a leg's audio does not arrive. Twilio always gives words, and only sometimes a code.
+pub fn failed_stream(code: Option<u32>, words: Option<&str>) -> String {
+    const MAX_WORDS: usize = 20;
+    let words = crate::text::inert(words.unwrap_or_default());
+    let numbers = words.split(|c: char| !c.is_ascii_digit()).filter_map(|it| it.parse().ok());
+    let code = code.into_iter().chain(numbers).find(|code| (31900..32000).contains(code));
+    let cause = code.map(explain).unwrap_or_else(|| {
+        let said: Vec<_> =
+            words.split(' ').filter(|it| !it.contains("://")).take(MAX_WORDS).collect();
+        format!("It says: “{}”. Check PUBLIC_BASE_URL with ghost doctor.", said.join(" "))
+    });
+    format!("Twilio could not send Ghost the call's audio. {cause}")
 }
 
 fn refusal(status: u16, code: Option<u32>) -> String {

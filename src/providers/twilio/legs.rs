@@ -41,6 +41,9 @@ impl Rest {
             PhoneOutput::DismissCaller { sid } => (Side::Them, sid),
             _ => return Ok(None),
         };
-        self.hang_up(&sid).await.map(|()| Some(PhoneInput::Released(side)))
+        Ok(Some(match self.hang_up(&sid).await {
+            Ok(()) => PhoneInput::Released(side),
+            Err(error) => PhoneInput::NotReleased { side, why: error.to_string() },
+        }))
     }
 }

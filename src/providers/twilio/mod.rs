@@ -20,12 +20,12 @@ use parking_lot::Mutex;
 use secrecy::{ExposeSecret, SecretString};
 use tokio::time::Instant;
 
-pub use self::account::{Inbound, OwnedNumber};
-pub use self::errors::{RestError, explain, failed_call};
+pub use self::account::{Inbound, OwnedNumber, Review};
+pub use self::errors::{RestError, explain, failed_call, failed_stream};
 pub use self::messages::{MessageNews, Route, digest};
 pub use self::rest::{CallResource, Rest, created_since, leg_report};
 use self::urls::Urls;
-use crate::config::{Config, TwilioConfig};
+use crate::config::{Config, Settings, TwilioConfig};
 
 /// Answering a caller to apologise is billed, and refusing them with a busy tone is not.
 const APOLOGIES_PER_HOUR: usize = 10;
@@ -36,6 +36,7 @@ pub struct Twilio {
     pub rest: Rest,
     pub urls: Urls,
     pub max_call_s: u32,
+    pub announce_transcription: bool,
     webhook_key: Option<SecretString>,
     apologies: Arc<Mutex<Vec<Instant>>>,
 }
@@ -47,6 +48,7 @@ impl Twilio {
             rest: Rest::new(&twilio.account)?,
             urls: Urls::new(public, config.tunnel.clone(), key),
             max_call_s: config.settings.max_call_s,
+            announce_transcription: config.settings.announce_transcription,
             config: twilio.clone(),
             webhook_key: config.settings.twilio_webhook_key.clone(),
             apologies: Arc::default(),
@@ -57,7 +59,8 @@ impl Twilio {
 
     /// The same account and address, with the numbers and limits that `config` has.
     pub fn for_call(&self, config: &Config) -> Arc<Self> {
-        let mut twilio = Self { max_call_s: config.settings.max_call_s, ..self.clone() };
+        let Settings { max_call_s, announce_transcription, .. } = config.settings;
+        let mut twilio = Self { max_call_s, announce_transcription, ..self.clone() };
         if let Ok(current) = &config.twilio {
             twilio.config = TwilioConfig { account: twilio.config.account, ..current.clone() };
         }

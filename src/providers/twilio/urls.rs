@@ -5,6 +5,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use ghost_copilot::call::{Side, Ticket};
+use ghost_twiml::Response;
 use hmac::{Hmac, KeyInit, Mac};
 use secrecy::{ExposeSecret, SecretString};
 use sha2::Sha256;
@@ -42,8 +43,8 @@ impl Urls {
         self.call(id, &format!("legs/{}/{hook}", side.name()))
     }
 
-    pub fn ringback(&self) -> String {
-        net::under(&self.public(), "twilio/ringback.wav").into()
+    pub fn ringback(&self, extension: &str) -> String {
+        net::under(&self.public(), &format!("twilio/ringback.{extension}")).into()
     }
 
     pub fn media(&self, id: &CallId) -> String {
@@ -71,6 +72,12 @@ impl Urls {
         bool::from(self.stream_token(id, ticket).as_bytes().ct_eq(token.as_bytes()))
             .then_some(ticket)
     }
+}
+
+/// An address of Twilio's own that answers with `document`, whatever has become of the gateway.
+pub fn echo(document: &Response) -> String {
+    let xml: String = form_urlencoded::byte_serialize(document.to_string().as_bytes()).collect();
+    format!("https://twimlets.com/echo?Twiml={xml}")
 }
 
 pub fn as_socket(url: &str) -> String {

@@ -8,9 +8,10 @@ use axum::extract::State;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
-use axum::{Extension, Router};
+use axum::{Extension, Json, Router};
 use ghost_policy::Action;
 use jiff::Timestamp;
+use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -23,6 +24,12 @@ use crate::server::Services;
 
 pub const TEST_CALL_FILE: &str = "test-call.json";
 
+#[derive(Deserialize)]
+struct TestRequest {
+    /// A second phone to ring.
+    with: Option<String>,
+}
+
 pub fn router() -> Router<Services> {
     Router::new().route("/v1/doctor", get(describe)).route("/v1/doctor/call", post(place_test_call))
 }
@@ -32,7 +39,11 @@ async fn describe(
     Extension(asker): Extension<Asker>,
 ) -> Result<Reply, Reply> {
     owner_only(asker)?;
-    Ok(Reply::of(&Running::with(&config)))
+    let mut running = Running::with(&config);
+    if let Ok(current) = config.current() {
+        running.user_number = current.twilio.ok().map(|twilio| twilio.user);
+    }
+    Ok(Reply::of(&running))
 }
 
 /// Streams the report as it grows. The call is hung up if its reader goes away.
@@ -41,9 +52,11 @@ async fn place_test_call(
     State(config): State<Arc<Config>>,
     State(stopping): State<CancellationToken>,
     Extension(asker): Extension<Asker>,
+    request: Option<Json<TestRequest>>,
 ) -> Result<Response, Reply> {
     owner_only(asker)?;
-    let call = test_calls.admit().await?;
+    let with = request.as_ref().map(|request| request.with.as_deref()).unwrap_or_default();
+    let call = test_calls.admit(&config.current()?, with).await?;
     let (progress, reports) =
         watch::channel(Report { started_at: Timestamp::now(), ..Report::default() });
     // Intent is stored before the request.

@@ -7,7 +7,7 @@ use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::ws::{self, WebSocket, WebSocketUpgrade};
 use axum::extract::{Path, State};
 use axum::response::Response;
-use ghost_copilot::call::{Input, PhoneInput, Ticket};
+use ghost_copilot::call::{Input, PhoneInput, Side, Ticket};
 use ghost_speech::{LINE_RATE, mulaw};
 use ghost_webhooks::stream::{MAX_FRAME_BYTES, Message, Track};
 use tokio::time::{MissedTickBehavior, interval, timeout};
@@ -58,6 +58,12 @@ async fn serve(stack: Arc<dyn Stack>, call: Arc<PhoneDriver>, mut socket: WebSoc
     let Ok(Some(ticket)) = timeout(START_LIMIT, admit(&call, &mut socket)).await else {
         return tracing::debug!("a media socket was refused");
     };
+    if ticket.side == Side::You && ticket.serial > 0 {
+        let call = Arc::clone(&call);
+        tokio::spawn(
+            async move { call.take_back().await.map_err(|error| tracing::debug!("{error}")) },
+        );
+    }
     let handle = &call.handle;
     let input = AudioInput::new(handle, &*stack, ticket.side, LINE_RATE);
     let superseded = call.take_socket(ticket.side);

@@ -12,22 +12,23 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use ghost_copilot::call::{Input, LegReport, PhoneInput, Prompt, Side, View};
 use ghost_speech::{Audio, LINE_RATE};
-use ghost_twiml::{Announcement, RejectReason};
-use ghost_webhooks::{BadCallback, Verified};
+use ghost_twiml::{Announcement, Play, RejectReason};
+use ghost_webhooks::{BadCallback, StreamEvent, Verified};
 use secrecy::ExposeSecret;
 
 use super::media;
 use super::signed::Signed;
 use crate::calls::{Admission, PhoneDriver, Registry};
 use crate::control::sms::Messenger;
-use crate::providers::twilio::{MessageNews, Twilio, documents, leg_report};
+use crate::providers::Providers;
+use crate::providers::twilio::{MessageNews, Twilio, documents, failed_stream, leg_report};
 use crate::server::Services;
 use crate::server::http::not_found;
 use crate::store::CallId;
 
 const WAV: &str = "audio/wav";
 
-/// One cycle of a ringing tone, which Twilio repeats while someone waits alone.
+/// One cycle of a ringing tone.
 static RINGBACK: LazyLock<Vec<u8>> = LazyLock::new(|| {
     const TONES_HZ: [f32; 2] = [440.0, 480.0];
     const LEVEL: f32 = 2500.0;
@@ -45,6 +46,7 @@ type Handled = Result<Response, Malformed>;
 pub fn router() -> Router<Services> {
     Router::new()
         .route("/twilio/incoming", post(incoming))
+        .route("/twilio/ringback.xml", get(endless_ringback))
         .route("/twilio/ringback.wav", get(ringback))
         .route("/twilio/calls/{id}/legs/{side}/{hook}", post(leg))
         .route("/twilio/calls/{id}/conference", post(conference))
@@ -95,11 +97,18 @@ async fn leg(
     let serial = serial.parse().unwrap_or_default();
     Ok(match (side, hook) {
         (_, "status") => status(&registry, &twilio, &id, side, &request).await?,
+        (_, "stream") => {
+            let update = request.stream_update()?;
+            let failure = (update.event == StreamEvent::Error).then(|| {
+                let why = failed_stream(update.error_code, update.error.as_deref());
+                Input::Phone(PhoneInput::StreamFailed { side, why })
+            });
+            tell(call, failure).await
+        }
         (Side::Them, "machine") => {
             let is_machine = request.machine_detection()?.answered_by.is_machine();
             tell(call, is_machine.then_some(Input::Machine)).await
         }
-        (Side::Them, "answer") => far_script(call, sid).await,
         (Side::You, "answer") => user_script(call, sid, Prompt::Answered, serial).await,
         (Side::You, "accept") => user_script(call, sid, Prompt::Accept(keys), serial).await,
         (Side::You, "menu") => user_script(call, sid, Prompt::Menu(keys), serial).await,
@@ -202,6 +211,12 @@ async fn clip(State(registry): Calls, Path((id, file)): Path<(String, String)>) 
         }
         None => twiml(Announcement::new().say(clip.speech.text())),
     }
+}
+
+/// Twilio would play the sound itself only once.
+async fn endless_ringback(State(providers): State<Arc<Providers>>) -> Response {
+    let Some(twilio) = &providers.twilio else { return not_found().await };
+    twiml(Announcement::new().play(Play::url(twilio.urls.ringback("wav")).repeat(0)))
 }
 
 async fn ringback() -> Response {

@@ -4,7 +4,7 @@ use ghost_simulator::{Endpoint, Overlap, Phone, RestFault, Via};
 use serde_json::Value;
 
 use super::{Report, reachable_rig, saved};
-use crate::support::{Rig, USER, fetch_models, spoken};
+use crate::support::{CALLEE, Rig, USER, fetch_models, spoken};
 
 /// Runs the test with `person` at the user's phone, and checks that it left no leg up.
 async fn test_call(rig: &Rig, person: impl AsyncFnOnce(&Phone)) -> (Report, Value) {
@@ -20,7 +20,7 @@ async fn test_call(rig: &Rig, person: impl AsyncFnOnce(&Phone)) -> (Report, Valu
     (report, serde_json::from_str(&saved(&rig.ghost, "test-call.json")).unwrap())
 }
 
-async fn speak_and_answer(rig: &Rig, phone: &Phone, answers: &[(&str, &str)]) {
+pub async fn speak_and_answer(rig: &Rig, phone: &Phone, answers: &[(&str, &str)]) {
     let sentence = spoken("The garden is full of apples.").await;
     rig.accept(phone).await;
     tokio::try_join!(phone.streaming(), phone.joined()).unwrap();
@@ -98,8 +98,51 @@ async fn it_says_what_went_untested_and_never_leaves_a_leg_up() {
     rig.ghost.set("GHOST_USER_NUMBER", "+12025550177");
     Report::of(&rig.ghost, &["--call"]).await.expect("call", "fail", "another user_number");
 
-    let changed = rig.ghost.json(&["config", "whisper", "off"]).await;
-    assert!(changed["notes"][0].as_str().unwrap().contains("Restart `ghost serve`"), "{changed}");
+    let changed = rig.ghost.json(&["config", "log", "warn"]).await;
+    assert!(changed["notes"].to_string().contains("Restart `ghost serve`"), "{changed}");
+}
+
+#[tokio::test]
+async fn a_second_phone_settles_the_rest_and_the_answers_become_settings() {
+    let (mut rig, _) = reachable_rig().await;
+    rig.ghost.serve().await;
+    let refused = Report::of(&rig.ghost, &["--call", "--with", "+12025550177"]).await;
+    refused.expect("call", "fail", "allowlist");
+    assert!(rig.twilio.calls().is_empty());
+
+    let you = async {
+        let phone = rig.twilio.ringing(USER).await.unwrap();
+        let answers = [("whisper repeat", "1"), ("counting", "1"), ("still hear", "1")];
+        speak_and_answer(&rig, &phone, &answers).await;
+    };
+    let friend = async {
+        let phone = rig.twilio.ringing(CALLEE).await.unwrap();
+        rig.accept(&phone).await;
+        for (question, key) in [("computer's voice", "1"), ("key tones", "2"), ("three tones", "1")]
+        {
+            phone.hears_text(question).await.unwrap();
+            phone.press(key);
+        }
+        phone
+    };
+    let flags = ["--call", "--with", "(202) 555-0102"];
+    let (report, (), friend) = tokio::join!(Report::of(&rig.ghost, &flags), you, friend);
+    assert_eq!(report.failed(), ["call_private"], "{report:#?}");
+    report.expect("call_keypad", "warn", "ghost press");
+    report.expect("call_keys", "ok", "");
+    report.expect("call_delay", "ok", " ms ");
+    assert!(friend.heard_via(Via::ParticipantAnnouncement).is_empty());
+    assert_eq!(
+        saved(&rig.ghost, "config.toml"),
+        "whisper = \"off\"\nwhisper_mixes = true\nkeypad_reaches = false\n"
+    );
+    let shareable = format!("{report:?}{}", saved(&rig.ghost, "test-call.json"));
+    assert!(["apples", "5550101", "5550102"].iter().all(|it| !shareable.contains(it)));
+    rig.twilio.verify().unwrap();
+
+    let (_, you) = rig.ring("book a table").await;
+    you.answer();
+    you.hears_text("press star, then 5").await.unwrap();
 }
 
 #[cfg(unix)]

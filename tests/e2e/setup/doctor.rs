@@ -65,7 +65,7 @@ async fn it_goes_on_past_broken_settings_and_downloads_nothing() {
 #[tokio::test]
 async fn each_fault_of_an_account_gets_its_fix() {
     type Fault = fn(&mut Account);
-    let faults: [(Fault, &str, &str, &str); 12] = [
+    let faults: [(Fault, &str, &str, &str); 16] = [
         (|it| it.auth_token = "other".into(), "twilio_account", "fail", "TWILIO_AUTH_TOKEN"),
         (|it| it.plan = Plan::Trial, "twilio_account", "fail", "Upgrade"),
         (|it| it.status = "suspended".into(), "twilio_account", "fail", "not active"),
@@ -79,6 +79,10 @@ async fn each_fault_of_an_account_gets_its_fix() {
             "GB",
         ),
         (|it| it.customer_profile = None, "customer_profile", "warn", "Trust Hub"),
+        (|it| it.customer_profile = Some("in-review".into()), "customer_profile", "warn", "seven"),
+        (|it| it.sms_campaign = None, "sms_registration", "warn", "no SMS registration"),
+        (|it| it.sms_campaign = Some("FAILED".into()), "sms_registration", "warn", "rejected"),
+        (|_| {}, "sms_registration", "ok", "registered"),
         (|it| it.balance = 0.0, "balance", "fail", "Add funds"),
         (
             |it| it.numbers[0].voice_url = "https://old.example.com/twilio/incoming".into(),
@@ -129,4 +133,29 @@ async fn a_server_that_only_looks_healthy_is_not_taken_for_the_gateway() {
     let report = Report::of(&rig.ghost, &[]).await;
     report.expect("public_http", "fail", "other than this gateway");
     report.expect("public_websocket", "fail", "No WebSocket");
+}
+
+#[tokio::test]
+async fn a_damaged_model_of_the_right_size_fails_until_it_is_fixed() {
+    use ghost_speech::models::{Cache, Model};
+    fetch_models().await;
+    let (rig, _) = rig_without_models().await;
+    let models = rig.ghost.home().with_file_name("models");
+    let mut files = Vec::new();
+    for model in [Model::Voice, Model::WhisperBase] {
+        let copy = models.join(model.name());
+        std::fs::create_dir_all(&copy).unwrap();
+        for file in std::fs::read_dir(Cache::new(None).check(model).unwrap()).unwrap().flatten() {
+            std::fs::copy(file.path(), copy.join(file.file_name())).unwrap();
+            files.push(copy.join(file.file_name()));
+        }
+    }
+    // A small file, so that the repair is a small download.
+    let file = files.iter().find(|file| file.ends_with("tokenizer.json")).unwrap();
+    let sound = std::fs::read(file).unwrap();
+    std::fs::write(file, vec![b' '; sound.len()]).unwrap();
+
+    Report::of(&rig.ghost, &[]).await.expect("models", "fail", "damaged");
+    Report::of(&rig.ghost, &["--fix"]).await.expect("models", "ok", "checksums");
+    assert!(std::fs::read(file).unwrap() == sound);
 }

@@ -2,7 +2,11 @@
 
 mod call;
 mod doctor;
+mod first_call;
+mod gateway_away;
 mod settings;
+#[cfg(unix)]
+mod tls;
 #[cfg(unix)]
 mod tunnel;
 mod wizard;

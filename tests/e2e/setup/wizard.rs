@@ -125,7 +125,8 @@ async fn a_person_is_asked_again_after_a_mistake_and_can_cancel() {
     let first = [
         ("Your name", "Al\n"),
         ("Your phone number", "555\n"),
-        ("Your phone number", "+1 202 555 0101\n"),
+        ("Your phone number", "(202) 555-0101\n"),
+        ("Its country", "us\n"),
         ("Voice stack", "\n"),
         ("Account SID", &sid),
         ("Copy it", "\n"),
@@ -134,9 +135,11 @@ async fn a_person_is_asked_again_after_a_mistake_and_can_cancel() {
         ("Copy it", "n\n"),
         ("(hidden)", &token),
         ("Call from", "2\n"),
-        ("Public address", "https://gw.example.com/\n"),
+        ("Public address", "\n"),
+        ("Use a tunnel", "\n"),
         ("Who may be dialled", "anyone\n"),
         ("Y/n", "\n"),
+        ("Pair a phone", "\n"),
     ];
     let screen = at_a_terminal(&ghost, &first).await;
     assert!(
@@ -145,6 +148,7 @@ async fn a_person_is_asked_again_after_a_mistake_and_can_cancel() {
     );
     let config = saved(&ghost, "config.toml");
     assert!(config.contains("\"+12025550150\"") && config.contains("allow_all = true"), "{config}");
+    assert!(config.contains("tunnel = true") && screen.contains("ghost-call.vcf"), "{screen}");
 
     let screen = at_a_terminal(&ghost, &[("[Al]", "Bo\n"), ("[+12025550101]", "\u{4}")]).await;
     assert!(screen.contains("Nothing was changed"), "{screen}");

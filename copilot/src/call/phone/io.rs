@@ -23,6 +23,16 @@ pub enum PhoneInput {
     Doubt(Side),
     /// Twilio accepted a hang-up, or said that the leg was already down.
     Released(Side),
+    /// Twilio would not, or could not be asked to, end a leg.
+    NotReleased {
+        side: Side,
+        why: String,
+    },
+    /// Twilio says why a leg's audio does not arrive.
+    StreamFailed {
+        side: Side,
+        why: String,
+    },
     /// A socket closed, or has sent nothing for a while.
     StreamLost(Ticket),
     /// A socket that had gone quiet is sending again.
@@ -80,6 +90,7 @@ impl LegStatus {
 #[derive(Debug, Clone, PartialEq)]
 pub enum PhoneOutput {
     /// Publish `intent`, and dial only if it was stored. Answer with [`PhoneInput::Dialled`].
+    /// The other party is dialled with [`FarScript::for_callee`], so nothing is asked for them.
     Dial {
         side: Side,
         intent: Box<Record>,
@@ -90,7 +101,7 @@ pub enum PhoneOutput {
         side: Side,
         sid: String,
     },
-    /// Answer with [`PhoneInput::Released`] if it works.
+    /// Answer with [`PhoneInput::Released`] or [`PhoneInput::NotReleased`].
     HangUp {
         side: Side,
         sid: String,
@@ -163,4 +174,12 @@ pub enum FarScript {
     Join { ticket: Ticket, please_hold: bool, transcription_notice: bool },
     Unavailable,
     HangUp,
+}
+
+impl FarScript {
+    /// It goes with the dial, or their first words would be lost while Twilio fetched it.
+    pub fn for_callee(transcription_notice: bool) -> Self {
+        let ticket = Ticket { side: Side::Them, serial: 0 };
+        Self::Join { ticket, please_hold: false, transcription_notice }
+    }
 }

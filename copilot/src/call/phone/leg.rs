@@ -19,6 +19,10 @@ pub(super) struct Leg {
     pub awaiting_dial: bool,
     /// Since when it has been asked to end.
     pub releasing_since: Option<Duration>,
+    /// It was told to say a parting sentence, and hangs up by itself after that.
+    pub is_dismissed: bool,
+    /// The user knows that a hang-up failed.
+    pub is_stuck: bool,
 }
 
 impl Leg {
@@ -33,6 +37,8 @@ impl Leg {
             failure: None,
             awaiting_dial: false,
             releasing_since: None,
+            is_dismissed: false,
+            is_stuck: false,
         }
     }
 

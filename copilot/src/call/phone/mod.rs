@@ -4,6 +4,7 @@
 
 mod io;
 mod leg;
+mod release;
 mod stream;
 
 use std::time::Duration;
@@ -13,10 +14,11 @@ pub use self::io::{
     UserScript,
 };
 use self::leg::Leg;
+use self::release::farewell;
 use self::stream::Stream;
 use super::context::{Context, Timer};
 use super::hearing::Outage;
-use super::{Digits, EndReason, Ending, Event, Output, Side, State};
+use super::{Digits, EndReason, Ending, Event, NoticeKind, Output, Side, State};
 
 /// Between polls while someone waits for something to happen.
 const BRISK_POLL: Duration = Duration::from_secs(3);
@@ -26,18 +28,16 @@ const CALM_POLL: Duration = Duration::from_secs(15);
 const SEARCH_LIMIT: Duration = Duration::from_secs(30);
 /// Twilio stops ringing well before this, so we have missed the news.
 const RING_LIMIT: Duration = Duration::from_secs(150);
-/// The prompt and its wait for a key are over well before this.
-const ACCEPT_LIMIT: Duration = Duration::from_secs(60);
+/// Twilio waits 15 s for an answered leg's instructions.
+const PROMPT_LIMIT: Duration = Duration::from_secs(16);
+/// The prompts and their waits for a key are over well before this.
+const ACCEPT_LIMIT: Duration = Duration::from_secs(120);
 /// A leg that is sent into the conference is taken to be there by now, word or no word.
 const SEATING_LIMIT: Duration = Duration::from_secs(2);
 /// Time for one fixed notice to be said to the other party.
 const NOTICE: Duration = Duration::from_secs(4);
 /// A leg that ends this near its time limit was ended by it.
 const LIMIT_MARGIN: Duration = Duration::from_secs(2);
-/// Time for a parting sentence to be said.
-const FAREWELL: Duration = Duration::from_secs(20);
-/// Hang-ups are retried for this long. After it, the leg's own time limit bounds the bill.
-const RELEASE_LIMIT: Duration = Duration::from_secs(300);
 
 const UNCONFIRMED: &str = "Twilio did not confirm the call, and Ghost never dials twice. \
                            Check the call log in Twilio's console, then start it again.";
@@ -53,6 +53,9 @@ pub(super) struct Phone {
     seated: bool,
     declined: bool,
     timed_out: bool,
+    /// The user asked to hang up. The call is not over until Twilio has done it.
+    hanging_up: bool,
+    stream_failure_told: bool,
     /// Taken up from a log. What happened meanwhile is unknown, so nobody new is dialled.
     recovered: bool,
     ended_at: Option<Duration>,
@@ -70,6 +73,8 @@ impl Phone {
             seated: false,
             declined: false,
             timed_out: false,
+            hanging_up: false,
+            stream_failure_told: false,
             recovered: false,
             ended_at: None,
             closing: None,
@@ -89,6 +94,8 @@ impl Phone {
             leg.since = cx.now;
             if leg.is_up() && leg.joined && !cx.is_closed() {
                 self.streams[side].resume(lost_at, cx);
+            } else if side == Side::Them && !self.incoming {
+                self.streams[side].spend_first_ticket();
             }
         }
         cx.set(Timer::Watchdog, Duration::ZERO);
@@ -99,7 +106,17 @@ impl Phone {
             PhoneInput::Dialled { side, result } => self.handle_dialled(side, result, cx),
             PhoneInput::Leg { side, report } => self.handle_report(side, report, cx),
             PhoneInput::Seated(Side::You) => self.seated |= self.legs[Side::You].joined,
-            PhoneInput::Seated(Side::Them) => cx.they_are_away_until = Duration::ZERO,
+            PhoneInput::Seated(Side::Them) => {
+                self.callee_answered(None, cx);
+                cx.they_are_away_until = Duration::ZERO;
+            }
+            PhoneInput::NotReleased { side, why } => self.handle_not_released(side, &why, cx),
+            PhoneInput::StreamFailed { side, why } => {
+                let matters = self.closing.is_none() && !self.streams[side].is_open();
+                if matters && !std::mem::replace(&mut self.stream_failure_told, true) {
+                    cx.notify(NoticeKind::Failed, why);
+                }
+            }
             PhoneInput::StreamResumed(Ticket { side, serial }) => {
                 self.streams[side].regain(serial, cx)
             }
@@ -157,19 +174,17 @@ impl Phone {
             them.advance(LegStatus::Completed, Some(sid), cx);
             return if self.incoming { FarScript::Unavailable } else { FarScript::HangUp };
         }
-        let notices = notices_last(self.incoming, cx);
-        if !them.joined {
-            cx.they_are_away_until = cx.now + notices + SEATING_LIMIT;
-        }
-        them.advance(LegStatus::Joined, Some(sid), cx);
         FarScript::Join {
-            ticket: self.streams[Side::Them].expect(notices, cx),
+            ticket: self.join_far(Some(sid), cx),
             please_hold: self.incoming,
             transcription_notice: cx.settings.announce_transcription,
         }
     }
 
     pub fn admit_stream(&mut self, ticket: Ticket, sid: &str, cx: &mut Context) -> bool {
+        if ticket.side == Side::Them && self.legs[Side::Them].owns(sid) {
+            self.callee_answered(Some(sid), cx);
+        }
         let leg = &self.legs[ticket.side];
         self.closing.is_none()
             && leg.sid.as_deref() == Some(sid)
@@ -193,16 +208,19 @@ impl Phone {
     pub fn drive(&mut self, ending: Option<&Ending>, cx: &mut Context) {
         if let Some(ending) = ending {
             self.closing.get_or_insert_with(|| ending.clone());
-            Side::BOTH.into_iter().for_each(|side| self.release(side, ending, cx));
+        }
+        if let Some(ending) = self.closing.clone() {
+            Side::BOTH.into_iter().for_each(|side| self.release(side, &ending, cx));
         } else if let Some(side) = self.next_to_dial() {
             self.legs[side].dial(cx);
         }
         if self.is_down() {
             cx.cancel(Timer::Watchdog);
         } else {
-            let calm = ending.is_none()
+            let calm = self.closing.is_none()
                 && self.state() == State::Live
                 && self.streams.iter().all(|stream| stream.outage().is_none());
+            let calm = calm || self.has_long_been_releasing(cx);
             cx.set_within(Timer::Watchdog, if calm { CALM_POLL } else { BRISK_POLL });
         }
     }
@@ -219,7 +237,10 @@ impl Phone {
                 continue;
             };
             match leg.releasing_since {
-                Some(since) if cx.now >= since + RELEASE_LIMIT => leg.fail(UNCONFIRMED, cx),
+                // Its own time limit has ended it by now.
+                Some(since) if cx.now >= since + cx.settings.max_call => {
+                    leg.advance(LegStatus::Completed, None, cx);
+                }
                 Some(since) if cx.now >= since => {
                     cx.emit(Output::Phone(PhoneOutput::HangUp { side, sid }));
                 }
@@ -228,6 +249,14 @@ impl Phone {
             match leg.status {
                 LegStatus::Ringing if waited >= RING_LIMIT => {
                     leg.failure = Some(UNCONFIRMED.into())
+                }
+                // It is running the document that Twilio falls back on.
+                LegStatus::Answered
+                    if side == Side::You
+                        && !(self.prompted || self.recovered)
+                        && waited >= PROMPT_LIMIT =>
+                {
+                    leg.failure = Some(UNREACHED.into())
                 }
                 LegStatus::Answered if side == Side::You && waited >= ACCEPT_LIMIT => {
                     // The prompt ends in a hang-up, so a leg that outlasts it has joined. If that
@@ -255,9 +284,10 @@ impl Phone {
 
     pub fn ending(&self) -> Option<Ending> {
         let [you, them] = &self.legs;
-        let unreached = !self.recovered
-            && (you.status == LegStatus::Completed && !self.prompted
-                || them.status == LegStatus::Completed && !them.joined);
+        if self.hanging_up {
+            return self.is_released().then(|| EndReason::Hangup.into());
+        }
+        let unreached = !self.recovered && you.status == LegStatus::Completed && !self.prompted;
         let failure = you.failure.as_deref().or(them.failure.as_deref());
         if let Some(message) = failure.or(unreached.then_some(UNREACHED)) {
             return Some(Ending { reason: EndReason::Failed, message: message.to_owned() });
@@ -344,9 +374,26 @@ impl Phone {
         self.timed_out |=
             report.status == LegStatus::Completed && report.lasted.is_some_and(near_limit);
         leg.advance(report.status, Some(&report.sid), cx);
-        if side == Side::Them && leg.status == LegStatus::Answered && self.closing.is_none() {
-            self.streams[side].expect(notices_last(self.incoming, cx), cx);
+        if side == Side::Them && leg.status == LegStatus::Answered {
+            self.callee_answered(None, cx);
         }
+    }
+
+    /// Their instructions went with the dial, so any sign of an answer means that they have joined.
+    fn callee_answered(&mut self, sid: Option<&str>, cx: &mut Context) {
+        let them = &self.legs[Side::Them];
+        if them.is_up() && !them.joined && self.closing.is_none() {
+            self.join_far(sid, cx);
+        }
+    }
+
+    fn join_far(&mut self, sid: Option<&str>, cx: &mut Context) -> Ticket {
+        let (them, notices) = (&mut self.legs[Side::Them], notices_last(self.incoming, cx));
+        if !them.joined {
+            cx.they_are_away_until = cx.now + notices + SEATING_LIMIT;
+        }
+        them.advance(LegStatus::Joined, sid, cx);
+        self.streams[Side::Them].expect(notices, cx)
     }
 
     fn doubt(&self, side: Side, cx: &mut Context) {
@@ -356,39 +403,9 @@ impl Phone {
             cx.set_within(Timer::Watchdog, BRISK_POLL);
         }
     }
-
-    /// Ends a leg, with a word of explanation for someone left waiting.
-    fn release(&mut self, side: Side, ending: &Ending, cx: &mut Context) {
-        let connected = self.state() == State::Live;
-        let leg = &mut self.legs[side];
-        let Some(sid) = leg.sid.clone().filter(|_| leg.is_up() && leg.releasing_since.is_none())
-        else {
-            return;
-        };
-        let (output, delay) = match (side, farewell(ending)) {
-            (Side::You, Some(words)) if leg.joined => {
-                (PhoneOutput::DismissUser { sid, words }, FAREWELL)
-            }
-            (Side::Them, _) if self.incoming && !connected => {
-                (PhoneOutput::DismissCaller { sid }, FAREWELL)
-            }
-            _ => (PhoneOutput::HangUp { side, sid }, Duration::ZERO),
-        };
-        leg.releasing_since = Some(cx.now + delay);
-        cx.emit(Output::Phone(output));
-    }
 }
 
 /// How long the other party is being told things before their leg forks and joins.
 fn notices_last(incoming: bool, cx: &Context) -> Duration {
     NOTICE * (u32::from(incoming) + u32::from(cx.settings.announce_transcription))
-}
-
-/// What the user is told on the line, for endings that they would not otherwise understand.
-fn farewell(ending: &Ending) -> Option<String> {
-    let explained = matches!(
-        ending.reason,
-        EndReason::Busy | EndReason::NoAnswer | EndReason::Failed | EndReason::Interrupted
-    );
-    explained.then(|| ending.message.clone())
 }

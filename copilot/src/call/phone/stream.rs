@@ -59,6 +59,15 @@ impl Stream {
         cx.set(Timer::Stream(self.side), Duration::ZERO);
     }
 
+    /// The last gateway may have admitted the leg's first socket, and not lived to record it.
+    pub fn spend_first_ticket(&mut self) {
+        self.unspent = self.unspent.max(1);
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.open
+    }
+
     pub fn admit(&mut self, serial: u64, sid: &str, cx: &mut Context) -> bool {
         if !self.expected || !(self.unspent..=self.issued).contains(&serial) {
             return false;
