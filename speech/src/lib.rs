@@ -18,7 +18,7 @@ mod voice;
 mod whisper;
 
 pub use audio::{Audio, WavError};
-pub use echo::EchoCanceller;
+pub use echo::{Duplex, EchoCanceller};
 pub use entailment::{Entailment, Verdict};
 pub use models::LoadError;
 pub use resampler::Resampler;

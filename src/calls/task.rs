@@ -4,8 +4,8 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use ghost_copilot::ModelPrompt;
 use ghost_copilot::call::{Audience, Call, Input, Output, PhoneOutput, Settings, Side, Speech};
+use ghost_copilot::{Check, ModelPrompt};
 use tokio::sync::{mpsc, oneshot};
 use tracing::Instrument;
 
@@ -129,6 +129,7 @@ impl CallTask {
                 self.handle.journal.append(record);
             }
             Output::Phone(output) => self.telephone(output),
+            Output::Entail { turn, checks } => self.entail(turn, checks),
             Output::AskModel { turn, prompt } => self.ask_model(turn, prompt),
             Output::Rehearse(text) => drop(self.synthesis(text, Audience::You)),
             Output::Synthesise(speech) => self.synthesise(speech),
@@ -149,6 +150,16 @@ impl CallTask {
             match phone {
                 Some(phone) => phone.carry_out(output, || registry.known_legs()).await,
                 None => rest?.tend(output).await.ok()?.map(Input::Phone),
+            }
+        });
+    }
+
+    /// The summary waits for it, since the last thing said is often the answer that counts.
+    fn entail(&self, turn: usize, checks: Vec<Check>) {
+        let (providers, handle) = (Arc::clone(&self.providers), Arc::clone(&self.handle));
+        self.handle.listeners.spawn(async move {
+            if let Some(answers) = providers.entailer.judge(checks).await {
+                handle.tell(Input::Entailed { turn, answers }).await;
             }
         });
     }

@@ -1,15 +1,18 @@
-//! Whatever does work for Ghost: Twilio, recognition and synthesis, a language model, and Hermes.
+//! Whatever does work for Ghost: Twilio, speech, entailment, a language model, and Hermes.
 
+pub mod entailment;
 pub mod hermes;
 pub mod model;
 pub mod twilio;
 pub mod voice;
+mod worker;
 
 use std::sync::Arc;
 
 use anyhow::Result;
 use tokio::sync::OnceCell;
 
+use self::entailment::Entailer;
 use self::model::ChatModel;
 use self::twilio::{Rest, Twilio};
 use self::voice::Stack;
@@ -18,6 +21,7 @@ use crate::config::Config;
 /// Those that every call of a gateway shares.
 pub struct Providers {
     pub voice: Arc<dyn Stack>,
+    pub entailer: Entailer,
     pub model: Option<ChatModel>,
     /// Present if a phone call can be placed.
     pub twilio: Option<Arc<Twilio>>,
@@ -32,6 +36,7 @@ impl Providers {
         let twilio = config.twilio.as_ref().ok().map(|twilio| Twilio::new(twilio, config));
         Ok(Self {
             voice,
+            entailer: Entailer::new(config),
             model: ChatModel::from_config(config)?,
             twilio: twilio.transpose()?.map(Arc::new),
             rest: config.twilio_account.as_ref().map(Rest::new).transpose()?.map(Arc::new),

@@ -66,6 +66,26 @@ pub struct EchoCanceller {
     blocks_since_search: u32,
 }
 
+/// Cancels echo both ways between the two channels of a call, which are numbered 0 and 1.
+pub struct Duplex([EchoCanceller; 2]);
+
+impl Duplex {
+    pub fn new(rate: u32) -> Self {
+        Self([EchoCanceller::new(rate), EchoCanceller::new(rate)])
+    }
+
+    /// Takes the other channel's echo out of the next samples of `channel`, in place. Returns
+    /// whether the echo has only now been found, which calls for
+    /// [`discard_onset`](crate::Segmenter::discard_onset) before these samples are pushed.
+    pub fn clean(&mut self, channel: usize, samples: &mut [i16]) -> bool {
+        self.0[1 - channel].push_far(samples);
+        let near = &mut self.0[channel];
+        let had_echo = near.has_echo();
+        near.process_near(samples);
+        near.has_echo() && !had_echo
+    }
+}
+
 /// An echo that was found.
 struct EchoPath {
     /// Added to a position in the near channel, gives that of the far sample that echoes there.

@@ -58,6 +58,13 @@ impl Pinned {
         stamp.and_then(|stamp| recall(&path, stamp)).is_some_and(|sha256| sha256 == self.sha256)
     }
 
+    pub(super) fn seems_sound(&self, folder: &Path) -> bool {
+        let path = folder.join(self.name);
+        path.metadata().and_then(Stamp::of).is_ok_and(|stamp| {
+            stamp.bytes == self.bytes && recall(&path, stamp).is_none_or(|sum| sum == self.sha256)
+        })
+    }
+
     /// Gives a download its real name if its checksum is right, and deletes it if not.
     pub(super) fn publish(&self, folder: &Path) -> io::Result<bool> {
         let (partial, path) = (self.partial(folder), folder.join(self.name));

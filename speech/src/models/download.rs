@@ -88,7 +88,7 @@ pub(super) async fn all(
     Ok(())
 }
 
-async fn are_sound(files: &[Pinned], folder: &Path) -> bool {
+pub(super) async fn are_sound(files: &[Pinned], folder: &Path) -> bool {
     for file in files.iter().filter(|file| !file.has_passed(folder)) {
         if !matches!(blocking(file, folder, Pinned::check).await, Ok(Ok(()))) {
             return false;

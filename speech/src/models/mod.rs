@@ -176,6 +176,18 @@ impl Cache {
         self.check(model).ok()
     }
 
+    /// As [`path`](Self::path), with any reading done off the runtime's threads.
+    pub async fn verified(&self, model: Model) -> Option<PathBuf> {
+        let folder = self.folder.join(model.name());
+        download::are_sound(&model.files(), &folder).await.then_some(folder)
+    }
+
+    /// Whether its files are there and no check has found them damaged. It reads none of them.
+    pub fn seems_sound(&self, model: Model) -> bool {
+        let folder = self.folder.join(model.name());
+        model.files().iter().all(|file| file.seems_sound(&folder))
+    }
+
     /// Downloads what is missing or damaged, and returns the model's folder.
     ///
     /// `progress` is given the bytes done and the total. Dropping the future is safe: the next

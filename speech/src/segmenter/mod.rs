@@ -123,6 +123,13 @@ struct Turn {
     paused: Option<Utterance>,
 }
 
+impl Utterance {
+    /// From its first word to its last.
+    pub fn length(&self) -> Duration {
+        self.end.saturating_sub(self.start)
+    }
+}
+
 impl Segmenter {
     /// `input_rate` is usually 8000 or 16000.
     pub fn new(input_rate: u32, profile: Profile) -> Self {

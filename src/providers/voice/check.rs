@@ -51,6 +51,10 @@ impl Listing {
         FullResponse::to(request, MAX_LISTING_BYTES).await?.json().map(Self)
     }
 
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        self.0["data"].as_array().into_iter().flatten().filter_map(|entry| entry["id"].as_str())
+    }
+
     /// `None` if the server does not list `model`. `setting` is where another is chosen.
     pub fn lifetime(&self, name: &'static str, model: &str, setting: &str) -> Option<Finding> {
         let entry = self.0["data"].as_array()?.iter().find(|entry| entry["id"] == model)?;

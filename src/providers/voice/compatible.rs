@@ -7,12 +7,14 @@ use anyhow::{Context, Result};
 use async_trait::async_trait;
 use ghost_copilot::call::Audience;
 use ghost_speech::{Audio, SPEECH_RATE, Utterance};
+use parking_lot::Mutex;
+use reqwest::StatusCode;
 use reqwest::multipart::{Form, Part};
 use serde_json::json;
 
 use super::Listing;
 use super::remote::{Listener, MAX_SPEECH_BYTES, Provider, Vocabulary, retry, to_pcm};
-use crate::config::Values;
+use crate::config::Settings;
 use crate::net::{Fault, FullResponse, Names, Service};
 
 /// The names that self-hosted servers answer to, whatever model they run.
@@ -22,40 +24,61 @@ const VOICE: &str = "alloy";
 /// Room for a server that adds every token's timing unasked.
 const MAX_TRANSCRIPT_BYTES: usize = 256 * 1024;
 
-/// Where the server's address may be given, best first, each with the key that belongs to it.
-const ADDRESSES: [(&str, &str); 3] = [
-    ("compatible_url", "compatible_api_key"),
-    ("openai_base_url", "openai_api_key"),
-    ("model_url", "model_api_key"),
-];
+const TRANSCRIPTIONS: &str = "audio/transcriptions";
+/// Where whisper.cpp's server listens, which is beside `/v1`.
+const INFERENCE: &str = "../inference";
+const NAMES: Names = Names {
+    who: "The speech server",
+    url: "compatible_url",
+    key: "compatible_api_key",
+    models: "stt_model, tts_model and voice",
+};
 
 pub struct Compatible {
-    service: Service,
-    stt_model: String,
+    uploader: Uploader,
     tts_model: String,
     voice: String,
 }
 
 /// Posts each utterance once it has ended.
+#[derive(Clone)]
 struct Uploader {
     service: Service,
-    fields: Vec<(&'static str, String)>,
+    /// The last that worked, for every call.
+    endpoint: Arc<Mutex<Endpoint>>,
+    is_model_chosen: bool,
+    language: String,
+    vocabulary: Vocabulary,
+}
+
+#[derive(Clone, PartialEq)]
+struct Endpoint {
+    route: &'static str,
+    model: String,
 }
 
 impl Compatible {
-    pub fn new(values: &Values) -> Result<Self> {
-        let given = |(url, key)| Some((values.get(url)?, url, key));
-        let (base, url, key) = ADDRESSES.into_iter().find_map(given).context(
+    pub fn new(settings: &Settings) -> Result<Self> {
+        let mut base = settings.compatible_url.clone().context(
             "voice_stack is compatible, but its server has no address. Set compatible_url.",
         )?;
-        let key = values.text("compatible_api_key").map_or(key, |_| "compatible_api_key");
-        let models = "stt_model, tts_model and voice";
-        let names = Names { who: "The speech server", url, key, models };
+        let mut route = TRANSCRIPTIONS;
+        if let Some(root) = base.path().strip_suffix("/inference").map(str::to_owned) {
+            base.set_path(&root);
+            route = INFERENCE;
+        }
+        let model = settings.stt_model.as_deref().unwrap_or(STT_MODEL).to_owned();
+        let uploader = Uploader {
+            service: Service::new(&base, "Bearer", settings.compatible_api_key.clone(), NAMES)?,
+            endpoint: Arc::new(Mutex::new(Endpoint { route, model })),
+            is_model_chosen: settings.stt_model.is_some(),
+            language: super::language(settings),
+            vocabulary: Vocabulary::default(),
+        };
         Ok(Self {
-            service: Service::new(&base, "Bearer", values.secret(key), names)?,
-            stt_model: values.text("stt_model").unwrap_or(STT_MODEL).to_owned(),
-            tts_model: values.text("tts_model").unwrap_or(TTS_MODEL).to_owned(),
-            voice: values.text("voice").unwrap_or(VOICE).to_owned(),
+            uploader,
+            tts_model: settings.tts_model.as_deref().unwrap_or(TTS_MODEL).to_owned(),
+            voice: settings.voice.as_deref().unwrap_or(VOICE).to_owned(),
         })
     }
 }
@@ -65,34 +88,24 @@ impl Provider for Compatible {
     const NAME: &'static str = "compatible";
 
     fn service(&self) -> &Service {
-        &self.service
+        &self.uploader.service
     }
 
     fn listener(&self, vocabulary: &Vocabulary) -> Arc<dyn Listener> {
-        let service = self.service.clone();
+        let service = self.service().clone();
         if service.is_encrypted() {
             // Leaves a connection in the pool, so that the first words wait for no handshake.
-            let service = service.clone();
             tokio::spawn(async move { drop(Listing::of(&service).await) });
         }
-        let mut fields =
-            vec![("model", self.stt_model.clone()), ("response_format", "json".into())];
-        if takes_keywords(&self.stt_model) {
-            fields.push(("languages[]", "en".into()));
-            fields.extend(vocabulary.terms().iter().map(|term| ("keywords[]", term.clone())));
-        } else {
-            fields.push(("language", "en".into()));
-            fields.extend(vocabulary.prompt().map(|prompt| ("prompt", prompt)));
-        }
-        Arc::new(Uploader { service, fields })
+        Arc::new(Uploader { vocabulary: vocabulary.clone(), ..self.uploader.clone() })
     }
 
     async fn synthesise(&self, text: &str, _: Audience) -> Result<Audio, Fault> {
-        speech(&self.service, &self.tts_model, &self.voice, text).await
+        speech(self.service(), &self.tts_model, &self.voice, text).await
     }
 
     async fn check_key(&self) -> Result<(), Fault> {
-        match Listing::of(&self.service).await {
+        match Listing::of(self.service()).await {
             // A small server need not list its models.
             Ok(_) | Err(Fault::Refused(_) | Fault::Malformed) => Ok(()),
             Err(fault) => Err(fault),
@@ -104,16 +117,57 @@ impl Provider for Compatible {
 impl Listener for Uploader {
     async fn hear(&self, utterance: &Utterance, patience: Duration) -> Result<String, Fault> {
         let audio = Audio { rate: SPEECH_RATE, samples: to_pcm(&utterance.samples).collect() };
-        let upload = || async {
-            let file = Part::bytes(audio.to_wav()).file_name("speech.wav").mime_str("audio/wav");
-            let fields = self.fields.iter().cloned();
-            let form = (fields.fold(Form::new(), |form, (name, value)| form.text(name, value)))
-                .part("file", file.map_err(|_| Fault::Malformed)?);
-            let request = self.service.post("audio/transcriptions").multipart(form);
-            let reply = FullResponse::to(request, MAX_TRANSCRIPT_BYTES).await?.json()?;
-            reply["text"].as_str().map(without_sound_labels).ok_or(Fault::Malformed)
+        let attempt = || async {
+            let endpoint = self.endpoint.lock().clone();
+            let refusal = match self.upload(&endpoint, &audio).await {
+                Err(Fault::Refused(status)) => status,
+                outcome => return outcome,
+            };
+            let other = self.alternative(&endpoint, refusal).await;
+            let other = other.filter(|other| *other != endpoint).ok_or(Fault::Refused(refusal))?;
+            let text = self.upload(&other, &audio).await?;
+            *self.endpoint.lock() = other;
+            Ok(text)
         };
-        retry(patience + audio.duration() / 2, upload).await
+        retry(patience + audio.duration() / 2, attempt).await
+    }
+}
+
+impl Uploader {
+    async fn upload(&self, endpoint: &Endpoint, audio: &Audio) -> Result<String, Fault> {
+        let mut fields =
+            vec![("model", endpoint.model.clone()), ("response_format", "json".into())];
+        if takes_keywords(&endpoint.model) {
+            fields.push(("languages[]", self.language.clone()));
+            fields.extend(self.vocabulary.terms().iter().map(|term| ("keywords[]", term.clone())));
+        } else {
+            fields.push(("language", self.language.clone()));
+            fields.extend(self.vocabulary.prompt().map(|prompt| ("prompt", prompt)));
+        }
+        let file = Part::bytes(audio.to_wav()).file_name("speech.wav").mime_str("audio/wav");
+        let form = (fields.into_iter().fold(Form::new(), |form, (name, it)| form.text(name, it)))
+            .part("file", file.map_err(|_| Fault::Malformed)?);
+        let request = self.service.post(endpoint.route).multipart(form);
+        let reply = FullResponse::to(request, MAX_TRANSCRIPT_BYTES).await?.json()?;
+        reply["text"].as_str().map(without_sound_labels).ok_or(Fault::Malformed)
+    }
+
+    /// What to try after a refusal. Groq has its own names for Whisper, and whisper.cpp lists no
+    /// models and has its own route.
+    async fn alternative(&self, refused: &Endpoint, status: StatusCode) -> Option<Endpoint> {
+        match Listing::of(&self.service).await {
+            Ok(listing)
+                if !self.is_model_chosen && !listing.ids().any(|id| id == refused.model) =>
+            {
+                let whispers = listing.ids().filter(|id| id.to_lowercase().contains("whisper"));
+                let quickest = whispers.min_by_key(|id| !id.contains("turbo"))?;
+                Some(Endpoint { model: quickest.to_owned(), ..*refused })
+            }
+            Err(Fault::Refused(_)) if status == StatusCode::NOT_FOUND => {
+                Some(Endpoint { route: INFERENCE, ..refused.clone() })
+            }
+            _ => None,
+        }
     }
 }
 

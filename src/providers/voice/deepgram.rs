@@ -14,7 +14,7 @@ use super::remote::{
     Dialect, Listener, MAX_SPEECH_BYTES, Outbox, Provider, StreamingListener, Vocabulary, Wire,
     required_key,
 };
-use crate::config::Values;
+use crate::config::Settings;
 use crate::net::{Fault, FullResponse, Names, Service};
 
 const URL: &str = "https://api.deepgram.com";
@@ -34,6 +34,7 @@ const END_TOLERANCE_S: f64 = 0.1;
 pub struct Deepgram {
     service: Service,
     stt_model: String,
+    language: String,
     voice: String,
 }
 
@@ -53,16 +54,22 @@ struct Session {
 }
 
 impl Deepgram {
-    pub fn new(values: &Values) -> Result<Self> {
-        let key = required_key(values, "deepgram_api_key", Self::NAME)?;
-        let base = values.text("deepgram_base_url").unwrap_or(URL).parse()?;
-        let stt_model = values.text("stt_model").unwrap_or(STT_MODEL).to_owned();
+    pub fn new(settings: &Settings) -> Result<Self> {
+        let key = required_key(settings.deepgram_api_key.as_ref(), NAMES.key, Self::NAME)?;
+        let base = settings.deepgram_base_url.clone().unwrap_or(URL.parse()?);
+        let stt_model = settings.stt_model.as_deref().unwrap_or(STT_MODEL).to_owned();
         if stt_model.starts_with("flux") {
             bail!("Deepgram's Flux models are not supported. Set stt_model to {STT_MODEL}.");
         }
         // To Deepgram, a voice is a model.
-        let voice = values.text("voice").or(values.text("tts_model")).unwrap_or(VOICE).to_owned();
-        Ok(Self { service: Service::new(&base, "Token", Some(key), NAMES)?, stt_model, voice })
+        let voice =
+            settings.voice.as_deref().or(settings.tts_model.as_deref()).unwrap_or(VOICE).to_owned();
+        Ok(Self {
+            service: Service::new(&base, "Token", Some(key), NAMES)?,
+            stt_model,
+            language: super::language(settings),
+            voice,
+        })
     }
 
     fn session(&self, vocabulary: &Vocabulary) -> Session {
@@ -70,7 +77,7 @@ impl Deepgram {
         query.push(("endpointing", ENDPOINTING.as_millis().to_string()));
         let fixed = [
             ("channels", "1"),
-            ("language", "en"),
+            ("language", &self.language),
             ("interim_results", "true"),
             ("smart_format", "true"),
         ];

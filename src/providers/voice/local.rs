@@ -16,10 +16,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
-use super::worker::{Pace, Rank, Worker};
 use super::{Stack, Transcriber, TranscriberOptions, Workload};
 use crate::config::Config;
 use crate::metrics::{self, Dropped};
+use crate::providers::worker::{Pace, Rank, Worker};
 
 const NOT_ENGLISH: &str = "This call does not sound like English. Ghost writes down what it can, \
                            but its hints and summary understand only English.";
@@ -33,6 +33,7 @@ pub struct Local(Arc<Models>);
 struct Models {
     cache: Cache,
     hears_twice: bool,
+    expects_english: bool,
     /// No call is live, so nothing is hurried or shed, and both models may use every core.
     replaying: AtomicBool,
     quick: OnceCell<Worker<Recogniser>>,
@@ -43,7 +44,8 @@ struct Models {
 struct LocalTranscriber {
     models: Arc<Models>,
     options: TranscriberOptions,
-    told_of_language: AtomicBool,
+    /// The user has said, or has been told, that the call is not in English.
+    is_foreign: AtomicBool,
     quick: Mutex<RecentSpeech>,
     /// The careful model keeps its own, so that it does not inherit the quick one's mistakes.
     careful: Arc<Mutex<Context>>,
@@ -61,7 +63,8 @@ impl Local {
     pub fn new(config: &Config) -> Self {
         Self(Arc::new(Models {
             cache: model_cache(config),
-            hears_twice: config.values.get("second_hearing").unwrap_or(true),
+            hears_twice: config.settings.second_hearing,
+            expects_english: super::language(&config.settings) == "en",
             replaying: AtomicBool::new(false),
             quick: OnceCell::new(),
             careful: OnceCell::new(),
@@ -89,8 +92,8 @@ impl Stack for Local {
         Ok(())
     }
 
-    async fn fetch_second_hearing(&self) -> Result<()> {
-        if self.0.hears_twice && self.0.cache.path(Model::WhisperSmall).is_none() {
+    async fn fetch_optional(&self) -> Result<()> {
+        if self.0.hears_twice {
             self.0.cache.fetch(Model::WhisperSmall, |_, _| ()).await?;
         }
         Ok(())
@@ -110,7 +113,7 @@ impl Stack for Local {
         Box::new(LocalTranscriber {
             models: Arc::clone(&self.0),
             options: options.clone(),
-            told_of_language: AtomicBool::new(false),
+            is_foreign: AtomicBool::new(!self.0.expects_english),
             quick: Mutex::default(),
             careful: Arc::default(),
         })
@@ -148,7 +151,7 @@ impl Transcriber for LocalTranscriber {
         let Some(heard) = heard else { return Ok(None) };
         if heard.language.is_none() {
             self.quick.lock().latest = Some((utterance.clone(), heard.text.clone()));
-        } else if !self.told_of_language.swap(true, Relaxed) {
+        } else if !self.is_foreign.swap(true, Relaxed) {
             (self.options.tell_user)(NOT_ENGLISH.to_owned());
         }
         Ok(Some(heard.text))
@@ -161,7 +164,7 @@ impl Transcriber for LocalTranscriber {
     ) -> Option<BoxFuture<'static, Option<String>>> {
         let is_behind = self.models.is_behind(self.models.careful.get()?, CAREFUL_BACKLOG);
         let (samples, context) = (Arc::clone(&utterance.samples), Arc::clone(&self.careful));
-        let (mut prompt, is_foreign) = (self.prompt(), self.told_of_language.load(Relaxed));
+        let (mut prompt, is_foreign) = (self.prompt(), self.is_foreign.load(Relaxed));
         let hear = move |model: &Recogniser, stop: &AtomicBool| {
             if !is_behind {
                 prompt.context = context.lock().clone();
@@ -234,12 +237,12 @@ impl Models {
 }
 
 pub fn model_cache(config: &Config) -> Cache {
-    Cache::new(config.values.get("models_dir"))
+    Cache::new(config.settings.models_dir.clone())
 }
 
 /// The model's folder. A download shows a bar on a terminal, and one line elsewhere.
 pub async fn fetch_with_progress(cache: &Cache, model: Model) -> Result<PathBuf> {
-    if let Some(folder) = cache.path(model) {
+    if let Some(folder) = cache.verified(model).await {
         return Ok(folder);
     }
     let style = ProgressStyle::with_template("{msg} [{bar:30}] {bytes}/{total_bytes} {eta}")?;

@@ -3,16 +3,13 @@
 mod check;
 mod compatible;
 mod deepgram;
-
 mod local;
 mod openai;
 mod remote;
 
-mod worker;
-
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use async_trait::async_trait;
 use futures_util::future::BoxFuture;
 use ghost_copilot::call::{Audience, Side};
@@ -25,8 +22,8 @@ use self::local::Local;
 pub use self::local::{fetch_with_progress, model_cache};
 use self::openai::OpenAi;
 use self::remote::Remote;
-pub use self::worker::Overloaded;
-use crate::config::Config;
+pub use super::worker::Overloaded;
+use crate::config::{Config, Settings, VoiceStack};
 
 /// One choice of recognition and synthesis.
 #[async_trait]
@@ -41,8 +38,8 @@ pub trait Stack: Send + Sync {
     /// Fetches and loads what it needs, once. Calls can be taken when this has returned.
     async fn ready(&self) -> Result<()>;
 
-    /// Quietly downloads what [`Self::load_second_hearing`] needs. If dropped, it can be resumed.
-    async fn fetch_second_hearing(&self) -> Result<()> {
+    /// Quietly downloads what calls can do without. If dropped, it can be resumed.
+    async fn fetch_optional(&self) -> Result<()> {
         Ok(())
     }
 
@@ -75,6 +72,11 @@ pub enum Workload {
     /// Someone is watching, and waits for every hearing.
     Replay,
 }
+
+/// A short sound got no answer. The recogniser may be right to ignore it, or it may be a "No".
+#[derive(Debug, thiserror::Error)]
+#[error("a short sound got no transcript")]
+pub struct Unanswered;
 
 /// What a transcriber is for: one side of one call.
 #[derive(Clone)]
@@ -114,13 +116,18 @@ pub trait Transcriber: Send + Sync {
 
 /// The stack that `voice_stack` names. Which keys exist plays no part.
 pub fn stack(config: &Config) -> Result<Arc<dyn Stack>> {
-    match config.values.text("voice_stack").unwrap_or("local") {
-        "local" => Ok(Arc::new(Local::new(config))),
-        "openai" => Ok(Arc::new(Remote::new(OpenAi::new(&config.values)?, config))),
-        "deepgram" => Ok(Arc::new(Remote::new(Deepgram::new(&config.values)?, config))),
-        "compatible" => Ok(Arc::new(Remote::new(Compatible::new(&config.values)?, config))),
-        other => bail!("This build has no `{other}` voice stack. Set voice_stack to local."),
-    }
+    let settings = &config.settings;
+    Ok(match settings.voice_stack {
+        VoiceStack::Local => Arc::new(Local::new(config)),
+        VoiceStack::OpenAi => Arc::new(Remote::new(OpenAi::new(settings)?, config)),
+        VoiceStack::Deepgram => Arc::new(Remote::new(Deepgram::new(settings)?, config)),
+        VoiceStack::Compatible => Arc::new(Remote::new(Compatible::new(settings)?, config)),
+    })
+}
+
+/// The `language` setting without its region, since recognisers refuse most regions.
+fn language(settings: &Settings) -> String {
+    settings.language.chars().take_while(|&c| c != '-').collect()
 }
 
 /// A cheap check of the chosen stack's credential. An error gives the cause and the fix.

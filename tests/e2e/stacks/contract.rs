@@ -107,19 +107,22 @@ async fn with_no_local_model_an_outage_is_a_gap_and_the_call_goes_on(provider: P
 async fn a_recording_is_replayed_and_a_bad_key_is_named(provider: Provider) {
     let (fake, mut ghost) = (Fake::start(provider).await, Ghost::new());
     fake.serve(&mut ghost);
+    ghost.set("GHOST_LANGUAGE", "es-MX");
     let lines = ["Let me open the diary for you.", "We only have Saturday."];
     let file = recording(&ghost, &lines).await;
     let turns = ghost.json(&["replay", &file]).await["turns"].clone();
     assert_eq!(turns.as_array().unwrap().iter().map(|it| &it["text"]).collect::<Vec<_>>(), lines);
+    assert_eq!(fake.record().language, "es");
 
     fake.always(Trouble::Deaf);
     let long = recording(&ghost, &[lines[0]; 6]).await;
     assert!(ghost.refusal(&["replay", &long]).await.contains("heard no words"));
 
-    let key = if provider == Provider::Deepgram { "DEEPGRAM_API_KEY" } else { "OPENAI_API_KEY" };
+    let key = fake.key_variable();
     let refusal = ghost.set(key, "wrong").refusal(&["replay", &long]).await;
     assert!(
-        refusal.contains("refused the key") && refusal.to_uppercase().contains(key),
+        refusal.contains("refused the key")
+            && refusal.to_uppercase().contains(key.trim_start_matches("GHOST_")),
         "{refusal}"
     );
     fake.verify(&refusal);

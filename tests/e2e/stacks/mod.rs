@@ -10,8 +10,8 @@ use ghost_simulator::Via;
 
 use self::call::Call;
 use self::contract::{finding, recording};
-use self::fake::{Fake, GIBBERISH, KEY, Provider, Trouble, phrase};
-use crate::support::Ghost;
+use self::fake::{Fake, GIBBERISH, Provider, Trouble, phrase};
+use crate::support::{Ghost, eventually};
 
 #[tokio::test]
 async fn a_stack_without_its_key_or_address_does_not_start() {
@@ -27,30 +27,36 @@ async fn a_stack_without_its_key_or_address_does_not_start() {
 }
 
 #[tokio::test]
-async fn each_address_of_a_compatible_server_goes_with_its_own_key() {
-    let fake = Fake::start(Provider::Compatible).await;
-    let url = fake.url();
-    let route = format!("{url}/v1/audio/transcriptions");
-    let environments = [
-        [("GHOST_MODEL_URL", url), ("GHOST_MODEL_API_KEY", KEY), ("OPENAI_API_KEY", "other")],
-        [
-            ("GHOST_COMPATIBLE_URL", &route),
-            ("GHOST_COMPATIBLE_API_KEY", KEY),
-            ("OPENAI_API_KEY", "other"),
-        ],
-        [("GHOST_COMPATIBLE_URL", url), ("GHOST_MODEL_API_KEY", KEY), ("OPENAI_API_KEY", KEY)],
+async fn a_compatible_server_is_found_at_its_own_route_and_with_its_own_model() {
+    let servers = [
+        (None, "/v1/audio/transcriptions"),
+        (Some(Trouble::WhisperCpp), ""),
+        (Some(Trouble::WhisperCpp), "/inference"),
+        (Some(Trouble::Groq), "/v1"),
     ];
-    for (environment, code) in environments.into_iter().zip([0, 0, 1]) {
-        let mut ghost = Ghost::new();
+    for (habit, path) in servers {
+        let (fake, mut ghost) = (Fake::start(Provider::Compatible).await, Ghost::new());
         fake.serve(&mut ghost);
-        for (name, value) in [("OPENAI_BASE_URL", "")].into_iter().chain(environment) {
-            ghost.set(name, value);
-        }
+        habit.into_iter().for_each(|habit| fake.always(habit));
+        ghost.set("GHOST_COMPATIBLE_URL", &format!("{}{path}", fake.url()));
         let file = recording(&ghost, &["We only have Saturday."]).await;
-        let ran = ghost.run(&["replay", &file]).await;
-        assert_eq!(ran.code, code, "{environment:?}: {ran:?}");
+        let turns = &ghost.json(&["replay", &file]).await["turns"];
+        assert_eq!(turns[0]["text"], "We only have Saturday.", "{habit:?} at {path}");
+        ghost.set("GHOST_STT_MODEL", "chosen-and-absent");
+        assert!(ghost.refusal(&["replay", &file]).await.contains("stt_model"));
+        fake.verify("");
     }
-    fake.verify("");
+}
+
+#[tokio::test]
+async fn a_remote_stack_fetches_the_voice_that_it_falls_back_on_but_no_recogniser() {
+    let (fake, mut ghost) = (Fake::start(Provider::OpenAi).await, Ghost::new());
+    fake.serve(&mut ghost);
+    ghost.serve().await;
+    let is_asked_for = |model| fake.record().downloads.iter().any(|file| file.contains(model));
+    let both = async || (is_asked_for("ljspeech") && is_asked_for("nli-MiniLM2")).then_some(());
+    eventually("the voice and the entailment model to be asked for", both).await;
+    assert!(!is_asked_for("whisper"));
 }
 
 #[tokio::test]

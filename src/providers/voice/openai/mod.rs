@@ -17,7 +17,7 @@ use self::transcription::Session;
 use super::compatible::speech;
 use super::remote::{Listener, Provider, StreamingListener, Vocabulary, Wire, required_key};
 use super::{Finding, Listing, check};
-use crate::config::Values;
+use crate::config::Settings;
 use crate::net::{Fault, Names, OPENAI_URL, Service};
 
 const STT_MODEL: &str = "gpt-live-transcribe";
@@ -41,6 +41,7 @@ const NAMES: Names = Names {
 pub struct OpenAi {
     service: Service,
     stt_model: String,
+    language: String,
     /// Speaks to the user, unless `tts_model` names a true synthesiser.
     realtime_model: Option<String>,
     speech_model: String,
@@ -48,20 +49,21 @@ pub struct OpenAi {
 }
 
 impl OpenAi {
-    pub fn new(values: &Values) -> Result<Self> {
-        let key = required_key(values, "openai_api_key", Self::NAME)?;
-        let base = values.text("openai_base_url").unwrap_or(OPENAI_URL).parse()?;
+    pub fn new(settings: &Settings) -> Result<Self> {
+        let key = required_key(settings.openai_api_key.as_ref(), NAMES.key, Self::NAME)?;
+        let base = settings.openai_base_url.clone().unwrap_or(OPENAI_URL.parse()?);
         let (realtime_model, speech_model) =
-            match values.text("tts_model").unwrap_or(REALTIME_MODEL) {
+            match settings.tts_model.as_deref().unwrap_or(REALTIME_MODEL) {
                 model if model.contains("realtime") => (Some(model), SPEECH_MODEL),
                 model => (None, model),
             };
         Ok(Self {
             service: Service::new(&base, "Bearer", Some(key), NAMES)?,
-            stt_model: values.text("stt_model").unwrap_or(STT_MODEL).to_owned(),
+            stt_model: settings.stt_model.as_deref().unwrap_or(STT_MODEL).to_owned(),
+            language: super::language(settings),
             realtime_model: realtime_model.map(str::to_owned),
             speech_model: speech_model.to_owned(),
-            voice: values.text("voice").unwrap_or(VOICE).to_owned(),
+            voice: settings.voice.as_deref().unwrap_or(VOICE).to_owned(),
         })
     }
 
@@ -84,7 +86,7 @@ impl OpenAi {
         let lifetime = listing.lifetime(NAME, &self.speech_model, "tts_model");
         lifetime.filter(|finding| finding.result.is_ok()).unwrap_or_else(|| {
             let text = "OpenAI's speech route ends on 2027-01-06. Without it the other party \
-                        hears the local voice if that is downloaded, and otherwise Twilio's.";
+                        hears the local voice, which the gateway downloads.";
             Finding::warning(NAME, text.to_owned())
         })
     }
@@ -99,7 +101,10 @@ impl Provider for OpenAi {
     }
 
     fn listener(&self, vocabulary: &Vocabulary) -> Arc<dyn Listener> {
-        StreamingListener::open(&self.service, Session::new(&self.stt_model, vocabulary))
+        StreamingListener::open(
+            &self.service,
+            Session::new(&self.stt_model, &self.language, vocabulary),
+        )
     }
 
     async fn synthesise(&self, text: &str, audience: Audience) -> Result<Audio, Fault> {
@@ -120,7 +125,7 @@ impl Provider for OpenAi {
     async fn check_key(&self) -> Result<(), Fault> {
         if Listing::of(&self.service).await.is_err() {
             // A restricted key may be allowed to transcribe, but not to list models.
-            let session = Session::new(&self.stt_model, &Vocabulary::default());
+            let session = Session::new(&self.stt_model, &self.language, &Vocabulary::default());
             Wire::connect(&self.service, session).await?.close().await;
         }
         Ok(())

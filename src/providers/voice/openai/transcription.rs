@@ -37,15 +37,15 @@ struct Item {
 }
 
 impl Session {
-    pub fn new(model: &str, vocabulary: &Vocabulary) -> Self {
+    pub fn new(model: &str, language: &str, vocabulary: &Vocabulary) -> Self {
         let bare = json!({ "model": model });
         let mut full = bare.clone();
         let (language, names) = if takes_keywords(model) {
             let keywords = Some(vocabulary.terms()).filter(|terms| !terms.is_empty());
-            (("languages", json!(["en"])), keywords.map(|terms| ("keywords", json!(terms))))
+            (("languages", json!([language])), keywords.map(|terms| ("keywords", json!(terms))))
         } else {
             let prompt = vocabulary.prompt().filter(|_| !model.contains("realtime-whisper"));
-            (("language", json!("en")), prompt.map(|prompt| ("prompt", json!(prompt))))
+            (("language", json!(language)), prompt.map(|prompt| ("prompt", json!(prompt))))
         };
         std::iter::once(language).chain(names).for_each(|(name, value)| full[name] = value);
         Self { offers: [full, bare].into(), ..Self::default() }

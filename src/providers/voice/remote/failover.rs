@@ -12,7 +12,7 @@ use tracing::Instrument;
 
 use super::{Listener, Vocabulary, is_brief};
 use crate::net::{Fault, Names};
-use crate::providers::voice::{Transcriber, TranscriberOptions};
+use crate::providers::voice::{Transcriber, TranscriberOptions, Unanswered};
 
 /// Time to send an utterance twice, and still hear it locally before a hang-up's summary is due.
 const PATIENCE_WITH_SPARE: Duration = Duration::from_secs(5);
@@ -64,7 +64,7 @@ impl Failover {
             health.wordless_speech = Duration::ZERO;
             return Ok((!self.vocabulary.is_echoed_by(&text)).then(|| text.trim().to_owned()));
         }
-        health.wordless_speech += length(utterance);
+        health.wordless_speech += utterance.length();
         if health.wordless_speech < DEAF_AFTER {
             return Ok(None);
         }
@@ -146,7 +146,11 @@ impl Transcriber for Failover {
             if matches!(fault, Fault::Key | Fault::Quota) {
                 (self.tell_user)(format!("{}.", fault.explain(self.names)));
             }
-            return if is_ignored { Ok(None) } else { Err(anyhow!(fault.explain(self.names))) };
+            return Err(if is_ignored {
+                Unanswered.into()
+            } else {
+                anyhow!(fault.explain(self.names))
+            });
         };
         // A provider may be right to make nothing of a noise, and only another hearing can tell.
         let may_be_noise = fault == Fault::Deaf || is_ignored;
@@ -165,10 +169,6 @@ impl Transcriber for Failover {
 
 fn has_words(text: &str) -> bool {
     text.chars().any(char::is_alphanumeric)
-}
-
-fn length(utterance: &Utterance) -> Duration {
-    utterance.end.saturating_sub(utterance.start)
 }
 
 fn trial_after(fault: Fault) -> Instant {

@@ -11,12 +11,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use async_trait::async_trait;
+use backon::Retryable;
 use ghost_copilot::call::Audience;
-use ghost_speech::models::{Cache, Model};
+use ghost_speech::models::{Cache, CheckError, Model};
 use ghost_speech::{Audio, Utterance};
-use reqwest::StatusCode;
 use secrecy::SecretString;
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 
 pub use self::dialect::{Dialect, Outbox, Wire, next_event};
 use self::failover::Failover;
@@ -24,20 +24,17 @@ pub use self::streaming::StreamingListener;
 pub use self::vocabulary::Vocabulary;
 use super::local::{Local, model_cache};
 use super::{Finding, Stack, Transcriber, TranscriberOptions, check};
-use crate::config::{Config, Values};
-use crate::net::{Fault, Service};
+use crate::config::Config;
+use crate::net::{self, Fault, Service};
 
 /// Minutes of speech, where the longest that Ghost says is some thirty seconds.
 pub const MAX_SPEECH_BYTES: usize = 16 * 1024 * 1024;
-/// The pauses before each new try of a request. Someone is waiting on the phone, so they are short.
-const RETRY_PAUSES: [Duration; 3] =
-    [Duration::from_millis(100), Duration::from_millis(500), Duration::from_secs(1)];
 /// A whisper is stale after eight seconds, and another voice needs some of those.
 const SYNTHESIS_PATIENCE: Duration = Duration::from_secs(4);
 const SYNTHESIS_PER_CHARACTER: Duration = Duration::from_millis(30);
 /// A server that loads its model on first use needs this long, once.
 const CHECK_PATIENCE: Duration = Duration::from_secs(20);
-const NO_SYNTHESIS: &str = "The server has no such route or voice, so the local voice speaks. If it \
+const NO_SYNTHESIS: &str = "The server has no such route, model or voice, so the local voice speaks. If it \
                             should have, check tts_model and voice.";
 
 #[async_trait]
@@ -87,11 +84,18 @@ impl<P: Provider> Remote<P> {
         Self { provider, local: Local::new(config), cache: model_cache(config) }
     }
 
-    async fn speak(&self, text: &str, audience: Audience, patience: Duration) -> Result<Audio> {
-        match retry(patience, || self.provider.synthesise(text, audience)).await {
-            Ok(audio) if audio.samples.is_empty() => Err(self.error(Fault::Malformed)),
-            spoken => spoken.map_err(|fault| self.error(fault)),
-        }
+    async fn speak(
+        &self,
+        text: &str,
+        audience: Audience,
+        patience: Duration,
+    ) -> Result<Audio, Fault> {
+        let audio = retry(patience, || self.provider.synthesise(text, audience)).await?;
+        if audio.samples.is_empty() { Err(Fault::Malformed) } else { Ok(audio) }
+    }
+
+    async fn has_local_voice(&self) -> bool {
+        self.cache.verified(Model::Voice).await.is_some()
     }
 
     fn error(&self, fault: Fault) -> anyhow::Error {
@@ -110,33 +114,42 @@ impl<P: Provider> Stack for Remote<P> {
         Ok(())
     }
 
+    /// The voice to fall back on. A recogniser is only mended, for those who have chosen to get one.
+    async fn fetch_optional(&self) -> Result<()> {
+        self.cache.fetch(Model::Voice, |_, _| ()).await?;
+        let cache = self.cache.clone();
+        let spare = tokio::task::spawn_blocking(move || cache.check(Model::WhisperBase)).await?;
+        if let Err(CheckError::Damaged { .. }) = spare {
+            self.cache.fetch(Model::WhisperBase, |_, _| ()).await?;
+        }
+        Ok(())
+    }
+
     fn transcriber(&self, options: &TranscriberOptions) -> Box<dyn Transcriber> {
         let vocabulary = Vocabulary::new(&options.vocabulary);
         let listener = self.provider.listener(&vocabulary);
-        let spare = self.cache.path(Model::WhisperBase).map(|_| self.local.transcriber(options));
+        let spare =
+            self.cache.seems_sound(Model::WhisperBase).then(|| self.local.transcriber(options));
         Box::new(Failover::new(listener, spare, vocabulary, self.provider.service().names, options))
     }
 
     async fn synthesise(&self, text: &str, audience: Audience) -> Result<Audio> {
         let patience = SYNTHESIS_PATIENCE + SYNTHESIS_PER_CHARACTER * text.len() as u32;
         match self.speak(text, audience, patience).await {
-            Err(error) if self.cache.path(Model::Voice).is_some() => {
-                tracing::warn!("speaking with the local voice: {error}");
+            Err(fault) if self.has_local_voice().await => {
+                tracing::warn!("speaking with the local voice: {}", self.error(fault));
                 self.local.synthesise(text, audience).await
             }
-            spoken => spoken,
+            spoken => spoken.map_err(|fault| self.error(fault)),
         }
     }
 
     async fn check(&self) -> Vec<Finding> {
         let round_trip = async {
-            let spoken =
-                retry(CHECK_PATIENCE, || self.provider.synthesise(check::PHRASE, Audience::You));
-            // A server that only transcribes has no such route, and calls use another voice too.
+            let spoken = self.speak(check::PHRASE, Audience::You, CHECK_PATIENCE);
+            // A server that only transcribes refuses, and calls use another voice too.
             let (spoken, remark) = match spoken.await {
-                Err(Fault::Refused(StatusCode::NOT_FOUND))
-                    if self.cache.path(Model::Voice).is_some() =>
-                {
+                Err(Fault::Refused(_)) if self.has_local_voice().await => {
                     let spoken = self.local.synthesise(check::PHRASE, Audience::You).await;
                     (spoken, Some(Finding::warning("synthesis", NO_SYNTHESIS.to_owned())))
                 }
@@ -164,24 +177,20 @@ pub async fn retry<T, Attempt: Future<Output = Result<T, Fault>>>(
     patience: Duration,
     attempt: impl Fn() -> Attempt,
 ) -> Result<T, Fault> {
-    let attempts = async {
-        for pause in RETRY_PAUSES {
-            match attempt().await {
-                Err(fault) if !fault.is_lasting() && fault.rest() < Some(patience / 2) => {
-                    sleep(fault.rest().unwrap_or(pause)).await;
-                }
-                outcome => return outcome,
-            }
-        }
-        attempt().await
-    };
+    let attempts = attempt
+        .retry(net::backoff())
+        .when(|fault: &Fault| !fault.is_lasting() && fault.rest() < Some(patience / 2))
+        .adjust(|fault, pause| pause.map(|pause| fault.rest().unwrap_or(pause)));
     timeout(patience, attempts).await.unwrap_or(Err(Fault::Slow))
 }
 
-/// The key in `setting`, for a stack that cannot work without one.
-pub fn required_key(values: &Values, setting: &str, stack: &str) -> Result<SecretString> {
-    let variable = setting.to_uppercase();
-    values.secret(setting).with_context(|| {
+/// For a stack that cannot work without its key.
+pub fn required_key(
+    key: Option<&SecretString>,
+    variable: &str,
+    stack: &str,
+) -> Result<SecretString> {
+    key.cloned().with_context(|| {
         format!(
             "voice_stack is {stack}, but there is no key. Set {variable}, or run `ghost setup`."
         )
@@ -194,5 +203,5 @@ pub fn to_pcm(samples: &[f32]) -> impl Iterator<Item = i16> {
 
 /// Deepgram may send nothing at all for a sound this short.
 fn is_brief(utterance: &Utterance) -> bool {
-    utterance.end.saturating_sub(utterance.start) < Duration::from_secs(1)
+    utterance.length() < Duration::from_secs(1)
 }

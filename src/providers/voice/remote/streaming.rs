@@ -44,6 +44,8 @@ pub struct StreamingListener {
 struct Overheard {
     /// Samples of the open utterance that the task has been given.
     passed_on: usize,
+    /// Samples of it that have been found too faint to stream.
+    faint: usize,
     /// Ended utterances that nobody has asked about yet.
     promised: VecDeque<Promise>,
 }
@@ -99,18 +101,19 @@ impl StreamingListener {
 #[async_trait]
 impl Listener for StreamingListener {
     fn overhear(&self, speech: Option<&[f32]>) {
-        let passed_on = &mut self.overheard.lock().passed_on;
+        let Overheard { passed_on, faint, .. } = &mut *self.overheard.lock();
         let Some(speech) = speech else {
+            *faint = 0;
             if std::mem::take(passed_on) > 0 {
                 let _ = self.notes.try_send(Note::Discarded);
             }
             return;
         };
         let fresh = speech.get(*passed_on..).unwrap_or_default();
-        let is_worth_streaming =
-            || *passed_on > 0 || fresh.iter().any(|it| it.abs() >= LOUD_ENOUGH);
-        if fresh.len() >= BATCH
-            && is_worth_streaming()
+        let is_faint = |sample: &f32| sample.abs() < LOUD_ENOUGH;
+        if *passed_on == 0 && speech.iter().skip(*faint).all(is_faint) {
+            *faint = speech.len();
+        } else if fresh.len() >= BATCH
             && let Ok(slot) = self.notes.try_reserve()
         {
             slot.send(Note::Speech { after: *passed_on, samples: to_pcm(fresh).collect() });

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use axum::body::Body;
 use axum::extract::{Multipart, State};
+use axum::http::Uri;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
@@ -12,11 +13,22 @@ use serde_json::{Value, json};
 
 use super::{Fake, Trouble, refusal};
 
+const GROQ_MODEL: &str = "whisper-large-v3-turbo";
+
 pub fn routes() -> Router<Fake> {
     Router::new()
         .route("/v1/audio/transcriptions", post(transcription))
+        .route("/inference", post(transcription))
         .route("/v1/audio/speech", post(speech))
-        .route("/v1/models", get(async || refusal(404, "not_found")))
+        .route("/v1/models", get(models))
+}
+
+async fn models(State(fake): State<Fake>) -> Response {
+    if !fake.strikes(Trouble::Groq) {
+        return refusal(404, "not_found");
+    }
+    let ids = ["llama-3.1-8b-instant", "whisper-large-v3", GROQ_MODEL];
+    Json(json!({ "data": ids.map(|id| json!({ "id": id })) })).into_response()
 }
 
 pub async fn speech(State(fake): State<Fake>, Json(request): Json<Value>) -> Response {
@@ -35,7 +47,7 @@ pub async fn speech(State(fake): State<Fake>, Json(request): Json<Value>) -> Res
     Body::from_stream(futures_util::stream::iter(chunks)).into_response()
 }
 
-async fn transcription(State(fake): State<Fake>, mut form: Multipart) -> Response {
+async fn transcription(State(fake): State<Fake>, uri: Uri, mut form: Multipart) -> Response {
     let (mut fields, mut file) = (BTreeMap::new(), None);
     while let Some(field) = form.next_field().await.unwrap() {
         let name = field.name().unwrap().to_owned();
@@ -47,7 +59,11 @@ async fn transcription(State(fake): State<Fake>, mut form: Multipart) -> Respons
         }
     }
     fake.require_only(&json!(fields), &["model", "response_format", "language", "prompt"]);
-    fake.require(fields["model"] == "whisper-1", "transcription by the wrong model");
+    let model = if fake.strikes(Trouble::Groq) { GROQ_MODEL } else { "whisper-1" };
+    if fields["model"] != model || (uri == "/inference") != fake.strikes(Trouble::WhisperCpp) {
+        return refusal(404, "not_found");
+    }
+    fake.record().language = fields["language"].clone();
     let prompt = fields.get("prompt").into_iter().flat_map(|prompt| prompt.split(", "));
     fake.record().vocabulary = prompt.map(str::to_owned).collect();
     let audio = file.unwrap();

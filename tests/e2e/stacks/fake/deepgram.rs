@@ -45,6 +45,7 @@ async fn listen(State(fake): State<Fake>, Query(pairs): Pairs, ws: WebSocketUpgr
         ["channels", "language", "interim_results", "endpointing", "smart_format", "keyterm"];
     let query = line_audio(&fake, &pairs, &known);
     fake.require(query["model"] == "nova-3", "recognition by the wrong model");
+    fake.record().language = query["language"].as_str().unwrap().to_owned();
     let terms = pairs.into_iter().filter(|(name, _)| name == "keyterm");
     fake.record().vocabulary = terms.map(|(_, term)| term).collect();
     let endpointing =

@@ -64,6 +64,10 @@ pub enum Trouble {
     NoEndpoint,
     /// Deepgram gives its final results, but neither `speech_final` nor a reply to `Finalize`.
     NoLastWord,
+    /// It transcribes only at `/inference`.
+    WhisperCpp,
+    /// It has none of OpenAI's models, and lists its own.
+    Groq,
 }
 
 #[derive(Clone)]
@@ -81,6 +85,9 @@ pub struct Record {
     /// Whether it synthesises real speech, in place of a hum.
     pub speaks: bool,
     pub vocabulary: Vec<String>,
+    pub language: String,
+    /// What was asked of the model hub, which has nothing.
+    pub downloads: Vec<String>,
     /// Recognition sockets that were ever opened, and that are open now.
     pub sockets: usize,
     pub open_sockets: usize,
@@ -104,7 +111,10 @@ impl Fake {
             Provider::Compatible => compatible::routes(),
         };
         let stray = async |State(fake): State<Fake>, request: Request| {
-            fake.require(false, format!("a request for {}", request.uri()));
+            match request.uri().path().strip_prefix("/hub/") {
+                Some(file) => fake.record().downloads.push(file.to_owned()),
+                None => fake.require(false, format!("a request for {}", request.uri())),
+            }
             StatusCode::NOT_FOUND
         };
         let router: Router = routes
@@ -117,19 +127,26 @@ impl Fake {
 
     /// Makes it `ghost`'s voice stack, with no local models to fall back on.
     pub fn serve(&self, ghost: &mut Ghost) {
-        let (stack, prefix, url) = match self.provider {
-            Provider::OpenAi => ("openai", "OPENAI", format!("{}/v1/", self.url)),
-            Provider::Deepgram => ("deepgram", "DEEPGRAM", self.url.clone()),
-            Provider::Compatible => ("compatible", "OPENAI", self.url.clone()),
+        let (stack, setting, url) = match self.provider {
+            Provider::OpenAi => ("openai", "OPENAI_BASE_URL", format!("{}/v1/", self.url)),
+            Provider::Deepgram => ("deepgram", "DEEPGRAM_BASE_URL", self.url.clone()),
+            Provider::Compatible => ("compatible", "GHOST_COMPATIBLE_URL", self.url.clone()),
         };
         let no_models = ghost.home().with_file_name("models");
         ghost
             .set("GHOST_VOICE_STACK", stack)
-            .set(&format!("{prefix}_BASE_URL"), &url)
-            .set(&format!("{prefix}_API_KEY"), KEY)
+            .set(setting, &url)
+            .set(self.key_variable(), KEY)
             .set("GHOST_MODELS_DIR", no_models.to_str().unwrap())
-            // So that a download would be a violation.
-            .set("HF_ENDPOINT", &self.url);
+            .set("HF_ENDPOINT", &format!("{}/hub", self.url));
+    }
+
+    pub fn key_variable(&self) -> &'static str {
+        match self.provider {
+            Provider::OpenAi => "OPENAI_API_KEY",
+            Provider::Deepgram => "DEEPGRAM_API_KEY",
+            Provider::Compatible => "GHOST_COMPATIBLE_API_KEY",
+        }
     }
 
     pub fn url(&self) -> &str {

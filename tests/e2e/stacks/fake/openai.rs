@@ -97,6 +97,7 @@ impl Session {
             fake.require(input.get("turn_detection") == Some(&Value::Null), "turn detection");
             fake.require(transcription["model"] == "gpt-live-transcribe", "the wrong model");
             fake.require_only(transcription, &["model", "prompt", "keywords", "languages"]);
+            fake.record().language = transcription["languages"][0].as_str().unwrap_or("").into();
             let keywords: Vec<String> =
                 serde_json::from_value(transcription["keywords"].clone()).unwrap_or_default();
             fake.require(!keywords.concat().contains(['<', '>', '\r', '\n']), "a bad keyword");
