@@ -7,12 +7,15 @@ use ghost_copilot::call::{
     Attention, Call, Command, Event, FarScript, Hint, Input, Mode, Prompt, Record, Refusal, Side,
     Ticket, UserScript,
 };
+use ghost_speech::{Duplex, LINE_RATE, SPEECH_RATE};
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use tokio::sync::{broadcast, mpsc, oneshot, watch};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use super::audio::PendingSpeech;
 use super::clips::{Clip, Clips};
 use super::journal::Journal;
 use crate::store::CallRow;
@@ -65,6 +68,9 @@ pub struct CallHandle {
     pub playback: broadcast::Sender<Arc<Clip>>,
     /// When the user stopped saying what is now being transcribed, if anything is.
     pub your_unwritten_words: watch::Sender<Option<Duration>>,
+    /// `None` in a room, which has one microphone.
+    pub(super) echo: Option<Mutex<Duplex>>,
+    pub(super) pending_speech: PendingSpeech,
     pub(super) attention: watch::Sender<[Attention; 2]>,
     inbox: mpsc::Sender<Request>,
     opened: Instant,
@@ -78,6 +84,11 @@ impl CallHandle {
         stored: Vec<Record>,
     ) -> (Arc<Self>, mpsc::Receiver<Request>) {
         let (inbox, requests) = mpsc::channel(INBOX_CAPACITY);
+        let duplex_rate = match call.mode() {
+            Mode::Twilio => Some(LINE_RATE),
+            Mode::Web => Some(SPEECH_RATE),
+            Mode::Room => None,
+        };
         let handle = Self {
             age_when_opened: age(&row, &stored),
             row,
@@ -89,6 +100,8 @@ impl CallHandle {
             listeners: TaskTracker::new(),
             playback: broadcast::Sender::new(1),
             your_unwritten_words: watch::Sender::default(),
+            echo: duplex_rate.map(|rate| Mutex::new(Duplex::new(rate))),
+            pending_speech: PendingSpeech::default(),
             attention: watch::Sender::default(),
             inbox,
             opened: Instant::now(),
@@ -99,6 +112,11 @@ impl CallHandle {
     /// The call's own clock.
     pub fn now(&self) -> Duration {
         self.age_when_opened + self.opened.elapsed()
+    }
+
+    /// The call has been told of all that was said before this.
+    pub(super) fn heard_until(&self) -> Duration {
+        self.pending_speech.earliest().unwrap_or_else(|| self.now())
     }
 
     pub fn attention(&self, side: Side) -> Attention {

@@ -17,7 +17,7 @@ pub mod test_call;
 mod tests;
 
 pub use self::admission::Admission;
-pub use self::audio::{AudioInput, Speakers};
+pub use self::audio::{AudioInput, Speakers, WORTH_NOTING};
 pub use self::clips::Clip;
 pub use self::downloads::{prepare_optional_models, prepare_second_hearing};
 pub use self::handle::{CallHandle, age, has_summary};

@@ -2,11 +2,13 @@
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::FutureExt;
 use ghost_copilot::call::{Audience, Call, Input, Output, PhoneOutput, Settings, Side, Speech};
 use ghost_copilot::{Check, ModelPrompt};
 use tokio::sync::{mpsc, oneshot};
+use tokio::time::{MissedTickBehavior, interval};
 use tracing::Instrument;
 
 use super::clips::Synthesis;
@@ -17,6 +19,8 @@ use crate::providers::Providers;
 
 /// A call is rebuilt from its log after a panic, but not for ever.
 const MAX_PANICS: u32 = 5;
+/// How much too early a crash's gap may begin. Each costs a row in the store.
+const CHECKPOINT_EVERY: Duration = Duration::from_secs(2);
 
 pub(super) struct CallTask {
     pub settings: Settings,
@@ -50,10 +54,16 @@ impl CallTask {
 
     async fn drive(&mut self, call: &mut Call, stopwatch: &mut Stopwatch) {
         self.drain(call, stopwatch);
+        let mut checkpoints = interval(CHECKPOINT_EVERY);
+        checkpoints.set_missed_tick_behavior(MissedTickBehavior::Delay);
         while !call.is_finished() {
             let wait = call.poll_timeout().map(|due| due.saturating_sub(self.handle.now()));
             tokio::select! {
                 Some(request) = self.requests.recv() => self.serve(request, call, stopwatch),
+                _ = checkpoints.tick() => {
+                    call.handle_input(Input::HeardUntil(self.handle.heard_until()), self.handle.now());
+                    self.drain(call, stopwatch);
+                }
                 () = tokio::time::sleep(wait.unwrap_or_default()), if wait.is_some() => {
                     call.handle_timeout(self.handle.now());
                     self.drain(call, stopwatch);
@@ -123,7 +133,6 @@ impl CallTask {
 
     fn carry_out(&self, output: Output) {
         match output {
-            Output::Entail { .. } => {}
             Output::Publish(record) => {
                 metrics::count_event(&record.event);
                 self.handle.journal.append(record);
@@ -209,6 +218,7 @@ impl CallTask {
     }
 
     fn flush(&self) {
+        self.handle.try_tell(Input::HeardUntil(self.handle.heard_until()));
         let listeners = self.handle.listeners.clone();
         listeners.close();
         self.answer(async move {

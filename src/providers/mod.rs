@@ -23,6 +23,7 @@ pub struct Providers {
     pub voice: Arc<dyn Stack>,
     pub entailer: Entailer,
     pub model: Option<ChatModel>,
+    pub model_relay: Arc<hermes::ModelRelay>,
     /// Present if a phone call can be placed.
     pub twilio: Option<Arc<Twilio>>,
     /// Present whenever there are credentials, even if no call can be placed.
@@ -38,6 +39,7 @@ impl Providers {
             voice,
             entailer: Entailer::new(config),
             model: ChatModel::from_config(config)?,
+            model_relay: Arc::default(),
             twilio: twilio.transpose()?.map(Arc::new),
             rest: config.twilio_account.as_ref().map(Rest::new).transpose()?.map(Arc::new),
             ready: OnceCell::new(),

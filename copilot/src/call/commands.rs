@@ -202,6 +202,10 @@ impl Call {
     fn switch(&mut self, switches: Switches) {
         if std::mem::replace(&mut self.cx.switches, switches) != switches {
             self.cx.publish(Event::Switches(switches));
+            // A page stops a whisper at once, which Twilio cannot.
+            if self.cx.mode != Mode::Twilio && (switches.hushed || !self.cx.can_whisper()) {
+                self.voice.cut_whisper();
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::{Audience, LegStatus, NoticeKind, Party};
-use crate::{HintKind, Reading, Summary, Terms, Turn, Want};
+use crate::{Gap, HintKind, Reading, Summary, Terms, Turn, Want};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Record {
@@ -53,6 +53,17 @@ pub enum Event {
         terms: Box<Terms>,
     },
     Hint(Hint),
+    /// The model has shown that the hint with this number was wrong.
+    Withdrawn {
+        hint: usize,
+    },
+    /// What the model found in the goal, beyond the embedded reader's agenda.
+    Agenda {
+        added: Vec<Want>,
+    },
+    /// Takes the place of the one before.
+    Model(ModelStatus),
+    /// Speech that began at `t`, and is known to have been played to its end.
     Spoke {
         to: Audience,
         text: String,
@@ -73,6 +84,12 @@ pub enum Event {
         cause: Option<Deafness>,
         t: f64,
     },
+    /// A stretch that turns out to have been missed.
+    Gap(Gap),
+    /// All that was said before this moment of the call's clock is in the log, or in a gap.
+    Checkpoint {
+        heard_until: f64,
+    },
     Switches(Switches),
     Extended,
     /// Takes the place of the one before.
@@ -81,6 +98,19 @@ pub enum Event {
     Summary {
         summary: Box<Summary>,
     },
+    /// A later reading of a call that is over. The first summary stays in the log.
+    Reread {
+        summary: Box<Summary>,
+    },
+}
+
+/// What a call has asked of the language model, and whether it still listens to it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+pub struct ModelStatus {
+    pub requests: u32,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    pub distrusted: bool,
 }
 
 /// How a call was asked for.
@@ -169,6 +199,10 @@ pub enum Deafness {
     RecogniserDown,
     Paused,
     ListeningLimit,
+    /// A caption was shed, so that hints stayed quick.
+    Overloaded,
+    /// Speech was heard, and no words came of it.
+    Unclear,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -223,7 +257,7 @@ impl Record {
                 scrub(&mut hint.cue);
             }
             Event::Notice { kind, text, .. } if kind.quotes_the_call() => scrub(text),
-            Event::Summary { summary } if !keep_words => {
+            Event::Summary { summary } | Event::Reread { summary } if !keep_words => {
                 **summary = summary.clone().without_quotes();
             }
             _ => {}
@@ -239,6 +273,9 @@ impl Record {
                 | Event::Note { .. }
                 | Event::Read { .. }
                 | Event::Leg { .. }
+                | Event::Agenda { .. }
+                | Event::Model(_)
+                | Event::Checkpoint { .. }
                 | Event::Timing(_)
         )
     }

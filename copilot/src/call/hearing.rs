@@ -1,15 +1,13 @@
-//! Whether Ghost can hear each side, and the gaps in which it could not.
+//! Whether Ghost can hear each side just now.
 
 use std::time::Duration;
 
 use super::context::{Context, Timer};
+use super::gaps::{Gaps, describe};
 use super::{Deafness, Event, Mode, NoticeKind, Side};
-use crate::Gap;
 
 /// A stream that comes back within this is not worth a word in the user's ear.
 const TELL_AFTER: Duration = Duration::from_secs(2);
-/// Audio stops a moment before the hang-up is reported, which is no gap.
-const HANG_UP_LAG_S: f64 = 3.0;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Outage {
@@ -22,8 +20,7 @@ pub(super) struct Hearing {
     recogniser: [Option<Outage>; 2],
     deaf: [bool; 2],
     cause: Option<Deafness>,
-    open_gap: Option<(f64, Deafness)>,
-    gaps: Vec<Gap>,
+    deaf_since_s: Option<f64>,
     told: bool,
 }
 
@@ -38,11 +35,13 @@ impl Hearing {
         &mut self,
         link: [Option<Outage>; 2],
         chosen: Option<Deafness>,
+        gaps: &mut Gaps,
         cx: &mut Context,
     ) {
         let chosen = chosen.map(|cause| Outage { since: cx.now, cause });
         let outages = Side::BOTH.map(|side| chosen.or(link[side]).or(self.recogniser[side]));
-        let first = outages.iter().flatten().min_by_key(|outage| outage.since);
+        let first = (outages.iter().flatten())
+            .min_by_key(|outage| (outage.cause == Deafness::RecogniserDown, outage.since));
         let deaf = outages.map(|outage| outage.is_some());
         let cause = first.map(|outage| outage.cause);
         if (deaf, cause) == (self.deaf, self.cause) {
@@ -51,7 +50,7 @@ impl Hearing {
         let t = cx.seconds_connected(first.map_or(cx.now, |outage| outage.since));
         let event = Event::Hearing { you: !deaf[Side::You], them: !deaf[Side::Them], cause, t };
         self.restore(&event);
-        cx.publish(event);
+        gaps.publish(event, cx);
         if cause.is_some() && chosen.is_none() {
             cx.set_within(Timer::Deaf, TELL_AFTER);
         } else {
@@ -68,8 +67,7 @@ impl Hearing {
             [false, true] => "them",
             _ => "the call",
         };
-        let never_heard =
-            cx.mode == Mode::Twilio && self.open_gap.is_some_and(|(from_s, _)| from_s == 0.0);
+        let never_heard = cx.mode == Mode::Twilio && self.deaf_since_s == Some(0.0);
         let advice = if never_heard {
             " `ghost doctor` finds a trial account or a blocked socket."
         } else {
@@ -90,37 +88,11 @@ impl Hearing {
             Event::Hearing { you, them, cause, t } => {
                 self.deaf = [!you, !them];
                 self.cause = cause;
-                if let Some(cause) = cause {
-                    self.open_gap.get_or_insert((t, cause));
-                } else if let Some((from_s, cause)) = self.open_gap.take() {
-                    self.gaps.push(gap(from_s, t, cause));
-                    self.told = false;
-                }
+                self.deaf_since_s = cause.map(|_| self.deaf_since_s.unwrap_or(t));
+                self.told &= cause.is_some();
             }
             Event::Notice { kind: NoticeKind::CannotHear, .. } => self.told = true,
             _ => {}
         }
-    }
-
-    pub fn gaps(&self, duration_s: f64) -> Vec<Gap> {
-        let last = self.open_gap.filter(|&(from_s, cause)| {
-            cause != Deafness::AudioLost || duration_s - from_s > HANG_UP_LAG_S
-        });
-        let last = last.map(|(from_s, cause)| gap(from_s.min(duration_s), duration_s, cause));
-        self.gaps.iter().cloned().chain(last).collect()
-    }
-}
-
-fn gap(from_s: f64, to_s: f64, cause: Deafness) -> Gap {
-    Gap { from_s, to_s, reason: describe(cause).to_owned() }
-}
-
-fn describe(cause: Deafness) -> &'static str {
-    match cause {
-        Deafness::AudioLost => "no audio was arriving",
-        Deafness::GatewayDown => "the gateway was down",
-        Deafness::RecogniserDown => "speech recognition was failing",
-        Deafness::Paused => "listening was paused",
-        Deafness::ListeningLimit => "the listening limit was reached",
     }
 }

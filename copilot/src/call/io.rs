@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use super::{NoticeKind, PhoneInput, PhoneOutput, Record, Side, Speech, SpeechId, Timing};
+use super::{
+    Deafness, NoticeKind, PhoneInput, PhoneOutput, Record, Side, Speech, SpeechId, Timing,
+};
 use crate::{Check, Judgement, ModelPrompt, Speaker};
 
 #[derive(Debug, Clone)]
@@ -30,6 +32,19 @@ pub enum Input {
         utterance: u64,
         text: String,
     },
+    /// Whatever was said in this stretch will have no transcript.
+    Missed {
+        began: Duration,
+        ended: Duration,
+        cause: Deafness,
+    },
+    /// An utterance was dropped half-way, because [`Attention`] went off.
+    CutShort {
+        began: Duration,
+    },
+    /// All that was said before this has been reported, as heard or as missed. A crash's gap
+    /// begins at the last of these, so one is due every second or two.
+    HeardUntil(Duration),
     /// Hold music began or stopped on the other party's side.
     Music {
         playing: bool,
@@ -39,6 +54,7 @@ pub enum Input {
     Recogniser {
         side: Side,
         /// When the speech that it has just failed on began. `None` when it works.
+        /// What it cost comes as [`Input::Missed`].
         failed_since: Option<Duration>,
     },
     /// The entailment model's answers to an [`Output::Entail`].

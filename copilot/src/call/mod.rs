@@ -14,6 +14,7 @@ mod coach;
 mod commands;
 mod context;
 mod event;
+mod gaps;
 mod hearing;
 mod io;
 mod limits;
@@ -32,8 +33,8 @@ use ghost_policy::redact_typed;
 
 pub use self::commands::{Command, Digits, Refusal};
 pub use self::event::{
-    Deafness, Delays, EndReason, Ending, Event, Hint, Mode, Opening, Record, Side, State, Switches,
-    Timing,
+    Deafness, Delays, EndReason, Ending, Event, Hint, Mode, ModelStatus, Opening, Record, Side,
+    State, Switches, Timing,
 };
 pub use self::io::{Attention, Input, Output};
 pub use self::line::Party;
@@ -48,6 +49,7 @@ pub use self::voice::{Audience, Speech, SpeechId};
 
 use self::coach::Coach;
 use self::context::{Context, Timer};
+use self::gaps::Gaps;
 use self::hearing::Hearing;
 use self::limits::Limits;
 use self::line::Line;
@@ -83,6 +85,7 @@ pub struct Call {
     voice: Voice,
     line: Line,
     hearing: Hearing,
+    gaps: Gaps,
     limits: Limits,
     state: State,
     ended: Option<(Ending, Duration)>,
@@ -142,6 +145,7 @@ impl Call {
         call.cx.skip_sequence(RECOVERY_SEQUENCE_GAP);
         call.link.resume(lost_at, &mut call.cx);
         call.limits.resume(lost_at, &mut call.cx);
+        call.miss_the_rest(lost_at, Deafness::GatewayDown);
         if call.ended.is_some() {
             call.summarise();
         }
@@ -164,6 +168,15 @@ impl Call {
             Input::Entailed { turn, answers } if !self.summarised => {
                 self.coach.weigh(turn, &answers, self.line.party(), &mut self.cx);
             }
+            Input::Missed { began, ended, cause } if !self.summarised => {
+                self.gaps.miss(began, ended, cause, &mut self.cx);
+            }
+            Input::CutShort { began } if !self.summarised => {
+                if let Some(cause) = self.chosen_deafness() {
+                    self.gaps.miss(began, self.cx.now, cause, &mut self.cx);
+                }
+            }
+            Input::HeardUntil(at) if !self.summarised => self.gaps.checkpoint(at, &mut self.cx),
             Input::Music { playing } if self.state == State::Live => {
                 self.line.handle_music(playing, &mut self.cx);
             }
@@ -175,7 +188,7 @@ impl Call {
                 self.coach.handle_model(turn, line.as_deref(), &mut self.cx);
             }
             Input::SpeechReady { id, length } => self.voice.handle_ready(id, length),
-            Input::SpeechEnded { id, confirmed } => {
+            Input::SpeechEnded { id, confirmed } if !self.summarised => {
                 self.voice.handle_ended(id, confirmed, &mut self.cx);
             }
             Input::Notice { kind, text } if !self.summarised => {
@@ -187,6 +200,10 @@ impl Call {
             Input::Shutdown => self.suspend(),
             Input::HeardAgain { .. }
             | Input::Entailed { .. }
+            | Input::Missed { .. }
+            | Input::CutShort { .. }
+            | Input::HeardUntil(_)
+            | Input::SpeechEnded { .. }
             | Input::Music { .. }
             | Input::Notice { .. }
             | Input::Timed(_)
@@ -238,7 +255,10 @@ impl Call {
                 Timer::Deaf => self.hearing.tell_user(&mut self.cx),
                 Timer::CallLimitWarning => self.limits.warn_of_call_limit(&mut self.cx),
                 Timer::CallLimit => self.end(EndReason::TimeLimit.into()),
-                Timer::Flush => self.summarise(),
+                Timer::Flush => {
+                    self.miss_the_rest(self.cx.now, Deafness::RecogniserDown);
+                    self.summarise();
+                }
                 // These only wake `settle`, which looks at the time itself.
                 Timer::SpeechPatience | Timer::Listening => {}
             }
@@ -294,6 +314,7 @@ impl Call {
             voice: Voice::default(),
             line: Line::default(),
             hearing: Hearing::default(),
+            gaps: Gaps::default(),
             limits: Limits::new(&settings),
             ended: None,
             summarised: false,
@@ -318,6 +339,7 @@ impl Call {
         self.coach.restore(event, &self.cx);
         self.line.restore(event);
         self.hearing.restore(event);
+        self.gaps.restore(event, &self.cx);
         self.limits.restore(event, self.is_spending(), &self.cx);
     }
 
@@ -355,7 +377,7 @@ impl Call {
         self.limits.update(self.is_spending(), &mut self.cx);
         if self.state == State::Live {
             let outages = Side::BOTH.map(|side| self.link.outage(side));
-            self.hearing.update(outages, self.chosen_deafness(), &mut self.cx);
+            self.hearing.update(outages, self.chosen_deafness(), &mut self.gaps, &mut self.cx);
         }
         self.voice.drive(self.state, self.coach.advisor(), &mut self.cx);
     }
@@ -406,10 +428,18 @@ impl Call {
         }
         self.state = State::Ended;
         self.cx.close();
+        self.voice.close(&mut self.cx);
         self.cx.publish(Event::Ended(ending.clone()));
         self.cx.emit(Output::Flush);
         self.cx.set(Timer::Flush, FLUSH_LIMIT);
         self.ended = Some((ending, self.link.ended_at().unwrap_or(self.cx.now)));
+    }
+
+    fn miss_the_rest(&mut self, until: Duration, cause: Deafness) {
+        if !self.summarised {
+            let until = self.ended.as_ref().map_or(until, |(_, ended_at)| *ended_at);
+            self.gaps.miss_the_rest(until, cause, &mut self.cx);
+        }
     }
 
     fn summarise(&mut self) {
@@ -423,7 +453,7 @@ impl Call {
         let summary = self.coach.advisor().summary(Closing {
             duration_s,
             end_reason: ending.reason.name().to_owned(),
-            gaps: self.hearing.gaps(duration_s),
+            gaps: self.gaps.of_call(duration_s),
             user_name: self.cx.settings.user_name.clone(),
         });
         self.cx.publish(Event::Summary { summary: Box::new(summary) });

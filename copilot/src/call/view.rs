@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Ending, Event, Hint, LegStatus, NoticeKind, Opening, Party, Record, Side, State, Switches,
-    Timing,
+    Ending, Event, Hint, LegStatus, ModelStatus, NoticeKind, Opening, Party, Record, Side, State,
+    Switches, Timing,
 };
 use crate::{Summary, Turn};
 
@@ -22,10 +22,15 @@ pub struct View {
     pub legs: [(Option<String>, LegStatus); 2],
     pub turns: Vec<Turn>,
     pub hints: Vec<Hint>,
+    /// The numbers of hints that proved wrong.
+    pub withdrawn: Vec<usize>,
+    pub model: Option<ModelStatus>,
     pub notices: Vec<Notice>,
     pub timing: Timing,
     pub ending: Option<Ending>,
     pub summary: Option<Summary>,
+    /// The call's own summary, once it has been reread.
+    pub first_summary: Option<Summary>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -49,10 +54,13 @@ impl View {
             legs: Side::BOTH.map(|_| (None, LegStatus::Idle)),
             turns: Vec::new(),
             hints: Vec::new(),
+            withdrawn: Vec::new(),
+            model: None,
             notices: Vec::new(),
             timing: Timing::default(),
             ending: None,
             summary: None,
+            first_summary: None,
         };
         log.iter().for_each(|record| view.apply(&record.event));
         Some(view)
@@ -98,7 +106,16 @@ impl View {
                 self.ending = Some(ending.clone());
             }
             Event::Summary { summary } => self.summary = Some((**summary).clone()),
+            Event::Reread { summary } => {
+                let earlier = self.summary.replace((**summary).clone());
+                self.first_summary = self.first_summary.take().or(earlier);
+            }
+            Event::Withdrawn { hint } => self.withdrawn.push(*hint),
+            Event::Model(status) => self.model = Some(*status),
             Event::Started(_)
+            | Event::Agenda { .. }
+            | Event::Gap(_)
+            | Event::Checkpoint { .. }
             | Event::Facts { .. }
             | Event::Note { .. }
             | Event::Read { .. }

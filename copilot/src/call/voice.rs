@@ -116,6 +116,8 @@ struct Played {
     from: Duration,
     until: Duration,
     discloses: bool,
+    /// It is in the log as said, or is known not to have been.
+    settled: bool,
 }
 
 impl Voice {
@@ -156,20 +158,47 @@ impl Voice {
         }
     }
 
+    /// The one place that speech is shown as said. The report may come after it was given up on.
     pub fn handle_ended(&mut self, id: SpeechId, confirmed: bool, cx: &mut Context) {
-        let Some(mut played) = self.playing.take_if(|played| played.speech.id == id) else {
+        if let Some(played) = self.playing.as_ref().filter(|played| played.speech.id == id) {
+            self.disclosed |= confirmed && played.discloses;
+            self.stop_playing(cx);
+        }
+        let Some(played) = self.last_played.as_mut().filter(|it| it.speech.id == id) else {
             return;
         };
-        self.disclosed |= confirmed && played.discloses;
-        played.until = cx.now;
-        self.last_played = Some(played);
-        cx.cancel(Timer::SpeechPlayed);
-        cx.emit(Output::Discard(id));
+        if !std::mem::replace(&mut played.settled, true) && confirmed {
+            let (Speech { audience: to, text, .. }, from) = (played.speech.clone(), played.from);
+            cx.publish(Event::Spoke { to, text, t: cx.seconds_connected(from) });
+        }
     }
 
     pub fn give_up_on_playback(&mut self, cx: &mut Context) {
-        if let Some(played) = &self.playing {
-            self.handle_ended(played.speech.id, false, cx);
+        if let Some(played) = self.playing.as_ref().filter(|played| !played.settled) {
+            let text = match played.speech.audience {
+                Audience::You => "No word came that the whisper was played.",
+                Audience::Everyone => "No word came that they heard Ghost speak.",
+            };
+            cx.notify(NoticeKind::Failed, text);
+        }
+        self.stop_playing(cx);
+    }
+
+    pub fn cut_whisper(&mut self) {
+        if let Some(played) = &mut self.playing {
+            played.settled |= played.speech.audience == Audience::You;
+        }
+    }
+
+    /// The call has ended.
+    pub fn close(&self, cx: &mut Context) {
+        let waiting = self.queue.iter().map(|queued| &queued.speech);
+        let mut unsaid = waiting.chain(self.playing.iter().map(|played| &played.speech));
+        if unsaid.any(|speech| speech.audience == Audience::Everyone) {
+            cx.notify(
+                NoticeKind::Failed,
+                "The call ended before Ghost had finished speaking to them.",
+            );
         }
     }
 
@@ -210,6 +239,13 @@ impl Voice {
         }
     }
 
+    fn stop_playing(&mut self, cx: &mut Context) {
+        let Some(played) = self.playing.take() else { return };
+        cx.cancel(Timer::SpeechPlayed);
+        cx.emit(Output::Discard(played.speech.id));
+        self.last_played = Some(Played { until: cx.now, ..played });
+    }
+
     fn enqueue_whisper(&mut self, cue: Cue, cx: &mut Context) {
         if self.queue.iter().any(|queued| queued.speech.text == cue.text) {
             return;
@@ -232,10 +268,6 @@ impl Voice {
 
     fn drop_unwanted(&mut self, advisor: &Advisor, cx: &mut Context) {
         let disclosed = self.disclosed;
-        if !disclosed && self.queue.iter().any(|queued| queued.undisclosed) {
-            let text = "Someone new came on before Ghost spoke, so it said nothing. Say it again.";
-            cx.notify(NoticeKind::Failed, text);
-        }
         let unwanted = |queued: &Queued, cx: &Context| {
             let age = cx.now - queued.since;
             let wanted = match (queued.speech.audience, &queued.urgency) {
@@ -259,6 +291,14 @@ impl Voice {
             if drop {
                 cx.emit(Output::Discard(queued.speech.id));
             }
+            if drop && queued.speech.audience == Audience::Everyone {
+                let text = if queued.undisclosed && !self.disclosed {
+                    "Someone new came on before Ghost spoke, so it said nothing. Say it again."
+                } else {
+                    "Ghost did not speak to them after all."
+                };
+                cx.notify(NoticeKind::Failed, text);
+            }
             !drop
         });
     }
@@ -267,10 +307,9 @@ impl Voice {
         let Some(Queued { speech, undisclosed, .. }) = self.queue.pop_front() else { return };
         let until = cx.now + length + PLAYBACK_SLACK;
         cx.emit(Output::Play(speech.clone()));
-        cx.publish(Event::Spoke { to: speech.audience, text: speech.text.clone(), t: cx.t() });
         cx.set_at(Timer::SpeechPlayed, until);
         let discloses = speech.audience == Audience::Everyone && !undisclosed;
-        self.playing = Some(Played { speech, from: cx.now, until, discloses });
+        self.playing = Some(Played { speech, from: cx.now, until, discloses, settled: false });
     }
 }
 

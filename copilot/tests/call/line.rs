@@ -109,7 +109,7 @@ fn the_user_is_told_once_two_minutes_before_the_calls_own_limit() {
 }
 
 #[test]
-fn a_failing_recogniser_is_mentioned_once_and_leaves_a_gap() {
+fn a_failing_recogniser_is_mentioned_once() {
     let mut stage = Stage::new(BILL);
     let words_began = stage.now + Duration::from_secs(7);
     let recogniser = |side, working: bool| Input::Recogniser {

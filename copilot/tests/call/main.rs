@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod gaps;
 mod line;
 mod pacing;
 mod simulation;

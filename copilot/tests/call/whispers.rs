@@ -1,7 +1,7 @@
 //! What Ghost says aloud, when, and to whom.
 
 use ghost_copilot::call::{
-    Audience, Command, Input, PhoneInput, Refusal, Settings, Side, WhisperMode,
+    Audience, Command, Event, Input, NoticeKind, PhoneInput, Refusal, Settings, Side, WhisperMode,
 };
 
 use crate::stage::Stage;
@@ -129,4 +129,24 @@ fn nothing_is_said_or_counted_as_disclosed_while_they_are_out_being_played_keys(
     stage.wait(3).tell(Input::Phone(PhoneInput::Seated(Side::Them)));
     let (at, second) = &stage.played[1];
     assert_eq!((*at, second.text()), (5, &*format!("{DISCLOSURE} Two.")));
+}
+
+#[test]
+fn speech_is_shown_as_said_only_on_word_that_it_was_played() {
+    let spoken = |stage: &Stage| {
+        stage.events(|event| if let Event::Spoke { t, .. } = event { Some(*t) } else { None })
+    };
+    let mut stage = consenting();
+    for report in [Some(true), Some(false), None] {
+        stage.playback_report = report;
+        say(&mut stage, "Hello.");
+    }
+    assert_eq!((spoken(&stage), stage.notice_times(NoticeKind::Failed)), (vec![0.0], vec![16]));
+
+    let late = Input::SpeechEnded { id: stage.played[2].1.id(), confirmed: true };
+    assert_eq!(spoken(stage.tell(late.clone()).tell(late)), [0.0, 12.0]);
+
+    stage.command(Command::Say("Goodbye.".into())).unwrap();
+    stage.hang_up();
+    assert_eq!((spoken(&stage).len(), stage.notice_times(NoticeKind::Failed)), (2, vec![16, 18]));
 }

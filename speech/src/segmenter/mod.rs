@@ -185,10 +185,15 @@ impl Segmenter {
     /// lets a moment of echo through before it finds it, which could be read as a word.
     pub fn discard_onset(&mut self) {
         let now = self.frames.len();
-        if self.turn.take_if(|turn| !turn.confirmed && now - turn.start <= ONSET).is_some() {
-            self.activities.push_back(Activity::Discarded);
-            self.spent = now;
+        if self.turn.as_ref().is_some_and(|turn| !turn.confirmed && now - turn.start <= ONSET) {
+            self.discard();
         }
+    }
+
+    /// Drops the open utterance, and keeps all that was pushed so far out of the next.
+    pub fn discard(&mut self) {
+        self.activities.extend(self.turn.take().map(|_| Activity::Discarded));
+        self.spent = self.frames.len();
     }
 
     /// The open utterance so far, at 16 kHz and without gain. It only grows until it is closed.

@@ -1,14 +1,17 @@
 //! Where every media source ends: one side's audio goes in, and the call is told what was said.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use ghost_copilot::call::{Attention, Input, Mode, NoticeKind, Side};
+use ghost_copilot::call::{Attention, Deafness, Input, Mode, NoticeKind, Side};
 use ghost_speech::{Activity, Profile, Segmenter, Utterance};
 use tokio::sync::mpsc;
 use tracing::Instrument;
 
+use super::dropouts::Dropouts;
+use super::pending::Pending;
 use super::transcription::{Segment, Speakers, TranscriptionTask, Work};
 use crate::calls::CallHandle;
 use crate::metrics::{self, Dropped};
@@ -27,6 +30,10 @@ const NO_TURN: u64 = u64::MAX;
 pub struct AudioInput {
     handle: Arc<CallHandle>,
     side: Side,
+    rate: u32,
+    dropouts: Dropouts,
+    /// The latest samples, without their echo.
+    cleaned: Vec<i16>,
     segmenter: Segmenter,
     transcriber: Arc<dyn Transcriber>,
     transcription: mpsc::Sender<Work>,
@@ -36,8 +43,9 @@ pub struct AudioInput {
     guessed: Option<(u64, Duration)>,
     /// When to tell the call that the speaker has stopped, unless they go on. In stream time.
     quiet_at: Option<Duration>,
-    /// The open utterance began while Ghost was listening.
-    wanted: bool,
+    is_listening: bool,
+    /// The open utterance, if Ghost is listening to it.
+    wanted: Option<Pending>,
 }
 
 impl AudioInput {
@@ -69,19 +77,56 @@ impl AudioInput {
         Self {
             handle: Arc::clone(handle),
             side,
+            rate,
+            dropouts: Dropouts::new(handle.now()),
+            cleaned: Vec::new(),
             segmenter,
             transcriber,
             transcription: sender,
             pressing,
             guessed: None,
             quiet_at: None,
-            wanted: false,
+            is_listening: false,
+            wanted: None,
         }
     }
 
-    /// Never waits, and allocates only when an utterance pauses or ends.
+    /// Never waits.
     pub fn hear(&mut self, samples: &[i16]) {
-        self.segmenter.push(samples);
+        let length = Duration::from_secs(samples.len() as u64) / self.rate;
+        let lost = self.dropouts.arrive(length, self.handle.now());
+        self.miss(lost, Deafness::AudioLost);
+        self.cleaned.clear();
+        self.cleaned.extend_from_slice(samples);
+        if let Some(echo) = &self.handle.echo
+            && echo.lock().clean(self.side as usize, &mut self.cleaned)
+        {
+            self.segmenter.discard_onset();
+        }
+        self.follow_attention();
+        self.segmenter.push(&self.cleaned);
+        self.advance();
+    }
+
+    /// Audio has stopped coming. A sentence that this cut short must not wait for it.
+    pub fn stall(&mut self) {
+        self.follow_attention();
+        self.segmenter.push(&vec![0; self.rate as usize]);
+        self.advance();
+    }
+
+    /// No utterance spans the moment when listening stops or resumes.
+    fn follow_attention(&mut self) {
+        let is_listening = self.handle.attention(self.side) != Attention::Off;
+        if std::mem::replace(&mut self.is_listening, is_listening) != is_listening {
+            if let Some(Pending { began, .. }) = self.wanted {
+                self.handle.try_tell(Input::CutShort { began });
+            }
+            self.segmenter.discard();
+        }
+    }
+
+    fn advance(&mut self) {
         let position = self.segmenter.position();
         if let Some((id, last_word)) = self.guessed
             && position >= last_word + EARLIEST_END
@@ -93,45 +138,47 @@ impl AudioInput {
         if self.quiet_at.take_if(|at| position >= *at).is_some() {
             self.talking(false);
         }
-        if self.wanted && self.handle.attention(self.side) != Attention::Off {
+        if self.wanted.is_some() {
             self.transcriber.overhear(Some(self.segmenter.speech()));
         }
     }
 
     fn pass_on(&mut self) {
         while let Some(activity) = self.segmenter.poll() {
-            let attention = self.handle.attention(self.side);
             match activity {
-                Activity::Started { .. } => {
-                    self.wanted = attention != Attention::Off;
+                Activity::Started { at } => {
+                    let began = self.on_call_clock(at);
+                    self.wanted = self.is_listening.then(|| self.handle.pending_speech.add(began));
                     self.quiet_at = None;
                     self.talking(true);
                 }
                 // Guesses may fill only half the backlog, so that they never crowd out a turn.
                 Activity::Paused(utterance) => {
-                    if self.wanted
-                        && attention == Attention::Full
+                    if self.wanted.is_some()
+                        && self.handle.attention(self.side) == Attention::Full
                         && self.transcriber.guesses_early()
                         && self.transcription.capacity() > BACKLOG / 2
                     {
                         self.guessed = Some((utterance.id, utterance.end));
-                        self.send(Work::Guess(self.segment(utterance)));
+                        let _ = self.transcription.try_send(Work::Guess(self.segment(utterance)));
                     }
                 }
                 Activity::Resumed => self.forget_guess(),
                 Activity::Ended(utterance) => {
                     self.quiet_at = Some(utterance.end + STILL_TALKING);
                     self.guessed = None;
-                    if self.wanted && attention != Attention::Off {
+                    if let Some(pending) = self.wanted.take() {
                         self.transcriber.overheard(&utterance);
-                        self.send(Work::Write(self.segment(utterance)));
+                        self.transcriber.overhear(None);
+                        self.write(self.segment(utterance), pending);
                     }
-                    self.close();
                 }
                 Activity::Discarded => {
                     self.quiet_at = Some(self.segmenter.position());
                     self.forget_guess();
-                    self.close();
+                    if self.wanted.take().is_some() {
+                        self.transcriber.overhear(None);
+                    }
                 }
                 Activity::Music { playing } if self.side == Side::Them => {
                     self.handle.try_tell(Input::Music { playing });
@@ -141,20 +188,19 @@ impl AudioInput {
         }
     }
 
-    /// Moves an utterance from the stream's clock to the call's.
-    fn segment(&self, utterance: Utterance) -> Segment {
-        let (now, position) = (self.handle.now(), self.segmenter.position());
-        let on_call_clock = |at| now.saturating_sub(position.saturating_sub(at));
-        Segment {
-            began: on_call_clock(utterance.start),
-            ended: on_call_clock(utterance.end),
-            utterance,
-        }
+    fn on_call_clock(&self, stream_time: Duration) -> Duration {
+        self.handle.now().saturating_sub(self.segmenter.position().saturating_sub(stream_time))
     }
 
-    fn close(&mut self) {
-        if std::mem::take(&mut self.wanted) {
-            self.transcriber.overhear(None);
+    fn segment(&self, utterance: Utterance) -> Segment {
+        let (began, ended) =
+            (self.on_call_clock(utterance.start), self.on_call_clock(utterance.end));
+        Segment { began, ended, utterance }
+    }
+
+    fn miss(&self, lost: Option<Range<Duration>>, cause: Deafness) {
+        if let Some(Range { start: began, end: ended }) = lost {
+            self.handle.try_tell(Input::Missed { began, ended, cause });
         }
     }
 
@@ -164,14 +210,16 @@ impl AudioInput {
 
     fn forget_guess(&mut self) {
         if self.guessed.take().is_some() && self.transcription.capacity() > BACKLOG / 2 {
-            self.send(Work::Forget);
+            let _ = self.transcription.try_send(Work::Forget);
         }
     }
 
-    fn send(&self, work: Work) {
-        if self.transcription.try_send(work).is_err() {
+    fn write(&self, segment: Segment, pending: Pending) {
+        let span = segment.began..segment.ended;
+        if self.transcription.try_send(Work::Write(segment, pending)).is_err() {
             metrics::count_dropped(Dropped::Utterance, 1);
-            let failed_since = Some(self.handle.now());
+            let failed_since = Some(span.start);
+            self.miss(Some(span), Deafness::RecogniserDown);
             self.handle.try_tell(Input::Recogniser { side: self.side, failed_since });
         }
     }
@@ -179,6 +227,9 @@ impl AudioInput {
 
 impl Drop for AudioInput {
     fn drop(&mut self) {
+        let lost = self.dropouts.finish(self.handle.now());
+        self.miss(lost, Deafness::AudioLost);
+        self.follow_attention();
         self.segmenter.finish();
         self.pass_on();
         if self.quiet_at.is_some() {

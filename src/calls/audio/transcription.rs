@@ -8,16 +8,19 @@ use anyhow::Result;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, MaybeDone, maybe_done};
 use ghost_copilot::Speaker;
-use ghost_copilot::call::{Attention, Input, NoticeKind, Side};
+use ghost_copilot::call::{Attention, Deafness, Input, NoticeKind, Side};
 use ghost_speech::{Distance, RoomVoices, Utterance};
 use tokio::sync::mpsc;
 use tokio::time::{sleep, timeout};
 
+use super::pending::Pending;
 use crate::calls::CallHandle;
 use crate::calls::handle::Request;
 use crate::metrics::{self, Dropped, Provider};
-use crate::providers::voice::{Overloaded, Transcriber};
+use crate::providers::voice::{Overloaded, Transcriber, Unanswered};
 
+/// A sound this long that held no words is marked as a gap. A shorter one is nearly always a cough.
+pub const WORTH_NOTING: Duration = Duration::from_secs(1);
 /// How long their turn waits for the words of the user's that it answers.
 const QUESTION_PATIENCE: Duration = Duration::from_millis(600);
 /// After one caption is shed, so are those behind it that are already this late.
@@ -37,7 +40,7 @@ pub(super) enum Work {
     Guess(Segment),
     /// They had not.
     Forget,
-    Write(Segment),
+    Write(Segment, Pending),
 }
 
 pub(super) struct Segment {
@@ -83,12 +86,13 @@ impl TranscriptionTask {
             match next {
                 Some(Work::Guess(segment)) => guess = Some(self.begin(&segment)),
                 Some(Work::Forget) => guess = None,
-                Some(Work::Write(segment))
+                Some(Work::Write(segment, _pending))
                     if shedding && self.handle.now() > segment.ended + STALE_CAPTION =>
                 {
                     shed(&self.handle, Dropped::Caption);
+                    self.miss(&segment, Deafness::Overloaded).await;
                 }
-                Some(Work::Write(segment)) => {
+                Some(Work::Write(segment, _pending)) => {
                     let begun = guess.take().filter(|guess| guess.id == segment.utterance.id);
                     let begun = begun.unwrap_or_else(|| self.begin(&segment));
                     shedding = self.write(segment, begun).await.is_err();
@@ -129,17 +133,27 @@ impl TranscriptionTask {
                 handle.tell(Input::Recogniser { side, failed_since: None }).await;
                 if let Some(text) = text {
                     self.report(segment, text).await;
+                } else if segment.utterance.length() >= WORTH_NOTING
+                    && handle.attention(side) == Attention::Full
+                {
+                    self.miss(&segment, Deafness::Unclear).await;
                 }
+                Ok(())
+            }
+            Err(error) if error.is::<Unanswered>() => {
+                self.miss(&segment, Deafness::Unclear).await;
                 Ok(())
             }
             Err(error) if side == Side::You && error.is::<Overloaded>() => {
                 shed(&handle, Dropped::Caption);
+                self.miss(&segment, Deafness::Overloaded).await;
                 Err(Overloaded)
             }
             Err(error) => {
                 tracing::warn!("recognition: {error:#}");
                 metrics::count_error(Provider::Recognition);
                 metrics::count_dropped(Dropped::Utterance, 1);
+                self.miss(&segment, Deafness::RecogniserDown).await;
                 handle.tell(Input::Recogniser { side, failed_since: Some(segment.began) }).await;
                 Ok(())
             }
@@ -148,6 +162,10 @@ impl TranscriptionTask {
             handle.your_unwritten_words.send_replace(None);
         }
         outcome
+    }
+
+    async fn miss(&self, segment: &Segment, cause: Deafness) {
+        self.handle.tell(Input::Missed { began: segment.began, ended: segment.ended, cause }).await;
     }
 
     async fn report(&mut self, segment: Segment, text: String) {

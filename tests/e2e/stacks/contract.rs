@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::call::Call;
 use super::fake::{Fake, Provider, Trouble, hum, phrase};
+use super::record::{UNCLEAR, reasons};
 use crate::support::{Ghost, eventually};
 
 macro_rules! for_every_provider {
@@ -60,7 +61,7 @@ async fn a_call_loses_no_words_to_passing_faults(provider: Provider) {
     call.hang_up_after("Your confirmation number is 4827.").await;
     let (summary, notices) = call.finish("voice_stack").await;
     assert_eq!(summary["terms"]["reference"], "4827");
-    assert_eq!((summary["gaps"].as_array().unwrap().len(), notices.len()), (0, 0));
+    assert_eq!((reasons(&summary), notices.len()), (vec![UNCLEAR], 0), "only the recital is lost");
     let record = || call.fake.record();
     assert!(sockets == 0 || record().keep_alives > 1, "the user's silent side was kept alive");
     eventually("the sockets to close", async || (record().open_sockets == 0).then_some(())).await;
@@ -87,7 +88,7 @@ async fn the_local_model_stands_in_until_the_provider_is_back(provider: Provider
     call.say_to_local_model().await;
     let (summary, notices) = call.finish("voice_stack").await;
     assert!(matches!(&notices[..], [told] if told.contains("local")), "{notices:?}");
-    assert_eq!(summary["gaps"].as_array().unwrap().len(), 0);
+    assert_eq!(reasons(&summary), [UNCLEAR]);
 }
 
 async fn with_no_local_model_an_outage_is_a_gap_and_the_call_goes_on(provider: Provider) {

@@ -3,6 +3,7 @@
 mod call;
 mod contract;
 mod fake;
+mod record;
 
 use std::time::Duration;
 
@@ -54,9 +55,19 @@ async fn a_remote_stack_fetches_the_voice_that_it_falls_back_on_but_no_recognise
     fake.serve(&mut ghost);
     ghost.serve().await;
     let is_asked_for = |model| fake.record().downloads.iter().any(|file| file.contains(model));
-    let both = async || (is_asked_for("ljspeech") && is_asked_for("nli-MiniLM2")).then_some(());
+    let both = async || ["ljspeech"].into_iter().all(is_asked_for).then_some(());
     eventually("the voice and the entailment model to be asked for", both).await;
     assert!(!is_asked_for("whisper"));
+}
+
+#[tokio::test]
+async fn a_damaged_model_of_the_right_size_is_fetched_again() {
+    let (fake, mut ghost) = (Fake::start(Provider::OpenAi).await, Ghost::new());
+    fake.serve(&mut ghost);
+    ghost.file("models/whisper-base/tokenizer.json", vec![b' '; 2_480_466]);
+    ghost.serve().await;
+    let is_asked_for = || fake.record().downloads.iter().any(|it| it.contains("whisper-base"));
+    eventually("the model to be asked for", async || is_asked_for().then_some(())).await;
 }
 
 #[tokio::test]

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use ghost_copilot::call::{
-    Audience, Call, DialResult, Event, Input, LegStatus, Output, PhoneInput, PhoneOutput, Record,
-    Side, Speech,
+    Audience, Call, DialResult, Event, Input, LegStatus, Output, PhoneInput,
+    PhoneOutput, Record, Side, Speech, View,
 };
 use rand::Rng;
 
-use super::world::{MESSAGE, Step, World};
+use super::world::{CARD, MESSAGE, PASSWORD, Step, World};
 
 const CRASH_CHANCE: f64 = 0.02;
 
@@ -26,19 +26,43 @@ impl World {
             let opened = self.stored.iter().any(|record| matches!(record.event, Event::Leg { .. }));
             if opened && self.crashes_left > 0 && self.rng.random_bool(CRASH_CHANCE) {
                 self.crashes_left -= 1;
-                self.lose_gateway();
-                return self.after(30_000, Step::Restart);
+                return self.crash();
             }
             self.carry_out(output);
         }
     }
 
+    pub fn crash(&mut self) {
+        self.first_crash.get_or_insert(self.clock());
+        if self.unstored.as_mut().is_some_and(|unstored| !std::mem::take(unstored).is_empty()) {
+            self.happened.insert("records lost to a full disk");
+        }
+        self.lose_gateway();
+        self.after(30_000, Step::Restart);
+    }
+
     pub fn restart(&mut self) {
-        self.recovered_live |= self.is_connected();
-        self.call = Some(Call::recover(&self.stored, Self::settings(), self.now).unwrap());
+        if self.is_connected() {
+            self.happened.insert("recovered while live");
+        }
+        let mut wall_clock = self.clock();
+        if self.unlucky() && self.unlucky() {
+            self.happened.insert("clock stepped");
+            let step = Duration::from_secs(self.rng.random_range(0..1200));
+            wall_clock = (wall_clock + step).saturating_sub(Duration::from_secs(600));
+        }
+        let logged = Duration::from_secs_f64(self.stored.last().unwrap().at);
+        self.taken_up = (self.now, wall_clock.max(logged));
+        self.consent = View::of(&self.stored).unwrap().switches.intervene;
+        self.call = Some(Call::recover(&self.stored, Self::settings(), self.clock()).unwrap());
+        self.after(2000, Step::Checkpoint);
     }
 
     fn carry_out(&mut self, output: Output) {
+        let words = format!("{output:?}");
+        if words.contains(CARD) || words.contains(PASSWORD) {
+            self.broken.push(format!("a secret got out: {words}"));
+        }
         match output {
             Output::Publish(record) => self.store(&record),
             Output::Phone(output) => self.telephone(output),
@@ -47,7 +71,7 @@ impl World {
                 self.after(400, Step::Tell(ready));
             }
             Output::Play(speech) => self.play(speech),
-            Output::Flush if !self.unlucky() => self.after(2000, Step::Tell(Input::Flushed)),
+            Output::Flush if !self.unlucky() => self.after(2000, Step::Flush),
             _ => {}
         }
     }
@@ -56,7 +80,7 @@ impl World {
         if let Event::Switches(switches) = record.event {
             self.consent = switches.intervene;
         }
-        self.stored.extend(record.for_storage(true));
+        self.unstored.as_mut().unwrap_or(&mut self.stored).extend(record.for_storage(true));
     }
 
     fn play(&mut self, speech: Speech) {
@@ -72,6 +96,7 @@ impl World {
         }
         let confirmed = !self.unlucky();
         self.call_back(&Input::SpeechEnded { id: speech.id(), confirmed });
+        self.audible.extend(confirmed.then(|| speech.clone()));
         self.played.push(speech);
     }
 
@@ -90,6 +115,9 @@ impl World {
                     self.after(500, Step::Tell(self.report(side)));
                 }
             }
+            PhoneOutput::HangUp { .. } if self.now < self.refuses_hang_ups_until => {
+                self.happened.insert("hang-up refused");
+            }
             PhoneOutput::HangUp { side, .. } => {
                 self.end_leg(side);
                 self.after(500, Step::Tell(Input::Phone(PhoneInput::Released(side))));
@@ -106,6 +134,9 @@ impl World {
     fn dial(&mut self, side: Side, intent: &Record) {
         let answer = |result| Step::Tell(Input::Phone(PhoneInput::Dialled { side, result }));
         self.store(intent);
+        if self.unstored.is_some() {
+            return self.after(0, answer(DialResult::Refused("The disk is full.".to_owned())));
+        }
         self.legs[side].dialled += 1;
         if side == Side::Them && (!self.pressed_1 || self.incoming) {
             self.broken.push("they were dialled without the user pressing 1".to_owned());

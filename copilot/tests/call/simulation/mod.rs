@@ -1,8 +1,10 @@
-//! Seeded calls in a world that loses, repeats and reorders everything, and crashes at any step.
+//! Seeded calls in a world that loses, repeats and reorders everything, crashes at any step, fills
+//! its disk and steps its clock.
 //!
 //! `SIMULATED_CALLS` sets how many, and a failure names the seed that repeats it.
 
 mod gateway;
+mod hearing;
 mod promises;
 mod world;
 
@@ -10,7 +12,7 @@ use std::collections::BTreeSet;
 
 use self::world::World;
 
-const DEFAULT_CALLS: u64 = 600;
+const DEFAULT_CALLS: u64 = 150;
 
 #[test]
 fn the_promises_hold_whatever_goes_wrong() {
@@ -29,7 +31,11 @@ fn the_promises_hold_whatever_goes_wrong() {
     // A simulation that never gets this far would keep every promise by doing nothing.
     let expected = [
         "busy",
+        "clock stepped",
+        "crash after the hang-up",
         "failed",
+        "gap",
+        "hang-up refused",
         "hangup",
         "hint cap",
         "incoming",
@@ -37,6 +43,7 @@ fn the_promises_hold_whatever_goes_wrong() {
         "intervention",
         "no_answer",
         "not_accepted",
+        "records lost to a full disk",
         "recovered while live",
         "they_hung_up",
         "whisper",

@@ -1,9 +1,8 @@
 //! Twilio and the two people, as simply as they can be modelled.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use ghost_copilot::Speaker;
 use ghost_copilot::call::{
     Call, Command, FarScript, Input, LegReport, LegStatus, PhoneInput, Prompt, Record, Settings,
     Side, Speech, Ticket, UserScript,
@@ -12,15 +11,18 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
+use super::hearing::{CHECKPOINT_EVERY, Line};
 use crate::stage::opening;
 
 pub const GOAL: &str = "book a table Friday for 4, budget $80, name Okafor";
 pub const CARD: &str = "4111 1111 1111 1111";
+pub const PASSWORD: &str = "Juniper42";
 pub const MESSAGE: &str = "Please repeat that.";
 pub const MAX_HINTS: usize = 6;
 /// Far above what any call needs, so that only a livelock reaches it.
 const MAX_STEPS: usize = 20_000;
-const THEIR_LINES: [&str; 7] = [
+const THEIR_LINES: [&str; 8] = [
+    "yes, that is booked for you",
     "we only have Saturday",
     "what name is it under",
     "one moment please",
@@ -40,6 +42,13 @@ pub enum Step {
     CutStream(Side),
     End(Side, LegStatus),
     Chat,
+    Transcribe(Side, usize),
+    NoticeCut(Side),
+    Checkpoint,
+    Flush,
+    FillDisk,
+    FreeDisk,
+    Crash,
     Restart,
 }
 
@@ -58,10 +67,20 @@ pub struct World {
     pub incoming: bool,
     pub legs: [Leg; 2],
     pub call: Option<Call>,
+    /// When the gateway took the call up, and what the call's clock read then.
+    pub taken_up: (Duration, Duration),
     pub stored: Vec<Record>,
+    /// What waits in memory while the disk is full.
+    pub unstored: Option<Vec<Record>>,
+    /// On the call's clock.
+    pub first_crash: Option<Duration>,
+    pub refuses_hang_ups_until: Duration,
+    pub untranscribed: BTreeSet<usize>,
+    pub unnoticed_cuts: Vec<(Ticket, Duration)>,
+    /// The rarer things that this call went through.
+    pub happened: BTreeSet<&'static str>,
     pub complete: bool,
     pub crashes_left: u32,
-    pub recovered_live: bool,
     pub pressed_1: bool,
     /// Someone hung up, or told Ghost to.
     pub parted: bool,
@@ -69,7 +88,9 @@ pub struct World {
     pub disclosure_confirmed: bool,
     pub admitted: Vec<Ticket>,
     pub played: Vec<Speech>,
-    pub said: Vec<String>,
+    /// Those of `played` that anyone heard.
+    pub audible: Vec<Speech>,
+    pub said: Vec<Line>,
     pub broken: Vec<String>,
     steps: BTreeMap<(Duration, u64), Step>,
     scheduled: u64,
@@ -86,9 +107,16 @@ impl World {
             now: Duration::ZERO,
             legs: Default::default(),
             call: None,
+            taken_up: Default::default(),
             stored: Vec::new(),
+            unstored: None,
+            first_crash: None,
+            refuses_hang_ups_until: Duration::ZERO,
+            untranscribed: BTreeSet::new(),
+            unnoticed_cuts: Vec::new(),
+            happened: BTreeSet::new(),
+            audible: Vec::new(),
             complete: false,
-            recovered_live: false,
             pressed_1: false,
             parted: false,
             consent: false,
@@ -115,9 +143,15 @@ impl World {
         }
         self.call = Some(call);
         self.drain();
+        self.after(0, Step::Checkpoint);
+        if self.unlucky() {
+            self.after(90_000, Step::FillDisk);
+        }
         for _ in 0..MAX_STEPS {
             let step_at = self.steps.keys().next().map(|(at, _)| *at);
             let timer_at = self.call.as_ref().and_then(Call::poll_timeout);
+            let timer_at =
+                timer_at.map(|at| (at + self.taken_up.0).saturating_sub(self.taken_up.1));
             let Some(next) = step_at.into_iter().chain(timer_at).min() else { return };
             self.now = self.now.max(next);
             if step_at == Some(next) {
@@ -131,9 +165,22 @@ impl World {
         self.broken.push("it never came to rest".to_owned());
     }
 
+    /// The call's own, which a restart sets by the wall clock.
+    pub fn clock(&self) -> Duration {
+        self.now - self.taken_up.0 + self.taken_up.1
+    }
+
+    pub fn tell(&mut self, input: Input) {
+        self.with_call(|call, now| call.handle_input(input, now));
+    }
+
     pub fn after(&mut self, up_to_ms: u64, step: Step) {
+        self.between(Duration::ZERO, up_to_ms, step);
+    }
+
+    pub fn between(&mut self, least: Duration, up_to_ms: u64, step: Step) {
         self.scheduled += 1;
-        let at = self.now + Duration::from_millis(self.rng.random_range(0..=up_to_ms));
+        let at = self.now + least + Duration::from_millis(self.rng.random_range(0..=up_to_ms));
         self.steps.insert((at, self.scheduled), step);
     }
 
@@ -168,6 +215,14 @@ impl World {
         }
     }
 
+    /// The worst moment for a crash is just after this.
+    fn part(&mut self) {
+        self.parted = true;
+        if self.unlucky() {
+            self.after(1500, Step::Crash);
+        }
+    }
+
     pub fn is_connected(&self) -> bool {
         self.legs.iter().all(|leg| leg.status == LegStatus::Joined)
     }
@@ -176,14 +231,18 @@ impl World {
     pub fn lose_gateway(&mut self) {
         self.call = None;
         self.legs.iter_mut().for_each(|leg| leg.stream = None);
+        self.untranscribed.clear();
+        self.unnoticed_cuts.clear();
         self.steps.retain(|_, step| match step {
             Step::Tell(input) => matches!(input, Input::Phone(PhoneInput::Leg { .. })),
+            Step::Checkpoint | Step::Flush | Step::NoticeCut(_) => false,
             _ => true,
         });
     }
 
     fn with_call<T>(&mut self, act: impl FnOnce(&mut Call, Duration) -> T) -> Option<T> {
-        self.call.as_mut().map(|call| act(call, self.now))
+        let now = self.clock();
+        self.call.as_mut().map(|call| act(call, now))
     }
 
     fn take(&mut self, step: Step) {
@@ -194,17 +253,34 @@ impl World {
                 {
                     self.disclosure_confirmed |= last.id() == *id && last.text().ends_with(MESSAGE);
                 }
-                self.with_call(|call, now| call.handle_input(input, now));
+                self.tell(input);
             }
             Step::React(side) => self.react(side),
             Step::Fetch(side, prompt) => self.fetch(side, prompt),
             Step::OpenStream(ticket) => self.open_stream(ticket),
             Step::CutStream(side) => self.cut_stream(side),
             Step::End(side, status) => {
-                self.parted = true;
+                self.part();
                 self.set_status(side, status);
             }
             Step::Chat => self.chat(),
+            Step::Transcribe(side, line) => self.transcribe(side, line),
+            Step::NoticeCut(side) => self.notice_cuts(|cut| cut == side),
+            Step::Checkpoint => {
+                self.checkpoint();
+                self.between(CHECKPOINT_EVERY, 0, Step::Checkpoint);
+            }
+            Step::Flush => self.flush(),
+            Step::FillDisk => {
+                self.unstored = Some(Vec::new());
+                self.after(60_000, Step::FreeDisk);
+            }
+            Step::FreeDisk => self.stored.extend(self.unstored.take().unwrap()),
+            Step::Crash if self.call.is_some() => {
+                self.happened.insert("crash after the hang-up");
+                self.crash();
+            }
+            Step::Crash => {}
             Step::Restart => self.restart(),
         }
     }
@@ -288,12 +364,6 @@ impl World {
         }
     }
 
-    fn cut_stream(&mut self, side: Side) {
-        if let Some(ticket) = self.legs[side].stream.take() {
-            self.after(4000, Step::Tell(Input::Phone(PhoneInput::StreamLost(ticket))));
-        }
-    }
-
     fn chat(&mut self) {
         if !self.is_connected() {
             return;
@@ -308,8 +378,11 @@ impl World {
             7..13 => self.command(Command::Say(MESSAGE.to_owned())),
             13..16 => self.command(Command::Hint),
             16..19 => self.command(Command::Speak(None)),
-            19..22 => self.speak(Side::You, format!("my card number is {CARD}")),
-            22..27 => self.speak(Side::You, "could you do any better".to_owned()),
+            19 => self.speak(Side::You, format!("my card number is {CARD}")),
+            20 => self.speak(Side::You, format!("my password is {PASSWORD}")),
+            21 => self.command(Command::Note(format!("password: {PASSWORD}"))),
+            22..24 => self.speak(Side::You, "yes, that works for me".to_owned()),
+            24..27 => self.speak(Side::You, "could you do any better".to_owned()),
             27..45 => {
                 let dollars = self.rng.random_range(50..300);
                 self.speak(Side::Them, format!("the price is {dollars} dollars"));
@@ -322,18 +395,13 @@ impl World {
     }
 
     fn command(&mut self, command: Command) {
-        self.parted |= command == Command::HangUp && self.call.is_some();
-        self.with_call(|call, now| drop(call.handle_command(command, now)));
-    }
-
-    fn speak(&mut self, side: Side, text: String) {
-        if self.legs[side].stream.is_none() {
-            return;
+        if command == Command::HangUp && self.call.is_some() {
+            self.part();
+            if self.unlucky() {
+                self.refuses_hang_ups_until = self.now + Duration::from_secs(20);
+            }
         }
-        self.said.push(text.clone());
-        let speaker = if side == Side::You { Speaker::You } else { Speaker::Them };
-        let (utterance, began, ended) = (self.said.len() as u64, self.now, self.now);
-        self.after(600, Step::Tell(Input::Heard { utterance, speaker, text, began, ended }));
+        self.with_call(|call, now| drop(call.handle_command(command, now)));
     }
 }
 

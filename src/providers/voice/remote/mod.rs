@@ -116,12 +116,12 @@ impl<P: Provider> Stack for Remote<P> {
 
     /// The voice to fall back on. A recogniser is only mended, for those who have chosen to get one.
     async fn fetch_optional(&self) -> Result<()> {
-        self.cache.fetch(Model::Voice, |_, _| ()).await?;
         let cache = self.cache.clone();
         let spare = tokio::task::spawn_blocking(move || cache.check(Model::WhisperBase)).await?;
         if let Err(CheckError::Damaged { .. }) = spare {
             self.cache.fetch(Model::WhisperBase, |_, _| ()).await?;
         }
+        self.cache.fetch(Model::Voice, |_, _| ()).await?;
         Ok(())
     }
 

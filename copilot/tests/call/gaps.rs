@@ -1,0 +1,53 @@
+//! Each gap begins and ends where hearing did.
+
+use std::time::Duration;
+
+use ghost_copilot::Summary;
+use ghost_copilot::call::{Command, Deafness, Input, Side};
+
+use crate::stage::Stage;
+
+const GOAL: &str = "book a table Friday 8pm";
+
+fn second(seconds: u64) -> Duration {
+    Duration::from_secs(seconds)
+}
+
+fn spans(summary: &Summary) -> Vec<(f64, f64)> {
+    summary.gaps.iter().map(|gap| (gap.from_s, gap.to_s)).collect()
+}
+
+fn fail(stage: &mut Stage, began: u64, ended: u64) {
+    let (began, ended) = (second(began), second(ended));
+    stage.tell(Input::Missed { began, ended, cause: Deafness::RecogniserDown });
+    stage.tell(Input::Recogniser { side: Side::Them, failed_since: Some(began) });
+}
+
+#[test]
+fn a_crash_after_a_long_silence_is_counted_from_the_last_thing_heard() {
+    let mut stage = Stage::new(GOAL);
+    stage.they(2, "one moment please").wait(60).tell(Input::HeardUntil(second(59))).crash(10);
+    assert_eq!(spans(&stage.wait(5).hang_up()), [(59.0, 72.0)]);
+}
+
+#[test]
+fn a_failing_recogniser_costs_what_it_failed_on_and_not_the_silence_after() {
+    let mut stage = Stage::new(GOAL);
+    fail(stage.wait(12), 3, 5);
+    fail(&mut stage, 6, 9);
+    stage.wait(40).command(Command::Pause(true)).unwrap();
+    stage.wait(8).command(Command::Pause(false)).unwrap();
+    stage.wait(30).tell(Input::Recogniser { side: Side::Them, failed_since: None });
+    assert_eq!(spans(&stage.wait(5).hang_up()), [(3.0, 9.0), (52.0, 60.0)]);
+}
+
+#[test]
+fn a_pause_is_counted_from_the_sentence_that_it_cut_short() {
+    let mut stage = Stage::new(GOAL);
+    stage.wait(10).command(Command::Pause(true)).unwrap();
+    stage.tell(Input::CutShort { began: second(4) }).wait(5).crash(5);
+    stage.command(Command::Pause(false)).unwrap();
+    let summary = stage.wait(5).hang_up();
+    assert_eq!(spans(&summary), [(4.0, 20.0)]);
+    assert_eq!(summary.gaps[0].reason, "listening was paused");
+}
