@@ -85,6 +85,7 @@ impl Supervisor {
         });
         self.registry.insert(&handle, phone.clone());
 
+        let parting = phone.clone();
         let task = CallTask {
             settings: config.call.clone(),
             providers: Arc::clone(&self.providers),
@@ -101,7 +102,11 @@ impl Supervisor {
         let (registry, driven) = (Arc::clone(&self.registry), Arc::clone(&handle));
         let life = async move {
             let drive = async {
-                driven.journal.close(task.run(call).await);
+                let is_complete = task.run(call).await;
+                if let Some(phone) = parting.filter(|_| !is_complete) {
+                    phone.hand_over().await;
+                }
+                driven.journal.close(is_complete);
                 driven.ending.cancel();
                 driven.clips.clear();
             };

@@ -144,7 +144,10 @@ impl Call {
         match command {
             Command::Speak(id) => return self.speak(id).map(Some),
             Command::Hint => return self.coach.hint_on_request(&mut self.cx).map(Some),
-            Command::HangUp => self.end(EndReason::Hangup.into()),
+            Command::HangUp => match &mut self.link {
+                Link::Phone(phone) => phone.hang_up(&mut self.cx),
+                Link::Pages(_) => self.end(EndReason::Hangup.into()),
+            },
             Command::TheyHungUp => self.end(EndReason::TheyHungUp.into()),
             Command::Extend => self.limits.extend(&mut self.cx),
             Command::Press(digits) => self.press(digits)?,

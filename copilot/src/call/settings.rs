@@ -14,6 +14,8 @@ pub struct Settings {
     pub hint_phrase: Option<String>,
     /// `None` leaves it to the mode: automatic on a phone, else on request.
     pub whisper: Option<WhisperMode>,
+    /// The user still hears the other party during a whisper, so it need not wait for their pause.
+    pub whisper_mixes: bool,
     pub min_hint_interval: Duration,
     pub max_hints: usize,
     /// How long a language model may take, or `None` when there is none.
@@ -68,6 +70,7 @@ impl Default for Settings {
             hint_mode: HintMode::Auto,
             hint_phrase: Some("let me think".to_owned()),
             whisper: None,
+            whisper_mixes: false,
             min_hint_interval: Self::HINT_INTERVAL_FLOOR,
             max_hints: Self::HINT_CEILING,
             model_timeout: None,

@@ -228,6 +228,9 @@ impl Voice {
 
         let waited_enough = cx.now >= next.since + next.patience();
         let pause = match next.urgency {
+            _ if cx.settings.whisper_mixes && next.speech.audience == Audience::You => {
+                !self.talking[Side::You]
+            }
             Urgency::Asked => !self.talking[Side::Them],
             Urgency::Advice(_) | Urgency::Notice => self.talking == [false; 2],
         };

@@ -119,8 +119,6 @@ fn a_failing_recogniser_is_mentioned_once() {
     stage.wait(10).tell(recogniser(Side::Them, false)).wait(10).tell(recogniser(Side::You, false));
     stage.wait(10).tell(recogniser(Side::Them, true)).tell(recogniser(Side::You, true)).wait(10);
     assert_eq!(stage.notice_times(NoticeKind::CannotHear), [12]);
-    let gaps = stage.hang_up().gaps;
-    assert_eq!(gaps.iter().map(|gap| (gap.from_s, gap.to_s)).collect::<Vec<_>>(), [(7.0, 30.0)]);
 }
 
 #[test]

@@ -150,3 +150,10 @@ fn speech_is_shown_as_said_only_on_word_that_it_was_played() {
     stage.hang_up();
     assert_eq!((spoken(&stage).len(), stage.notice_times(NoticeKind::Failed)), (2, vec![16, 18]));
 }
+
+#[test]
+fn a_whisper_that_mixes_with_their_voice_does_not_wait_for_their_pause() {
+    let mut stage = Stage::with(GOAL, Settings { whisper_mixes: true, ..Settings::default() });
+    stage.they(2, "what name is it under").they(2, TOO_DEAR).tell(talking(true)).wait(20);
+    assert_eq!(stage.played.iter().map(|(at, _)| *at).collect::<Vec<_>>(), [6]);
+}

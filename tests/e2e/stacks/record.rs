@@ -182,7 +182,8 @@ async fn a_whisper_is_shown_as_said_only_once_played_and_not_if_hush_cut_it() {
 async fn a_room_is_heard_through_a_whisper() {
     let said = phrase("Dogs are welcome.").await.resampled(SPEECH_RATE);
     let (fake, ghost) = gateway().await;
-    let mut tab = Tab::open(&ghost.json(&["start", "room", GOAL, "--detach"]).await["links"]["you"]);
+    let mut tab =
+        Tab::open(&ghost.json(&["start", "room", GOAL, "--detach"]).await["links"]["you"]);
     let page = tab.enter(&ghost).await;
     page.live().await;
     let actions = [

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use ghost_copilot::call::{
-    Audience, Call, DialResult, Event, Input, LegStatus, Output, PhoneInput,
-    PhoneOutput, Record, Side, Speech, View,
+    Audience, Call, DialResult, Event, Input, LegStatus, Output, PhoneInput, PhoneOutput, Record,
+    Side, Speech, View,
 };
 use rand::Rng;
 
