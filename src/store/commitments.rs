@@ -97,7 +97,8 @@ impl Store {
     }
 }
 
-/// Makes a call's rows match its summary. One whose date has moved is raised afresh.
+/// Makes a call's rows match its summary. One whose date has moved is raised afresh, and one that
+/// a new reading has put in another's place is open.
 pub fn copy(connection: &Connection, id: &CallId, corrected: &Corrected) -> Result<()> {
     let Corrected { summary, serials, .. } = corrected;
     let undetailed = Commitment {
@@ -116,18 +117,27 @@ pub fn copy(connection: &Connection, id: &CallId, corrected: &Corrected) -> Resu
                WHERE call_id = ? AND serial NOT IN (SELECT value FROM json_each(?))";
     connection.prepare_cached(sql)?.execute([id.as_str(), &kept])?;
     let mut update = connection.prepare_cached(
-        "UPDATE commitments SET is_yours = ?3, text = ?4, quote = ?5, due = ?6,
+        "UPDATE commitments SET is_yours = ?3, text = ?4, quote = ?5, due = ?6, turn = ?7,
+             done = done AND turn = ?7 AND quote = ?5,
              raised_at_home = raised_at_home AND due IS ?6,
              raised_in_chat = raised_in_chat AND due IS ?6
          WHERE call_id = ?1 AND serial = ?2",
     )?;
     let mut insert = connection.prepare_cached(
-        "INSERT INTO commitments (call_id, serial, is_yours, text, quote, due)
-         VALUES (?, ?, ?, ?, ?, ?)",
+        "INSERT INTO commitments (call_id, serial, is_yours, text, quote, due, turn)
+         VALUES (?, ?, ?, ?, ?, ?, ?)",
     )?;
     for (serial, it) in all {
         let due = it.due.map(|due| due.to_string());
-        let row = params![id.as_str(), serial as i64, it.who == Side::You, it.text, it.quote, due];
+        let row = params![
+            id.as_str(),
+            serial as i64,
+            it.who == Side::You,
+            it.text,
+            it.quote,
+            due,
+            it.turn as i64
+        ];
         if update.execute(row)? == 0 {
             insert.execute(row)?;
         }

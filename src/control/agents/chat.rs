@@ -25,6 +25,7 @@ During a call: status, log, hint, speak, note TEXT, press KEYS, extend, link, fo
 To have Ghost speak to them: intervene allow, then say TEXT
 Afterwards: summary, transcript, sms, draft, correct, handoff, history
 Between calls: contact, fact, todo, compare; /ghost start CONTACT GOAL
+To let Hermes' model read your calls: model
 If something is wrong: doctor";
 
 /// Commands that only print, and ask for nothing.
@@ -78,6 +79,7 @@ pub fn read(text: &str) -> Result<Intent, Reply> {
         "say" => with_text(rest, |text| Action::Say { text }),
         "sms" => sms(rest, true),
         "draft" => sms(rest, false),
+        "model" => super::model::choose(rest),
         "handoff" => hand_off(rest),
         _ if MemoryCommand::has_subcommand(&verb) => remember(verb, rest),
         _ => command(verb, rest),
@@ -185,6 +187,11 @@ fn split_quoted(text: &str) -> Vec<String> {
 }
 
 fn hand_off(words: &str) -> Result<Intent, Reply> {
+    let (first, text) = first_word(words);
+    if first.eq_ignore_ascii_case("answer") {
+        let answer = Some(Decision::Answer(unquoted(text).to_owned()));
+        return Ok(Intent::HandOff { id: None, again: false, answer });
+    }
     let (mut id, mut again, mut answer) = (None, false, None);
     for word in words.to_lowercase().split_whitespace() {
         match word {

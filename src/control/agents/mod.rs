@@ -3,6 +3,7 @@
 
 pub mod chat;
 mod message;
+mod model;
 mod secrets;
 pub mod ticker;
 pub mod tools;
@@ -69,7 +70,8 @@ impl Agents {
             // A page has the powers of whoever made its link, and anyone in a group may open that.
             let limited = Asker { role: Role::Agent, surface: Surface::Attended };
             let asker = if message.is_in_group() { limited } else { asker };
-            Ok(ticker::offer(Reply::of(&self.starter.start(asker, &request).await?), can_post))
+            let started = Reply::of(&self.starter.start(asker, &request).await?);
+            Ok(model::offer(&self.home, message, ticker::offer(started, can_post)))
         };
         match intent {
             Intent::Start(request) => start(request).await,

@@ -28,6 +28,7 @@ CREATE TABLE commitments (
     id             INTEGER PRIMARY KEY AUTOINCREMENT,
     call_id        TEXT NOT NULL REFERENCES calls (id) ON DELETE CASCADE,
     serial         INTEGER NOT NULL, -- Within the call. A correction does not change it
+    turn           INTEGER NOT NULL,
     is_yours       INTEGER NOT NULL,
     text           TEXT NOT NULL,
     quote          TEXT NOT NULL,
