@@ -45,13 +45,17 @@ pub async fn stop(home: &Home) -> Result<Reply> {
     };
     let stuck =
         || format!("The gateway, process {}, does not answer. End it by hand.", address.pid);
-    Client::connect(home).await?.with_context(stuck)?.stop().await?;
+    let stopping = Client::connect(home).await?.with_context(stuck)?.stop().await?;
     let deadline = Instant::now() + STOP_LIMIT;
     while home.lock()?.is_none() {
         anyhow::ensure!(Instant::now() < deadline, stuck());
         sleep(POLL).await;
     }
-    Ok(Reply::said("The gateway has stopped."))
+    let unsaved = stopping.fields.get("unsaved").and_then(|calls| calls.as_array());
+    Ok(Reply::said(match unsaved.filter(|calls| !calls.is_empty()) {
+        Some(_) => format!("{}\nThe gateway has stopped.", stopping.text),
+        None => "The gateway has stopped.".to_owned(),
+    }))
 }
 
 struct Spawned {

@@ -89,13 +89,13 @@ pub fn can_hear(config: &Config) -> bool {
     missing_models(config).iter().all(|model| *model == Model::WhisperSmall)
 }
 
-/// Those of the local stack, or of a remote one's fallback that are on the disk already.
+/// Those that the local stack needs, and any other that a gateway has fetched for itself.
 fn wanted_models(config: &Config) -> impl Iterator<Item = Model> {
     let second = config.settings.second_hearing.then_some(Model::WhisperSmall);
     let cache = voice::model_cache(config);
     let is_absent = move |model| matches!(cache.check(model), Err(CheckError::Missing { .. }));
-    let all = [Model::WhisperBase, Model::Voice].into_iter().chain(second);
-    all.filter(move |model| is_local(config) || !is_absent(*model))
+    let all = [Model::WhisperBase, Model::Voice, Model::Entailment].into_iter().chain(second);
+    all.filter(move |model| (is_local(config) && *model != Model::Entailment) || !is_absent(*model))
 }
 
 fn missing_models(config: &Config) -> Vec<Model> {

@@ -9,6 +9,7 @@ use crate::cli::terminal::{self, Cancelled, complain, confirm, say};
 use crate::cli::tunnel;
 use crate::config::NAMES;
 use crate::control::Reply;
+use crate::providers::hermes::{MODEL_NAME, has_plugin};
 
 /// The answer that clears a setting.
 const CLEAR: &str = "-";
@@ -26,6 +27,7 @@ pub async fn ask(draft: &mut Draft) -> Result<()> {
     plain(draft, NAMES.user_name, "Your name")?;
     until_sound(draft, async |draft| own_number(draft)).await?;
     until_sound(draft, stack).await?;
+    hermes_model(draft)?;
     say("\nPhone calls need a paid Twilio account. Without one, calls run in the browser.");
     if let Some(owned) = until_sound(draft, account).await? {
         draft.notes.drain(..).for_each(|note| complain(&note));
@@ -115,6 +117,20 @@ async fn stack(draft: &mut Draft) -> Result<()> {
         if key == NAMES.compatible_api_key { "API key, if any" } else { "API key" },
     )?;
     draft.check_keys().await
+}
+
+fn hermes_model(draft: &mut Draft) -> Result<()> {
+    if draft.text(NAMES.model).is_some() || !has_plugin(&draft.config()?.home) {
+        return Ok(());
+    }
+    say(
+        "\nHermes' model gives better hints and summaries. The call's words, without secrets, then \
+         go to its provider.",
+    );
+    if confirm("Let Hermes' model read your calls", false)? {
+        draft.set(NAMES.model, MODEL_NAME)?;
+    }
+    Ok(())
 }
 
 async fn account(draft: &mut Draft) -> Result<Option<Vec<String>>> {
