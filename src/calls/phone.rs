@@ -120,7 +120,6 @@ impl PhoneDriver {
         Some(self.unplayed(&clip, &error.to_string()))
     }
 
-    /// The event log already says that it was spoken, so the user must be told otherwise.
     fn unplayed(&self, clip: &Clip, why: &str) -> Input {
         let text = match clip.speech.audience() {
             Audience::You => format!("That whisper was not played. {why}"),

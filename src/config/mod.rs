@@ -218,6 +218,6 @@ fn call_settings(settings: &Settings) -> call::Settings {
         max_listening: Duration::from_secs(settings.max_duration_s.unwrap_or(listening_s)),
         max_call: Duration::from_secs(max_call_s),
         announce_transcription: settings.announce_transcription,
-        ..call::Settings::default()
+        whisper_mixes: settings.whisper_mixes,
     }
 }

@@ -108,7 +108,7 @@ async fn listen(handle: &CallHandle, ticket: Ticket, mut socket: WebSocket, mut 
                 empty_ticks += 1;
                 if empty_ticks == 3 {
                     // A sentence that the stall cut short must not wait for it to end.
-                    input.hear(&[0; LINE_RATE as usize]);
+                    input.stall();
                 } else if empty_ticks == SILENT_TICKS {
                     handle.tell(Input::Phone(PhoneInput::StreamLost(ticket))).await;
                 }

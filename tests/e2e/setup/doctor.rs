@@ -159,3 +159,15 @@ async fn a_damaged_model_of_the_right_size_fails_until_it_is_fixed() {
     Report::of(&rig.ghost, &["--fix"]).await.expect("models", "ok", "checksums");
     assert!(std::fs::read(file).unwrap() == sound);
 }
+
+#[tokio::test]
+async fn requests_and_sockets_go_through_the_proxy() {
+    let (mut rig, gateway) = rig_without_models().await;
+    // The name exists nowhere, and the gateway answers what is sent to it as a proxy.
+    rig.ghost.set("PUBLIC_BASE_URL", "http://gateway.invalid");
+    rig.ghost.set("HTTP_PROXY", &gateway).set("http_proxy", &gateway);
+    let report = Report::of(&rig.ghost, &[]).await;
+    report.expect("public_http", "ok", "");
+    report.expect("public_websocket", "ok", "");
+    report.expect("twilio_account", "ok", "");
+}

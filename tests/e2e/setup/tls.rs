@@ -25,7 +25,7 @@ async fn a_call_works_over_tls_behind_a_real_proxy() {
     let (simulator, public_url) = (rig.twilio.base_url(), format!("https://{public}"));
     // The simulator speaks no TLS, so its requests leave by a third server that does.
     let settings = format!(
-        "daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}}
+        "daemon off; user root; master_process off; pid nginx.pid; error_log stderr; events {{}}
          http {{
              access_log off; client_body_temp_path t; proxy_temp_path t;
              fastcgi_temp_path t; uwsgi_temp_path t; scgi_temp_path t;

@@ -160,11 +160,13 @@ async fn a_newcomer_goes_from_setup_through_doctor_to_a_call_with_a_saved_tunnel
     assert!(card.starts_with("BEGIN:VCARD\r\n") && card.contains(&rig.twilio.number()), "{card}");
     assert_eq!(rig.ghost.json(&["config", "time_zone"]).await["value"], "America/New_York");
 
+    let report = Report::of(&rig.ghost, &["--fix"]).await;
+    assert_eq!(report.code, 0, "{report:#?}");
     let person = async {
         let phone = rig.twilio.ringing(USER).await.unwrap();
         super::call::speak_and_answer(&rig, &phone, &[("whisper repeat", "1")]).await;
     };
-    let (report, ()) = tokio::join!(Report::of(&rig.ghost, &["--fix", "--call"]), person);
+    let (report, ()) = tokio::join!(Report::of(&rig.ghost, &["--call"]), person);
     assert_eq!(report.code, 0, "{report:#?}");
     takes_incoming_calls_at(&rig, &url).await;
     rig.ghost.json(&["stop"]).await;
