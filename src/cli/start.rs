@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use jiff::tz::TimeZone;
 
-use super::{Output, follow};
+use super::{Output, follow, tunnel};
 use crate::calls::Start;
 use crate::client;
 use crate::config::Home;
@@ -41,7 +41,11 @@ pub async fn run(args: Args, home: &Home, out: &Output) -> Result<bool> {
         time_zone: TimeZone::system().iana_name().map(str::to_owned),
         ..client::typed_start(home, &args.words).await
     };
-    let client = client::gateway_for(home, &request).await?;
+    let dialled = client::with_number(home, &request).await?;
+    if !out.is_json() {
+        tunnel::offer(home, &dialled)?;
+    }
+    let client = client::gateway_for(home, &dialled).await?;
     let reply = client.start(&request).await?;
     if !out.reply(&reply) || args.detach {
         return Ok(reply.is_ok());

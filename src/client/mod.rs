@@ -146,13 +146,19 @@ pub async fn typed_start(home: &Home, words: &[String]) -> Start {
 
 /// A gateway for this call. None is started for a call that it would refuse.
 pub async fn gateway_for(home: &Home, start: &Start) -> Result<Client> {
+    let start = with_number(home, start).await?;
+    launch::gateway(home, |config| Plan::vet(&start, config)).await
+}
+
+/// The request with a contact's number in place of their name.
+pub async fn with_number(home: &Home, start: &Start) -> Result<Start> {
     let mut start = start.clone();
     if start.callee_number.is_some()
         && let Some(store) = offline::open_store(home).await?
     {
         request::look_up(&store, &mut start).await?;
     }
-    launch::gateway(home, |config| Plan::vet(&start, config)).await
+    Ok(start)
 }
 
 /// Asks the gateway about what is remembered, or without one the store.

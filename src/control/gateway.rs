@@ -8,7 +8,7 @@ use url::Url;
 use super::Answer;
 use super::handoff::Handoffs;
 use crate::calls::Registry;
-use crate::config::{Config, Origin};
+use crate::config::Config;
 use crate::store::CallId;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -57,9 +57,8 @@ pub fn unsaved(registry: &Registry) -> Vec<CallId> {
 
 impl Running {
     pub fn with(config: &Config) -> Self {
-        let is_adopted = config.values.origin("public_base_url") == Some(&Origin::Process);
         Self {
-            tunnel_url: config.public_url.clone().filter(|_| is_adopted),
+            tunnel_url: config.tunnel.get(),
             user_number: config.twilio.as_ref().ok().map(|twilio| twilio.user.clone()),
             fingerprint: config.values.fingerprint(),
         }

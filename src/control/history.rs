@@ -66,8 +66,14 @@ pub async fn list(store: &Store, search: &Search) -> Result<History> {
     let limit = search.limit.unwrap_or(DEFAULT_LIMIT);
     let found = store.search(&search.search, limit.saturating_add(1)).await?;
     let more = found.len() > limit;
-    let calls = found.into_iter().take(limit).map(|(row, view)| PastCall::new(row, view.as_ref()));
-    Ok(History { calls: calls.collect(), more, ..History::empty(search) })
+    let mut calls = Vec::new();
+    for (row, mut view) in found.into_iter().take(limit) {
+        if let Some(view) = &mut view {
+            store.name_callee(&row, &mut view.opening).await;
+        }
+        calls.push(PastCall::new(row, view.as_ref()));
+    }
+    Ok(History { calls, more, ..History::empty(search) })
 }
 
 impl History {

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use ghost_copilot::call::{
-    EndReason, Ending, Hint, Mode, Notice, NoticeKind, Party, Side, State, Timing,
+    EndReason, Ending, Hint, Mode, ModelStatus, Notice, NoticeKind, Party, Side, State, Timing,
 };
 use ghost_copilot::{Summary, Turn, sms};
 use jiff::Timestamp;
@@ -63,6 +63,9 @@ pub struct Status {
     sms_error_code: Option<u32>,
     #[schemars(with = "schema::Timings")]
     timings: Timing,
+    /// What the call has asked of the language model.
+    #[schemars(with = "Option<schema::ModelStatus>")]
+    model: Option<ModelStatus>,
     /// False while any of the call is only in memory, or if some was lost.
     saved: bool,
     session_id: CallId,
@@ -120,7 +123,8 @@ pub async fn read(store: &Store, call: &CallLog, query: &Query) -> Result<Reply>
 }
 
 pub async fn status(store: &Store, call: &CallLog) -> Result<Status> {
-    let view = call.view()?;
+    let mut view = call.view()?;
+    store.name_callee(&call.row, &mut view.opening).await;
     let follow_up = store.follow_up(&call.row.id).await.unwrap_or_default();
     Ok(Status {
         state: view.state,
@@ -139,6 +143,7 @@ pub async fn status(store: &Store, call: &CallLog) -> Result<Status> {
         sms: follow_up.latest().map(|attempt| attempt.status),
         sms_error_code: follow_up.latest().and_then(|attempt| attempt.error_code),
         timings: view.timing,
+        model: view.model,
         saved: call.unsaved().is_none(),
         unsaved: call.unsaved(),
         session_id: call.row.id.clone(),
@@ -148,6 +153,7 @@ pub async fn status(store: &Store, call: &CallLog) -> Result<Status> {
 
 pub fn hints(call: &CallLog, count: usize) -> Result<Hints> {
     let mut view = call.view()?;
+    view.hints.retain(|hint| !view.withdrawn.contains(&hint.id));
     let hints = view.hints.split_off(view.hints.len().saturating_sub(count));
     Ok(Hints { hints, notices: view.notices, session_id: call.row.id.clone() })
 }
@@ -206,6 +212,7 @@ impl Answer for Status {
         out.extend(self.sms.map(|status| format!("The SMS {}.", wording::sms_status(status))));
         out.extend(self.sms_error_code.map(twilio::explain));
         out.extend(timings(self.timings));
+        out.extend(self.model.map(model_use));
         wording::lines(out.iter().map(|line| inert(line)), "")
     }
 }
@@ -234,6 +241,13 @@ impl Answer for Summarised {
             .chain(self.unsaved.map(str::to_owned));
         wording::lines(lines, "")
     }
+}
+
+fn model_use(
+    ModelStatus { requests, input_tokens, output_tokens, distrusted }: ModelStatus,
+) -> String {
+    let doubt = if distrusted { "; no longer trusted" } else { "" };
+    format!("Model: {requests} requests, {input_tokens} tokens in, {output_tokens} out{doubt}")
 }
 
 /// `None` until the other party has said something.

@@ -33,7 +33,21 @@ macro_rules! stand_in {
     };
 }
 
-stand_in!(EndReason, Event, Hint, Mode, Notice, Outcome, Party, Sms, State, Summary, Timings, Turn);
+stand_in!(
+    EndReason,
+    Event,
+    Hint,
+    Mode,
+    ModelStatus,
+    Notice,
+    Outcome,
+    Party,
+    Sms,
+    State,
+    Summary,
+    Timings,
+    Turn
+);
 stand_in!(Timestamp = json_schema!({ "type": "string", "format": "date-time" }));
 
 /// What the stand-ins refer to, by name.

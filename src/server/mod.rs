@@ -80,10 +80,9 @@ impl Gateway {
         self.services.providers.ready().await
     }
 
-    /// Fetches and loads the voice stack's larger model. Calls need not wait for this.
+    /// Fetches and loads the models that a call can do without. Calls need not wait for this.
     pub async fn prepare_second_hearing(&self) {
-        calls::prepare_second_hearing(&*self.services.providers.voice, &self.services.registry)
-            .await;
+        calls::prepare_optional_models(&self.services.providers, &self.services.registry).await;
     }
 
     /// Returns when the control API is told to stop the gateway.

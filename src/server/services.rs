@@ -73,12 +73,8 @@ impl Services {
             supervisor.clone(),
             stopping.clone(),
         ));
-        let test_calls = Arc::new(TestCalls::new(
-            config.limits,
-            store.clone(),
-            providers.clone(),
-            registry.clone(),
-        ));
+        let test_calls =
+            Arc::new(TestCalls::with_parts(store.clone(), providers.clone(), registry.clone()));
 
         let starter = Arc::new(Starter::new(config.clone(), store.clone(), admission.clone()));
         let messenger = Arc::new(Messenger::new(config.clone(), store.clone(), providers.clone()));

@@ -1,10 +1,11 @@
 //! Names for numbers.
 
 use anyhow::Result;
+use ghost_copilot::call::Opening;
 use ghost_policy::Number;
 use rusqlite::{Params, Row, params};
 
-use super::{Store, begin, fold};
+use super::{CallRow, Store, begin, fold};
 
 #[derive(Clone)]
 pub struct Contact {
@@ -40,6 +41,16 @@ impl Store {
     pub async fn contact_at(&self, number: &Number) -> Result<Option<Contact>> {
         let number = number.e164().to_owned();
         Ok(self.select_contacts("WHERE number = ? LIMIT 1", [number]).await?.pop())
+    }
+
+    /// Puts the contact's name in place of a label that is only the number that was dialled.
+    pub async fn name_callee(&self, call: &CallRow, opening: &mut Opening) {
+        let Some(number) = call.party.as_ref().filter(|_| !call.incoming) else { return };
+        if opening.callee_label.as_ref().is_none_or(|label| *label == number.to_string())
+            && let Ok(Some(contact)) = self.contact_at(number).await
+        {
+            opening.callee_label = Some(contact.name);
+        }
     }
 
     /// Those whose name or number holds `part`, by name.

@@ -42,6 +42,7 @@ impl CallLog {
     /// The call with its summary as the user has corrected it, and those corrections.
     pub async fn corrected(&self, store: &Store) -> Result<(View, Vec<Correction>)> {
         let mut view = self.view()?;
+        store.name_callee(&self.row, &mut view.opening).await;
         let corrected = match store.corrected(&self.row.id).await {
             // A call that could not be stored cannot have been corrected.
             Err(_) if self.journal.failure().is_some() => None,

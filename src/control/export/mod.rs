@@ -46,7 +46,8 @@ impl Answer for Export {}
 
 pub async fn export(store: &Store, call: &CallLog, format: Format) -> Result<Export> {
     call.await_summary().await;
-    let (row, (view, corrections)) = (&call.row, call.corrected(store).await?);
+    let (row, (mut view, corrections)) = (&call.row, call.corrected(store).await?);
+    view.hints.retain(|hint| !view.withdrawn.contains(&hint.id));
     let content = match format {
         Format::Md => {
             let remarks = corrections.iter().map(correct::in_words);

@@ -34,6 +34,10 @@ pub fn event(event: &Event) -> Option<String> {
         Event::Notice { text, .. } => inert(text),
         Event::Line { party } => party_in_words(*party).to_owned(),
         Event::Hearing { cause: None, .. } => "Ghost can hear the call again.".to_owned(),
+        Event::Gap(gap) => {
+            let length = (gap.to_s - gap.from_s).round().max(1.0);
+            format!("{}  not heard for {length} s: {}", clock(gap.from_s), inert(&gap.reason))
+        }
         Event::Ended(ended) => ending(ended),
         Event::Summary { summary: written } => summary(written),
         _ => return None,

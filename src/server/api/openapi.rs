@@ -90,6 +90,10 @@ fn gateway_routes(api: &mut Document) {
         "testCall",
         "Ring the user, and stream a test's report (owner)",
     )
+    .body(json!({
+        "type": "object",
+        "properties": { "with": { "type": "string", "description": "A second phone to ring." } },
+    }))
     .gives("text/event-stream", json!({ "type": "string" }));
 
     api.route("post /v1/devices", "pair", "Make a one-time link that pairs a browser (owner)")

@@ -87,6 +87,7 @@ async fn a_contact_is_dialled_by_name_once_allowed_with_its_facts_and_what_it_pr
 
     let timeline = ghost.json(&["contact", "zoe's gym"]).await;
     assert_eq!(column(&timeline["calls"], "session_id"), json!([started["session_id"], GYM]));
+    assert_eq!(column(&ghost.json(&["history"]).await["calls"], "callee_label")[1], "Zoë's Gym");
     assert_eq!(column(&timeline["facts"], "value"), json!(["5521"]));
     ghost.json(&["forget", GYM]).await;
     assert!(!is_on_disk(ghost, "deposit") && !is_on_disk(ghost, "AB123"));
