@@ -13,7 +13,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from . import host, ticker
+from . import host, model, ticker
 from .ghost import Ghost, Json, failure
 
 HERE = Path(__file__).parent
@@ -38,6 +38,7 @@ def register(ctx: Any) -> None:
     ctx.register_hook("pre_gateway_dispatch", on_message)
     ctx.register_cli_command("ghost", "Run or check Ghost Call", describe_cli, run_cli)
     ctx.register_skill("ghost-call", HERE / "skill" / "SKILL.md", "How to start a call with Ghost")
+    model.lender.start(ctx)
     ticker.resume()
 
 
@@ -88,6 +89,9 @@ def deliver(message: Json, surface: str = "") -> Json:
         chat = host.current_chat()
         can_post = chat is not None and chat.platform in CATALOGUE["attended"] and chat.is_open()
         with host.profile_of(chat):
+            # An unattended run may exit at any moment, and take a request with it.
+            if message["kind"] == "chat" or surface in CATALOGUE["attended"]:
+                model.lender.lend()
             reply = Ghost.find().ask({**message, "can_post": can_post}, surface)
         if reply.pop("follow", False) and chat is not None:
             ticker.follow(chat, reply["session_id"])

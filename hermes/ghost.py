@@ -68,11 +68,26 @@ class Ghost:
             environment=passed_on(variables) | homes,
         )
 
+    @property
+    def place(self) -> str:
+        return self.url or str(self.home)
+
+    def address(self) -> str:
+        """It is empty when no gateway runs here, and changes when another starts."""
+        return self.url or read(self.home / "gateway.json")
+
+    def exchange(self, message: Json) -> Json:
+        """Brings an answer to a model request or, with none, waits a while for a request."""
+        body = json.dumps(message).encode()
+        if self.program and not self.url:
+            return self._relay(self.program, body, "--model")
+        return self._post("owner", body, route="hermes/model")
+
     def ask(self, message: Json, surface: str = "") -> Json:
         """Sends it once. A second try might dial a second time."""
         body = json.dumps(message).encode()
         if self.program and not self.url:
-            return self._relay(self.program, body, surface)
+            return self._relay(self.program, body, f"--surface={surface}")
         return self._post("agent" if message["kind"] == "tool" else "owner", body, surface)
 
     def run(self, command: str, arguments: list[str]) -> int:
@@ -91,22 +106,22 @@ class Ghost:
                 # It had the same Ctrl-C, and is finishing its calls' summaries.
                 return ghost.wait()
 
-    def _relay(self, program: str, body: bytes, surface: str) -> Json:
+    def _relay(self, program: str, body: bytes, option: str) -> Json:
         try:
             ran = subprocess.run(
-                [program, "--json", "relay", f"--surface={surface}"],
+                [program, "--json", "relay", option],
                 input=body,
                 capture_output=True,
                 env=self.environment,
                 timeout=PROGRAM_TIMEOUT_S,
                 check=False,
             )
-        except subprocess.TimeoutExpired:
+        except (OSError, subprocess.TimeoutExpired):
             return failure(NO_ANSWER)
         other = f"`{program}` is not Ghost Call, or is broken. Set GHOST_BIN in Hermes' .env."
         return reply_in(ran.stdout.strip().rpartition(b"\n")[2]) or failure(other)
 
-    def _post(self, role: str, body: bytes, surface: str) -> Json:
+    def _post(self, role: str, body: bytes, surface: str = "", route: str = "hermes") -> Json:
         variable = f"GHOST_{role.upper()}_TOKEN"
         url = self.url or str(parsed(read(self.home / "gateway.json")).get("url", ""))
         token = self.tokens[role] or read(self.home / f"{role}.token").strip()
@@ -121,7 +136,7 @@ class Ghost:
         if not re.fullmatch(r"[!-~]+", token):
             return wrong_token
         headers = {"authorization": f"Bearer {token}", "ghost-surface": surface}
-        request = urllib.request.Request(f"{url.rstrip('/')}/v1/hermes", body, headers)
+        request = urllib.request.Request(f"{url.rstrip('/')}/v1/{route}", body, headers)
         down = failure(
             f"Ghost's gateway does not answer at {url}. Start it with `ghost serve`, or correct "
             "GHOST_URL in Hermes' .env."

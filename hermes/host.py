@@ -5,13 +5,17 @@ import contextlib
 import importlib
 import os
 import sys
+import threading
+import time
 from collections.abc import Callable, Coroutine, Iterator
-from contextvars import Context, ContextVar
+from contextvars import Context, ContextVar, copy_context
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 POST_TIMEOUT_S = 60
+# How long after loading this process may yet turn out to be Hermes' gateway.
+STARTUP_S = 300
 # Hermes sets one of these in a run that nobody is at, whatever else that run says of itself.
 UNATTENDED_SIGNS = ("HERMES_SINGLE_QUERY_SESSION", "HERMES_KANBAN_TASK")
 # The newer name comes first.
@@ -28,9 +32,9 @@ class Chat:
 
     @classmethod
     def restored(cls, source: dict[str, Any]) -> "Chat | None":
-        """None unless this process is Hermes' gateway, and it has started."""
+        """Waits for Hermes' gateway to start. None if this process is something else."""
         with contextlib.suppress(Exception):
-            if gateway := running_gateway():
+            if gateway := await_gateway():
                 restore = sys.modules["gateway.session"].SessionSource.from_dict
                 return cls(gateway, restore(source), gateway._gateway_loop)
         return None
@@ -93,6 +97,19 @@ def running_gateway() -> Any:
         if gateway._gateway_loop is not None:
             return gateway
     return None
+
+
+def await_gateway() -> Any:
+    for _ in range(STARTUP_S):
+        if gateway := running_gateway():
+            return gateway
+        time.sleep(1)
+    return None
+
+
+def in_background(work: Callable[..., None], *arguments: Any) -> None:
+    """In the caller's profile and chat, on a thread that does not keep Hermes from exiting."""
+    threading.Thread(target=copy_context().run, args=[work, *arguments], daemon=True).start()
 
 
 def surface(session_id: Any) -> str:

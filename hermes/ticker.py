@@ -1,6 +1,5 @@
 """Keeps one chat message up to date during a call, then posts its summary, once."""
 
-import contextvars
 import json
 import logging
 import threading
@@ -11,6 +10,7 @@ from typing import Any
 
 from . import host
 from .ghost import Ghost, Json, parsed, read
+from .model import lender
 
 # Telegram, the strictest, takes a message a second in a private chat and 20 a minute in a group.
 PRIVATE_PAUSE_S = 1.5
@@ -18,8 +18,6 @@ GROUP_PAUSE_S = 3.5
 RETRY_S = 5.0
 # No call lasts this long, and a summary that is a day late is no longer wanted in the chat.
 GIVE_UP_S = 24 * 3600
-# How long after loading this process may yet turn out to be Hermes' gateway.
-STARTUP_S = 300
 
 log = logging.getLogger(__name__)
 _followed: set[str] = set()
@@ -58,8 +56,9 @@ def _begin(call: str, progress: Progress, chat: host.Chat | None) -> None:
 
     def run() -> None:
         try:
-            if found := chat or _await_gateway(progress.source):
+            if found := chat or host.Chat.restored(progress.source):
                 with host.profile_of(found):
+                    lender.lend()
                     Ticker(Ghost.find(), found, path, progress).run()
         except Exception:
             log.exception("Ghost Call's ticker stopped")
@@ -70,15 +69,7 @@ def _begin(call: str, progress: Progress, chat: host.Chat | None) -> None:
         if call in _followed:
             return
         _followed.add(call)
-    threading.Thread(target=contextvars.copy_context().run, args=[run], daemon=True).start()
-
-
-def _await_gateway(source: Json) -> host.Chat | None:
-    for _ in range(STARTUP_S):
-        if chat := host.Chat.restored(source):
-            return chat
-        time.sleep(1)
-    return None
+    host.in_background(run)
 
 
 class Ticker:

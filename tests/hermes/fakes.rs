@@ -17,10 +17,12 @@ pub const CHORES_DONE: &str = "The chores are done";
 
 #[derive(Default)]
 pub struct World {
-    /// The command that the model runs, if it can, when it is handed a call.
+    /// The command that the model runs, or the question that it asks, if it can, when it is handed a call.
     pub chore: Mutex<String>,
     /// Each tool result that the model has been shown.
     pub results: Mutex<Vec<String>>,
+    /// Each request of Ghost's that the model has been sent.
+    pub readings: Mutex<Vec<Value>>,
     /// The bot's messages. One's id is its index plus one.
     pub messages: Mutex<Vec<Message>>,
     unread: Mutex<Vec<Value>>,
@@ -100,6 +102,9 @@ async fn complete(State(world): State<Arc<World>>, Json(request): Json<Value>) -
     let asked = text(messages.iter().rfind(|message| message["role"] == "user").unwrap());
     let result = messages.last().filter(|message| message["role"] == "tool").map(text);
     world.results.lock().extend(result.clone());
+    if text(&messages[0]).contains("under this schema") {
+        world.readings.lock().push(request.clone());
+    }
     let tools = request["tools"].as_array().into_iter().flatten();
     let has_shell = tools.into_iter().any(|tool| tool["function"]["name"] == "terminal");
     let call = |name: &str, arguments: Value| {
@@ -109,9 +114,10 @@ async fn complete(State(world): State<Arc<World>>, Json(request): Json<Value>) -
     };
     let is_handoff = asked.contains("<quoted_data>") && asked.contains("action_items");
     let mut answer = match (result, asked.split_once("USE ")) {
-        (None, _) if is_handoff && has_shell => {
-            call("terminal", json!({ "command": *world.chore.lock() }))
-        }
+        (None, _) if is_handoff && has_shell => match world.chore.lock().as_str() {
+            question if question.ends_with('?') => call("clarify", json!({ "question": question })),
+            command => call("terminal", json!({ "command": command })),
+        },
         _ if is_handoff => json!({ "content": CHORES_DONE }),
         (Some(result), _) => json!({ "content": format!("Result {result}") }),
         (None, Some((_, order))) => {
@@ -125,7 +131,8 @@ async fn complete(State(world): State<Arc<World>>, Json(request): Json<Value>) -
     let reason = if answer["tool_calls"].is_null() { "stop" } else { "tool_calls" };
     let completion = |field: &str| {
         let choice = json!({ "index": 0, field: answer, "finish_reason": reason });
-        json!({ "id": "1", "created": 1, "model": "fake", "choices": [choice] })
+        let usage = json!({ "prompt_tokens": 1000, "completion_tokens": 7, "total_tokens": 1007 });
+        json!({ "id": "1", "created": 1, "model": "fake", "choices": [choice], "usage": usage })
     };
     if request["stream"] == true {
         let events = format!("data: {}\n\ndata: [DONE]\n\n", completion("delta"));

@@ -17,6 +17,7 @@ pub struct Hermes {
     pub world: Arc<World>,
     pub home: PathBuf,
     pub api_url: String,
+    pub model_url: String,
     pub webhook_url: String,
     environment: Vec<(OsString, OsString)>,
     gateway: Option<Child>,
@@ -31,9 +32,7 @@ impl Hermes {
 
         let world = Arc::<World>::default();
         let fakes = format!("http://{}", crate::agents::serve(world.router()).await);
-        let [api_port, webhook_port] = [(); 2]
-            .map(|()| std::net::TcpListener::bind("127.0.0.1:0").unwrap())
-            .map(|listener| listener.local_addr().unwrap().port());
+        let (api_port, webhook_port) = (free_port(), free_port());
         let config = ghost.file("hermes/config.yaml", config(&fakes, webhook_port));
         let home = Path::new(&config).parent().unwrap().to_owned();
         // Fresh caches, so that it has nothing to fetch.
@@ -46,6 +45,7 @@ impl Hermes {
         let (api_port, chat) = (api_port.to_string(), CHAT.to_string());
         let path = std::env::var("PATH").unwrap();
         let cache = dirs::cache_dir().unwrap();
+        let uv_cache = std::env::var("UV_CACHE_DIR").unwrap();
         let ours = [
             ("HOME", home.to_str().unwrap()),
             ("HERMES_HOME", home.to_str().unwrap()),
@@ -56,6 +56,9 @@ impl Hermes {
             ("TELEGRAM_ALLOWED_USERS", &chat),
             ("TELEGRAM_HOME_CHANNEL", &chat),
             ("HERMES_TELEGRAM_DISABLE_FALLBACK_IPS", "1"),
+            ("UV_CACHE_DIR", &uv_cache),
+            ("UV_OFFLINE", "1"),
+            ("HERMES_DASHBOARD_SESSION_TOKEN", SECRET),
             ("API_SERVER_ENABLED", "true"),
             ("API_SERVER_KEY", SECRET),
             ("API_SERVER_PORT", &api_port),
@@ -66,7 +69,8 @@ impl Hermes {
         environment.extend(settings.filter_map(|(name, value)| Some((name.into(), value?.into()))));
         let api_url = format!("http://127.0.0.1:{api_port}");
         let webhook_url = format!("http://127.0.0.1:{webhook_port}/webhooks/ghost");
-        Self { world, home, api_url, webhook_url, environment, gateway: None }
+        let model_url = format!("{fakes}/v1");
+        Self { world, home, api_url, model_url, webhook_url, environment, gateway: None }
     }
 
     pub async fn install_plugin(&self) {
@@ -103,6 +107,16 @@ impl Hermes {
         }
     }
 
+    /// Starts `hermes serve`, and gives its address.
+    pub async fn dashboard(&self) -> (Child, String) {
+        let port = free_port();
+        let mut serve = self.command("hermes", &["serve", "--port", &port.to_string()]);
+        let child = serve.stdout(Stdio::null()).spawn().unwrap();
+        let address = format!("127.0.0.1:{port}");
+        eventually(&address, async || tokio::net::TcpStream::connect(&address).await.ok()).await;
+        (child, format!("http://{address}"))
+    }
+
     pub async fn crash(&mut self) {
         if let Some(mut gateway) = self.gateway.take() {
             gateway.kill().await.unwrap();
@@ -121,6 +135,10 @@ impl Drop for Hermes {
             }
         }
     }
+}
+
+fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
 /// JSON is YAML.

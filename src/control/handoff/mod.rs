@@ -52,8 +52,8 @@ pub struct Progress {
 /// Claims the call, and starts handing it off in the background.
 pub async fn begin(settings: &Settings, store: &Store, call: &CallLog, again: bool) -> Result<Run> {
     queries::summary(call).await?;
-    let (connection, payload) =
-        (Connection::chosen(settings)?, payload::of(call, settings, again)?);
+    let (view, _) = call.corrected(store).await?;
+    let (connection, payload) = (Connection::chosen(settings)?, payload::of(call, view, again)?);
     let is_first = store.claim_handoff(&call.row.id).await?;
     ensure!(is_first || again, AlreadyHandedOff);
 

@@ -1,18 +1,15 @@
 //! As much of a call as Hermes may know.
 
 use anyhow::{Context, Result};
-use jiff::tz::TimeZone;
+use ghost_copilot::call::View;
 use serde_json::{Value, json};
 
 use crate::calls::CallLog;
-use crate::config::Settings;
 use crate::control::agents::Secrets;
 use crate::providers::hermes::Payload;
 
-pub fn of(call: &CallLog, settings: &Settings, again: bool) -> Result<Payload> {
-    let (id, view) = (call.row.id.clone(), call.view()?);
-    let zone = settings.time_zone.clone().unwrap_or_else(TimeZone::system);
-    let started = call.row.started_at.to_zoned_datetime(zone);
+pub fn of(call: &CallLog, view: View, again: bool) -> Result<Payload> {
+    let (id, started) = (call.row.id.clone(), call.row.local_start());
     let mut summary = json!(view.summary.context("The call has no summary yet.")?);
     drop_quotes(&mut summary);
     let mut about = json!({

@@ -6,14 +6,12 @@ use anyhow::{Context, Result, bail, ensure};
 use futures_util::{SinkExt, StreamExt};
 use secrecy::ExposeSecret;
 use serde_json::{Map, Value, json};
-use tokio::net::TcpStream;
-use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
-use tokio_tungstenite::tungstenite::{Error, Message};
-use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async_with_config};
+use tokio_tungstenite::tungstenite::Message;
 use url::Url;
 
 use super::session::{Ending, Event, LONG_WAIT, Request, Response, SHORT_WAIT, Session, text};
-use super::{Category, Endpoint, MAX_REPLY_BYTES, REQUEST_TIMEOUT, work_folder};
+use super::{Category, Endpoint, REQUEST_TIMEOUT, work_folder};
+use crate::net::{self, Fault, Socket};
 
 const DROPPED: &str = "The connection to Hermes' dashboard broke. See its log.";
 const WRONG_TOKEN: &str = "Hermes' dashboard refused the token. Make `handoff_secret` the same as \
@@ -24,7 +22,7 @@ const METHOD_NOT_FOUND: i32 = -32601;
 const SOURCE: &str = "ghost";
 
 pub struct Dashboard {
-    socket: WebSocketStream<MaybeTlsStream<TcpStream>>,
+    socket: Socket,
     session: Value,
     /// The requests that Hermes has made with one of its own, by their ids.
     asked: Vec<(Value, Value)>,
@@ -34,17 +32,13 @@ impl Dashboard {
     /// Hermes has a session for the call after this, but knows nothing of the call.
     pub async fn open(to: &Endpoint) -> Result<Self> {
         let url = &to.url;
-        let limits = WebSocketConfig::default().max_message_size(Some(MAX_REPLY_BYTES));
-        // The error is not passed on, as it may quote the address with the token in it.
-        let socket = match connect_async_with_config(address(to)?.as_str(), Some(limits), false)
-            .await
-        {
-            Ok((socket, _)) => socket,
-            Err(Error::Http(it)) if matches!(it.status().as_u16(), 401 | 403) => bail!(WRONG_TOKEN),
-            Err(Error::Http(_)) => bail!("That is not Hermes' dashboard. Check `handoff_url`."),
-            Err(_) => {
+        let socket = match net::open_socket(to.http.get(address(to))).await {
+            Ok(socket) => socket,
+            Err(Fault::Key) => bail!(WRONG_TOKEN),
+            Err(Fault::Unreachable) => {
                 bail!("Nothing answers at {url}. Start `hermes serve`, or correct `handoff_url`.")
             }
+            Err(_) => bail!("That is not Hermes' dashboard. Check `handoff_url`."),
         };
         let mut dashboard = Self { socket, session: Value::Null, asked: Vec::new() };
         while dashboard.receive().await?["params"]["type"] != "gateway.ready" {}
@@ -210,14 +204,12 @@ impl Session for Dashboard {
 }
 
 /// `handoff_url` may be the dashboard's page, or its socket.
-fn address(to: &Endpoint) -> Result<Url> {
+fn address(to: &Endpoint) -> Url {
     let mut url = to.url.clone();
     let base = to.url.path().trim_end_matches('/').trim_end_matches("/api/ws");
     url.set_path(&format!("{base}/api/ws"));
     url.query_pairs_mut().clear().append_pair("token", to.secret.expose_secret());
-    let scheme = to.url.scheme().replace("http", "ws");
-    url.set_scheme(&scheme).ok().context("`handoff_url` must begin with http or https.")?;
-    Ok(url)
+    url
 }
 
 fn questions(params: &Value) -> impl Iterator<Item = &Value> {

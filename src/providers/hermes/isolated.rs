@@ -57,7 +57,7 @@ impl Model {
         )?;
         let openai =
             settings.openai_base_url.clone().map_or_else(|| net::OPENAI_URL.parse(), Ok)?;
-        let url = settings.model_url.clone().unwrap_or_else(|| openai.clone());
+        let url = net::root_of(settings.model_url.as_ref().unwrap_or(&openai));
         // OpenAI's key goes to OpenAI's address alone.
         let openai_key =
             settings.openai_api_key.clone().filter(|_| url.origin() == openai.origin());

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::sync::{oneshot, watch};
@@ -26,7 +25,7 @@ pub struct ModelRequest {
 }
 
 /// A request as the plugin gets it.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
 pub struct Collected {
     id: String,
     system: String,
@@ -36,7 +35,7 @@ pub struct Collected {
     timeout_s: f64,
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Deserialize)]
 pub struct Completion {
     pub text: String,
     #[serde(default)]

@@ -118,7 +118,16 @@ fn gateway_routes(api: &mut Document) {
     api.route("post /v1/hermes", "hermes", "Carry out a message from the plugin or `ghost mcp`")
         .with_surface()
         .body(open("kind", json!({ "kind": { "type": "string", "enum": kinds } })))
-        .gives("application/json", open("ok", reply));
+        .gives("application/json", open("ok", reply.clone()));
+    let exchange =
+        json!({ "id": { "type": "string" }, "completion": { "type": ["object", "null"] } });
+    api.route(
+        "post /v1/hermes/model",
+        "hermes_model",
+        "Collect a request for Hermes' model, or answer one",
+    )
+    .body(json!({ "type": "object", "properties": exchange }))
+    .gives("application/json", open("ok", reply));
 }
 
 fn call_routes(api: &mut Document) {

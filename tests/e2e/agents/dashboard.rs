@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 
 use super::fakes::{COMMAND, SECRET};
 use super::handoff::finished_call;
+use super::{assert_says, chat, words};
 use crate::support::{Rig, eventually};
 
 /// What the latest client has sent.
@@ -71,8 +72,11 @@ fn react(message: &Value) -> Vec<Value> {
         "which" => vec![
             ask("withdrawn", "approval", approval),
             event("request.cancel", json!({ "id": "withdrawn" })),
-            event("message.complete", json!({ "text": "All done.", "status": "complete" })),
+            ask("last", "approval", json!({ "request_id": "r8", "command": "the last command" })),
         ],
+        "last" | "withdrawn" => {
+            vec![event("message.complete", json!({ "text": "All done.", "status": "complete" }))]
+        }
         _ => vec![result(json!({}))],
     }
 }
@@ -88,10 +92,14 @@ async fn the_dashboard_carries_progress_approvals_questions_and_a_cancel() {
     let url = format!("http://{}", super::serve(router).await);
     let find = |key: &str, name: &str| heard.lock().iter().find(|it| it[key] == name).cloned();
     let sent = async |key, name| eventually(name, async || find(key, name)).await;
-    let mut rig = Rig::new().await;
+    let mut rig = Rig::with(&[
+        ("GHOST_HANDOFF_VIA", "dashboard"),
+        ("GHOST_HANDOFF_URL", &url),
+        ("GHOST_HANDOFF_SECRET", SECRET),
+    ])
+    .await;
     finished_call(&rig).await;
     let ghost = &mut rig.ghost;
-    ghost.set("GHOST_HANDOFF_VIA", "dashboard").set("GHOST_HANDOFF_URL", &url);
 
     let refusal = ghost.set("GHOST_HANDOFF_SECRET", "not-the-one").refusal(&["handoff"]).await;
     assert!(refusal.contains("refused the token") && !refusal.contains("not-the-one"), "{refusal}");
@@ -107,6 +115,25 @@ async fn the_dashboard_carries_progress_approvals_questions_and_a_cancel() {
     assert_eq!(sent("id", "risky").await["result"], json!({ "choice": "once" }));
     let answers = json!({ "answers": { "a": "Work, please", "b": "" } });
     assert_eq!(sent("id", "which").await["result"], answers);
+
+    for (typed, shown) in [
+        ("again", COMMAND),
+        ("answer yes", "Which calendar? (Home / Work)"),
+        ("answer The HOME one", "/ghost handoff answer"),
+    ] {
+        assert_says(&chat(ghost, &format!("handoff {typed}")).await, true, shown);
+    }
+    assert_eq!(sent("id", "risky").await["result"], json!({ "choice": "deny" }));
+    chat(ghost, "handoff deny").await;
+    let moves_on =
+        async || words(&chat(ghost, "handoff").await).contains("the last command").then_some(());
+    eventually("the withdrawn request to go", moves_on).await;
+    assert_says(&chat(ghost, "handoff allow").await, true, "All done.");
+    assert_eq!(
+        sent("id", "which").await["result"]["answers"],
+        json!({ "a": "The HOME one", "b": "No" })
+    );
+    assert_eq!(find("id", "withdrawn"), None);
 
     #[cfg(unix)]
     {
