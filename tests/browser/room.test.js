@@ -42,7 +42,7 @@ test("in a room, nine of ten quiet and thin lines are heard", async (t) => {
   await you.page.locator("#hint strong").waitFor();
   await you.button("Speak").click();
   await you.sees("they would hear a whisper");
-  assert.equal(await you.page.getByText("Let Ghost speak to them").isVisible(), false);
+  assert.equal(await you.page.getByRole("switch", { name: "speak to them", includeHidden: true }).isVisible(), false);
   await you.sees(/good.?bye/i);
   await photograph(you.page, "room");
   assert.equal(await you.loudest(), 0);
