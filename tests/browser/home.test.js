@@ -71,6 +71,16 @@ test("the home page", async (t) => {
     await Promise.all([you.sees("Dr Müller"), you.sees(MARKUP)]);
     assert.equal(await page.locator("#injected").count(), 0);
     await look("contacts");
+
+    await you.link(MARKUP).click();
+    await you.sees("Ghost may not dial this number yet.");
+    await you.link("Edit").click();
+    await page.getByRole("switch", { name: "Let Ghost dial it" }).check();
+    await you.button("Save").click();
+    await you.sees("Ghost may dial this number.");
+    await you.button("Remove this contact").click();
+    await you.sees("Dr Müller");
+    assert.equal(await page.getByText(MARKUP).count(), 0);
   });
 
   await t.test("finds, corrects, exports and compares past calls", async () => {
@@ -89,7 +99,7 @@ test("the home page", async (t) => {
     await type("Due", "2020-01-02");
     await look("correct");
     await you.button("Save").click();
-    await you.sees("Ghost had 19:30");
+    await you.sees(/Ghost had 7:30/);
     await look("call");
     const [download] = await Promise.all([page.waitForEvent("download"), you.button("Calendar").click()]);
     assert.match(readFileSync(await download.path(), "utf8"), /T201500/);
@@ -99,7 +109,7 @@ test("the home page", async (t) => {
     for (const name of [/Saturday/, /move the booking/]) await page.getByRole("checkbox", { name }).check();
     await look("choose");
     await you.button("Compare 2 calls").click();
-    await page.getByRole("cell", { name: /20:15|8:15/ }).first().waitFor();
+    await page.getByRole("cell", { name: /8:15/ }).first().waitFor();
     await look("compare");
   });
 

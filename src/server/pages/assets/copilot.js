@@ -99,6 +99,9 @@ export class Copilot {
         this.#captions.markGap(event);
         if (!event.cause && this.#noticeKind === "cannot_hear") this.#clearNotice();
         break;
+      case "gap":
+        this.#captions.add("gap", `Not heard, to ${clock(event.to_s)}: ${event.reason}.`, event.from_s);
+        break;
       case "extended":
         this.#isLimitNear = false;
         if (this.#noticeKind.startsWith("listening")) this.#clearNotice();

@@ -14,6 +14,16 @@ export function money({ amount, currency, per }) {
   return per === "total" ? `${figure} in all` : `${figure} ${per === "hour" ? "an" : "a"} ${per}`;
 }
 
+/** @param {string} text A date or a time of day in ISO 8601 is rewritten. Anything else stays as it is. */
+export function local(text) {
+  return /^([01]\d|2[0-3]):[0-5]\d$/.test(text) ? timeOfDay(new Date(`2000-01-01T${text}`)) : day(text);
+}
+
+/** @param {Date} moment */
+function timeOfDay(moment) {
+  return moment.toLocaleTimeString(undefined, { hour: "numeric", minute: "2-digit" });
+}
+
 /** @param {string} date ISO 8601. Anything else is as it was spoken, and stays so. */
 export function day(date) {
   if (!/^\d{4}-\d\d-\d\d$/.test(date)) return date;
@@ -30,8 +40,7 @@ export function dateOf(moment = new Date()) {
 /** @param {string} timestamp */
 export function when(timestamp) {
   const moment = new Date(timestamp);
-  const time = moment.toLocaleTimeString(undefined, { hour: "numeric", minute: "2-digit" });
-  return `${dateOf(moment) === dateOf() ? "Today" : day(dateOf(moment))}, ${time}`;
+  return `${dateOf(moment) === dateOf() ? "Today" : day(dateOf(moment))}, ${timeOfDay(moment)}`;
 }
 
 /** @type {Record<string, string>} */

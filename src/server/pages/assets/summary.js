@@ -1,7 +1,7 @@
 // What a call came to, with the words behind each part of it.
 
 import { make } from "./dom.js";
-import { clock, day, money, VERDICTS } from "./format.js";
+import { clock, day, local, money, VERDICTS } from "./format.js";
 
 /**
  * @import { Child } from "./dom.js"
@@ -71,9 +71,9 @@ export function sentence({ outcome, agreed }) {
  * @param {Terms} terms
  */
 export function listTerms(terms) {
-  const write = (/** @type {string} */ name) => (name === "amount" ? money({ amount: terms.amount, currency: terms.currency }) : day(`${terms[name]}`));
+  const write = (/** @type {string} */ name) => (name === "amount" ? money({ amount: terms.amount, currency: terms.currency }) : `${terms[name]}`);
   const stated = Object.entries(TERMS).filter(([name]) => (terms[name] ?? null) !== null);
-  return stated.map(([name, label]) => ({ name, label, value: write(name) }));
+  return stated.map(([name, label]) => ({ name, label, value: name === "date" || name === "time" ? local(write(name)) : write(name) }));
 }
 
 /**

@@ -3,7 +3,7 @@
 import { caption } from "../captions.js";
 import { make, toast } from "../dom.js";
 import { followUp } from "../follow-up.js";
-import { clock, MODES, when } from "../format.js";
+import { clock, local, MODES, when } from "../format.js";
 import { summaryParts } from "../summary.js";
 import { Failure, get, post, remove, Unreachable } from "./api.js";
 import { returnTo } from "./live.js";
@@ -36,7 +36,7 @@ export async function pastCall({ id }) {
   const findings = summary ? [...summaryParts(summary), ...corrected(corrections), followUp(summary.follow_up_sms, act)] : [make("p", summarised.error)];
   /** @type {{ speaker: string, text: string, t: number }[]} */
   const turns = (transcript.turns ?? []).toSorted((/** @type {{ t: number }} */ a, /** @type {{ t: number }} */ b) => a.t - b.t);
-  const words = turns.length ? make("ol.turns", ...turns.map(({ speaker, text, t }) => caption(speaker, text, t))) : make("p.quiet", "No words are on record.");
+  const said = turns.length ? make("ol.turns", ...turns.map(({ speaker, text, t }) => caption(speaker, text, t))) : make("p.quiet", "No words are on record.");
   const save = (/** @type {string} */ format) => attempt(async () => download(`call-${id}.${format}`, (await get(`${path}/export`, { format })).content));
   return {
     title: whom(status),
@@ -45,7 +45,7 @@ export async function pastCall({ id }) {
     body: [
       make("div.card.findings", make("p.quiet", particulars), ...findings),
       section("Your goal", make("div.card", make("p", { dir: "auto" }, status.goal), make("small", status.end_message))),
-      make("details.card", make("summary", "Transcript"), words),
+      make("details.card", make("summary", "Transcript"), said),
       section("Export", make("div.buttons.pairs", ...Object.entries(FORMATS).map(([format, name]) => make("button", { onclick: save(format) }, name)))),
       forgetIt,
     ],
@@ -55,9 +55,12 @@ export async function pastCall({ id }) {
 
 /** @param {{ what: string, was: string | null, now: string | null, quote: string | null }[]} corrections */
 function corrected(corrections) {
-  const lines = corrections.map(({ what, was, now, quote }) =>
-    make("li", `${what.replace("_", " ")}: ${now ?? "nothing"}`, make("small", `Ghost had ${was ?? "nothing"}`, quote && `, from “${quote}”`)),
-  );
+  const words = (/** @type {string} */ text) => text.replace(/^(not|party)_/, "$1 ");
+  const lines = corrections.map(({ what, was, now, quote }) => {
+    const name = what.replace(/^commitment/, "promise").replace(/^due/, "date of promise").replace(/^who/, "owner of promise");
+    const before = was && make("small", `Ghost had ${local(words(was))}`, quote && `, from “${quote}”`);
+    return make("li", `${words(name)}: ${now ? local(words(now)) : "taken away"}`, before);
+  });
   return lines.length ? [make("h3", "Your corrections"), make("ul.bullets.sentences", ...lines)] : [];
 }
 

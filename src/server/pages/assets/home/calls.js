@@ -1,7 +1,7 @@
 // Past calls: finding them, and putting several side by side.
 
 import { fill, make } from "../dom.js";
-import { when } from "../format.js";
+import { local, when } from "../format.js";
 import { get } from "./api.js";
 import { address, attempt, callLine, callRow, list, whileTyping } from "./parts.js";
 
@@ -64,7 +64,7 @@ export async function comparison(query) {
     make(
       "tbody",
       make("tr", make("th", { scope: "rowgroup", colspan: calls.length }, make("span", label))),
-      make("tr", ...cells.map((cell) => (cell === null ? make("td.absent", "Not said") : make("td", { dir: "auto" }, cell)))),
+      make("tr", ...cells.map((cell) => (cell === null ? make("td.absent", "Not said") : make("td", { dir: "auto" }, local(cell))))),
     ),
   );
   const table = make("div.card.table", { tabindex: 0, role: "region", "aria-label": "Calls side by side" }, make("table", make("thead", make("tr", ...heads)), ...groups));

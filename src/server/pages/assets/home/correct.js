@@ -12,9 +12,9 @@ import { address, field, form, section } from "./parts.js";
  */
 
 const { amount, ...LATER_TERMS } = TERMS;
-const FIELDS = { amount, currency: "Currency", ...LATER_TERMS };
+const FIELDS = { amount, currency: "Currency", ...LATER_TERMS, contact: "Who you spoke to" };
 /** @type {Record<string, object>} */
-const INPUTS = { amount: { inputmode: "decimal" }, currency: { placeholder: "USD" }, time: { type: "time" }, party_size: { inputmode: "numeric" } };
+const INPUTS = { amount: { inputmode: "decimal" }, currency: { placeholder: "USD" }, date: { type: "date" }, time: { type: "time" }, party_size: { inputmode: "numeric" } };
 /** @type {Omit<Commitment, "quote">} */
 const UNWRITTEN = { who: "them", text: "", due: null };
 

@@ -56,7 +56,7 @@ export async function returnTo(id) {
  * @returns {HTMLElement}
  */
 function arrive(call) {
-  const goal = make("p", { dir: "auto" }, call.incoming ? "Answer your phone and press 1 to take it." : call.goal);
+  const goal = make("p", { dir: "auto" }, call.incoming && call.state !== "live" ? "Answer your phone, then press 1." : call.goal);
   const open = make("button", { onclick: attempt(() => returnTo(call.session_id)) }, call.incoming ? "Follow the call" : "Return to the call");
   const setGoal = async (/** @type {Record<string, string>} */ { text }) => {
     await post(`calls/${call.session_id}/note`, { text });

@@ -39,6 +39,8 @@ let latestDrawing = 0;
 
 addEventListener("hashchange", () => (isPaired && !pairingToken(location.hash) ? draw(true) : location.reload()));
 addEventListener("refresh", () => draw(false));
+// A page that the browser kept while a call was made still shows the form that placed it.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 // Nothing that was read while paired may stay on the screen or in memory.
 addEventListener("unpaired", () => isPaired && location.replace(location.pathname));
 void start();

@@ -8,7 +8,7 @@ import { enterCall, form, whileTyping } from "./parts.js";
 
 /** @type {Record<string, { name: string, how: string, button: string }>} */
 const MODES = {
-  twilio: { name: "Phone", how: "Your phone rings first. Press 1, and Ghost dials them.", button: "Call" },
+  twilio: { name: "Phone", how: "Your phone rings. Press 1, and Ghost dials them.", button: "Call" },
   web: { name: "Web", how: "You send them a link, and talk in the browser.", button: "Start the web call" },
   room: { name: "Room", how: "Ghost listens to another phone, on speaker beside this one.", button: "Start listening" },
 };
@@ -28,7 +28,7 @@ export async function newCall() {
   const names = contacts.map((/** @type {{ name: string }} */ { name }) => make("option", { value: name }));
   const to = make("input", { list: "names", autocomplete: "off", placeholder: "A contact or a number", value: history.state?.callee_number });
   const placeholder = "Cancel my membership with no fee, and ask for it in writing";
-  const goal = make("textarea", { rows: 3, required: true, dir: "auto", placeholder }, history.state?.goal);
+  const goal = make("textarea", { rows: 2, required: true, dir: "auto", placeholder }, history.state?.goal);
   const [how, reading] = [make("p.quiet"), make("div.reading", { "aria-live": "polite" })];
   const button = make("button.primary", { form: "new-call" });
   const choices = Object.entries(MODES).map(([value, { name }], place) =>
@@ -90,6 +90,7 @@ function explain({ understood, doubts, facts, last_time, fallback_reason, refusa
   const warnings = [refusal, fallback_reason, ...doubts].flatMap((text) => (text ? make("p.warning", text) : []));
   const advice = understood.length ? "If that is wrong, reword it above." : "Nothing in particular. Say what to get, ask or avoid, and any limit.";
   return [
+    ...warnings,
     make(
       "div.card.stack",
       make("h2", "Ghost understood"),
@@ -98,6 +99,5 @@ function explain({ understood, doubts, facts, last_time, fallback_reason, refusa
       facts.length > 0 && make("small", `On hand: ${facts.join(", ")}.`),
       last_time && make("blockquote", { dir: "auto" }, last_time),
     ),
-    ...warnings,
   ];
 }
