@@ -28,10 +28,10 @@ export async function phoneGateway(t, options) {
     TWILIO_AUTH_TOKEN: TOKEN,
     TWILIO_FROM_NUMBER: FROM,
     GHOST_USER_NUMBER: "+12025550101",
-    GHOST_ALLOWLIST: CALLEE,
     PUBLIC_BASE_URL: base + PREFIX,
   };
   const gateway = await Gateway.start(t, settings, options);
+  await gateway.run("config", "set", "allowlist", CALLEE);
   const twilio = {
     messages,
     report: ({ StatusCallback, sid }, MessageStatus) => webhook(StatusCallback, { MessageSid: sid, MessageStatus }),

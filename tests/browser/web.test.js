@@ -125,7 +125,18 @@ test("a web call", async (t) => {
     assert.deepEqual((await captions()).slice(0, before.length), before);
     assert.equal((await captions()).length, (await gateway.run("transcript")).turns.length);
 
+    // This whisper would go on for ever if Hush did not stop it.
+    await you.page.evaluate(() => {
+      const { start } = AudioBufferSourceNode.prototype;
+      AudioBufferSourceNode.prototype.start = function () {
+        window.isWhispering = this.loop = true;
+        start.call(this);
+      };
+    });
+    await you.button("Speak").click();
+    await eventually("the whisper", () => you.page.evaluate("window.isWhispering"));
     await you.page.keyboard.press("m");
+    await eventually("the whisper to stop", () => you.page.evaluate("clips[0]"));
     await you.page.getByRole("button", { name: "Hush", pressed: true }).waitFor();
     const { hint_count } = await gateway.run("status");
     await you.button("Hint").click();

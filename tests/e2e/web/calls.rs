@@ -51,8 +51,9 @@ async fn the_other_party_is_sent_only_voices_and_the_state_of_the_call() {
     them.play(&[444; 8]);
     you.until(|got| got.voice.windows(8).any(|run| run == [444; 8])).await;
     say("Goodbye.").await;
-    let spoken = [you.nth(2, "spoke").await, you.nth(3, "spoke").await, you.nth(4, "spoke").await];
-    assert_eq!(spoken.map(discloses), [true, true, false]);
+    them.report_played(&them.nth(3, "clip").await);
+    let spoken = [you.nth(1, "spoke").await, you.nth(2, "spoke").await, you.nth(3, "spoke").await];
+    assert_eq!(spoken.map(discloses), [false, true, false]);
 
     their_tab.act(&ghost, json!({ "verb": "hangup" })).await;
     let (yours, theirs) = (you.closed().await, them.closed().await);

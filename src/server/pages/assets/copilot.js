@@ -100,7 +100,7 @@ export class Copilot {
         if (!event.cause && this.#noticeKind === "cannot_hear") this.#clearNotice();
         break;
       case "gap":
-        this.#captions.add("gap", `Not heard, to ${clock(event.to_s)}: ${event.reason}.`, event.from_s);
+        this.#captions.add("gap", `Not heard until ${clock(event.to_s)}: ${event.reason}.`, event.from_s);
         break;
       case "extended":
         this.#isLimitNear = false;
