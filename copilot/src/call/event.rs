@@ -88,7 +88,8 @@ pub enum Event {
     Gap(Gap),
     /// All that was said before this moment of the call's clock is in the log, or in a gap.
     Checkpoint {
-        heard_until: f64,
+        /// `None` in a log that keeps no words.
+        heard_until: Option<f64>,
     },
     Switches(Switches),
     Extended,
@@ -203,6 +204,8 @@ pub enum Deafness {
     Overloaded,
     /// Speech was heard, and no words came of it.
     Unclear,
+    /// The words were only in the memory of a gateway that has gone.
+    Forgotten,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -250,6 +253,7 @@ impl Record {
             {
                 return None;
             }
+            Event::Checkpoint { heard_until } if !keep_words => *heard_until = None,
             Event::Started(opening) => opening.goal = redact_lines(&opening.goal),
             Event::Facts { text } | Event::Note { text } | Event::Spoke { text, .. } => scrub(text),
             Event::Hint(hint) => {

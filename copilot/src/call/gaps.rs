@@ -16,6 +16,7 @@ pub(super) struct Gaps {
     closed: Vec<Gap>,
     open: Option<(f64, Deafness)>,
     heard_until: Option<Duration>,
+    is_wordless: bool,
 }
 
 impl Gaps {
@@ -31,7 +32,8 @@ impl Gaps {
             }
             Event::Gap(gap) => self.closed.push(gap.clone()),
             Event::Checkpoint { heard_until } => {
-                self.heard_until = Duration::try_from_secs_f64(*heard_until).ok();
+                self.heard_until = heard_until.and_then(|at| Duration::try_from_secs_f64(at).ok());
+                self.is_wordless = heard_until.is_none();
             }
             _ => {}
         }
@@ -46,14 +48,16 @@ impl Gaps {
 
     /// Whatever still waited for its transcript at `until` will never have one.
     pub fn miss_the_rest(&mut self, until: Duration, cause: Deafness, cx: &mut Context) {
-        if let Some(heard_until) = self.heard_until {
+        if self.is_wordless {
+            self.miss(Duration::ZERO, until, Deafness::Forgotten, cx);
+        } else if let Some(heard_until) = self.heard_until {
             self.miss(heard_until, until, cause, cx);
         }
     }
 
     pub fn checkpoint(&mut self, heard_until: Duration, cx: &mut Context) {
         if cx.connected_at.is_some() && self.heard_until < Some(heard_until) {
-            self.publish(Event::Checkpoint { heard_until: heard_until.as_secs_f64() }, cx);
+            self.publish(Event::Checkpoint { heard_until: Some(heard_until.as_secs_f64()) }, cx);
         }
     }
 
@@ -99,6 +103,7 @@ pub(super) fn describe(cause: Deafness) -> &'static str {
         Deafness::Paused => "listening was paused",
         Deafness::ListeningLimit => "the listening limit was reached",
         Deafness::Overloaded => "this machine could not keep up",
+        Deafness::Forgotten => "its words were not stored, and a restart lost them",
         Deafness::Unclear => "speech was heard but not understood",
     }
 }

@@ -51,3 +51,11 @@ fn a_pause_is_counted_from_the_sentence_that_it_cut_short() {
     assert_eq!(spans(&summary), [(4.0, 20.0)]);
     assert_eq!(summary.gaps[0].reason, "listening was paused");
 }
+
+#[test]
+fn a_crash_with_no_words_stored_makes_all_before_it_a_gap() {
+    let mut stage = Stage::new(GOAL);
+    stage.keeps_words = false;
+    stage.they(2, "one moment please").wait(8).tell(Input::HeardUntil(second(10))).crash(5);
+    assert_eq!(spans(&stage.wait(5).hang_up()), [(0.0, 10.0), (10.0, 15.0)]);
+}

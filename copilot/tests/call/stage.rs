@@ -21,6 +21,7 @@ pub struct Stage {
     pub asked_model: Vec<usize>,
     /// Whether the end of each playback is reported, and as confirmed.
     pub playback_report: Option<bool>,
+    pub keeps_words: bool,
     settings: Settings,
     due: Vec<(Duration, Input)>,
     utterances: u64,
@@ -52,6 +53,7 @@ impl Stage {
             phoned: Vec::new(),
             asked_model: Vec::new(),
             playback_report: Some(true),
+            keeps_words: true,
             settings,
             due: Vec::new(),
             utterances: 0,
@@ -121,9 +123,12 @@ impl Stage {
     pub fn crash(&mut self, seconds: u64) -> &mut Self {
         self.now += Duration::from_secs(seconds);
         self.due.clear();
-        let stored: Vec<Record> = (self.log.iter().filter_map(|record| record.for_storage(true)))
-            .map(|record| serde_json::from_str(&serde_json::to_string(&record).unwrap()).unwrap())
-            .collect();
+        let stored: Vec<Record> = (self
+            .log
+            .iter()
+            .filter_map(|record| record.for_storage(self.keeps_words)))
+        .map(|record| serde_json::from_str(&serde_json::to_string(&record).unwrap()).unwrap())
+        .collect();
         self.call = Call::recover(&stored, self.settings.clone(), self.now).unwrap();
         self.drain();
         self.wait(0)

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use ghost_copilot::call::{
-    Audience, Call, DialResult, Event, Input, LegStatus, Output, PhoneInput, PhoneOutput, Record,
-    Side, Speech, View,
+    Audience, Call, DialResult, EndReason, Event, Input, LegStatus, Output, PhoneInput,
+    PhoneOutput, Record, Side, Speech, View,
 };
 use rand::Rng;
 
@@ -80,6 +80,11 @@ impl World {
         if let Event::Switches(switches) = record.event {
             self.consent = switches.intervene;
         }
+        if matches!(&record.event, Event::Ended(ending) if ending.reason == EndReason::Hangup)
+            && self.is_connected()
+        {
+            self.broken.push("a call that goes on was shown as ended".to_owned());
+        }
         self.unstored.as_mut().unwrap_or(&mut self.stored).extend(record.for_storage(true));
     }
 
@@ -115,8 +120,10 @@ impl World {
                     self.after(500, Step::Tell(self.report(side)));
                 }
             }
-            PhoneOutput::HangUp { .. } if self.now < self.refuses_hang_ups_until => {
+            PhoneOutput::HangUp { side, .. } if self.now < self.refuses_hang_ups_until => {
                 self.happened.insert("hang-up refused");
+                let refusal = PhoneInput::NotReleased { side, why: "No.".to_owned() };
+                self.after(500, Step::Tell(Input::Phone(refusal)));
             }
             PhoneOutput::HangUp { side, .. } => {
                 self.end_leg(side);

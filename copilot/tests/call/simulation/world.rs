@@ -37,7 +37,8 @@ pub enum Step {
     Tell(Input),
     /// The person whose phone is ringing does something about it.
     React(Side),
-    Fetch(Side, Prompt),
+    /// Twilio asks what to do with the user's leg.
+    Fetch(Prompt),
     OpenStream(Ticket),
     CutStream(Side),
     End(Side, LegStatus),
@@ -256,7 +257,7 @@ impl World {
                 self.tell(input);
             }
             Step::React(side) => self.react(side),
-            Step::Fetch(side, prompt) => self.fetch(side, prompt),
+            Step::Fetch(prompt) => self.fetch(prompt),
             Step::OpenStream(ticket) => self.open_stream(ticket),
             Step::CutStream(side) => self.cut_stream(side),
             Step::End(side, status) => {
@@ -292,30 +293,26 @@ impl World {
             2 => self.set_status(side, LegStatus::Failed),
             _ => {
                 self.set_status(side, LegStatus::Answered);
-                self.after(200, Step::Fetch(side, Prompt::Answered));
+                match side {
+                    Side::You => self.after(200, Step::Fetch(Prompt::Answered)),
+                    Side::Them if self.legs[side].status.is_over() => {}
+                    Side::Them => self.obey_far(FarScript::for_callee(false)),
+                }
             }
         }
     }
 
-    fn fetch(&mut self, side: Side, prompt: Prompt) {
-        if self.legs[side].status != LegStatus::Answered {
+    fn fetch(&mut self, prompt: Prompt) {
+        if self.legs[Side::You].status != LegStatus::Answered {
             return;
         }
         self.pressed_1 |= prompt == Prompt::Accept("1".to_owned());
         let times = if self.unlucky() { 2 } else { 1 };
-        let sid = side.name();
-        // With no gateway to answer, Twilio plays an error and hangs up.
-        if side == Side::Them {
-            let scripts =
-                (0..times).map(|_| self.with_call(|call, now| call.script_for_far(sid, now)));
-            let script = self::same(scripts.collect(), &mut self.broken);
-            self.obey_far(script.unwrap_or(FarScript::HangUp));
-        } else {
-            let ask = |call: &mut Call, now| call.script_for_user(sid, prompt.clone(), now);
-            let script =
-                self::same((0..times).map(|_| self.with_call(ask)).collect(), &mut self.broken);
-            self.obey_user(script.unwrap_or(UserScript::HangUp));
-        }
+        let ask =
+            |call: &mut Call, now| call.script_for_user(Side::You.name(), prompt.clone(), now);
+        let script = same((0..times).map(|_| self.with_call(ask)).collect(), &mut self.broken);
+        // With no gateway to answer, Twilio says so and hangs up.
+        self.obey_user(script.unwrap_or(UserScript::HangUp));
     }
 
     fn obey_user(&mut self, script: UserScript) {
@@ -323,7 +320,7 @@ impl World {
             UserScript::AskToAccept { .. } => {
                 let keys =
                     *["", "2"].iter().chain(&["1"; 18]).nth(self.rng.random_range(0..20)).unwrap();
-                self.after(8000, Step::Fetch(Side::You, Prompt::Accept(keys.to_owned())));
+                self.after(8000, Step::Fetch(Prompt::Accept(keys.to_owned())));
             }
             UserScript::Join { ticket, .. } => self.join(ticket),
             _ => self.set_status(Side::You, LegStatus::Completed),
