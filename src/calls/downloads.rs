@@ -24,7 +24,7 @@ pub async fn prepare_optional_models(providers: &Providers, registry: &Registry)
     tokio::join!(entailment, prepare_second_hearing(&*providers.voice, registry));
 }
 
-pub async fn prepare_second_hearing(stack: &dyn Stack, registry: &Registry) {
+async fn prepare_second_hearing(stack: &dyn Stack, registry: &Registry) {
     between_calls(registry, "an optional speech model", || stack.fetch_optional()).await;
     if let Err(error) = stack.load_second_hearing(Workload::LiveCalls).await {
         tracing::warn!("Ghost will hear each utterance only once. {error:#}");

@@ -19,7 +19,7 @@ mod tests;
 pub use self::admission::Admission;
 pub use self::audio::{AudioInput, Speakers, WORTH_NOTING};
 pub use self::clips::Clip;
-pub use self::downloads::{prepare_optional_models, prepare_second_hearing};
+pub use self::downloads::prepare_optional_models;
 pub use self::handle::{CallHandle, age, has_summary};
 pub use self::log::{CallLog, no_call};
 pub use self::phone::PhoneDriver;

@@ -3,13 +3,17 @@
 use std::time::Duration;
 
 use super::context::Context;
-use super::{Deafness, Event};
+use super::{Deafness, Event, Side};
 use crate::Gap;
 
 /// Audio stops a moment before the hang-up is reported, which is no gap.
 const HANG_UP_LAG_S: f64 = 3.0;
 /// Gaps with one cause and no more than a breath between them are one gap.
 const BREATH_S: f64 = 2.0;
+/// A phone leg's audio usually starts well within this.
+const FIRST_AUDIO: Duration = Duration::from_secs(2);
+/// The same, when they are first told that the call is transcribed.
+const FIRST_AUDIO_AFTER_NOTICE: Duration = Duration::from_secs(6);
 
 #[derive(Default)]
 pub(super) struct Gaps {
@@ -17,6 +21,8 @@ pub(super) struct Gaps {
     open: Option<(f64, Deafness)>,
     heard_until: Option<Duration>,
     is_wordless: bool,
+    /// The phone legs whose first audio has yet to come.
+    awaited: [bool; 2],
 }
 
 impl Gaps {
@@ -39,6 +45,19 @@ impl Gaps {
         }
     }
 
+    pub fn await_audio(&mut self) {
+        self.awaited = [true; 2];
+    }
+
+    pub fn audio_arrived(&mut self, side: Side, cx: &mut Context) {
+        let is_first = std::mem::take(&mut self.awaited[side]);
+        let is_told = side == Side::Them && cx.settings.announce_transcription;
+        let usual = if is_told { FIRST_AUDIO_AFTER_NOTICE } else { FIRST_AUDIO };
+        if let Some(connected_at) = cx.connected_at.filter(|at| is_first && cx.now > *at + usual) {
+            self.miss(connected_at, cx.now, Deafness::AudioLost, cx);
+        }
+    }
+
     pub fn miss(&mut self, began: Duration, ended: Duration, cause: Deafness, cx: &mut Context) {
         let (from_s, to_s) = (cx.seconds_connected(began), cx.seconds_connected(ended));
         if from_s < to_s {
@@ -56,7 +75,9 @@ impl Gaps {
     }
 
     pub fn checkpoint(&mut self, heard_until: Duration, cx: &mut Context) {
-        if cx.connected_at.is_some() && self.heard_until < Some(heard_until) {
+        let Some(connected_at) = cx.connected_at else { return };
+        let heard_until = if self.awaited.contains(&true) { connected_at } else { heard_until };
+        if self.heard_until < Some(heard_until) {
             self.publish(Event::Checkpoint { heard_until: Some(heard_until.as_secs_f64()) }, cx);
         }
     }

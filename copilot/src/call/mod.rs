@@ -116,6 +116,9 @@ impl Call {
         call.cx.publish(Event::State { state: call.state });
         call.coach.publish_progress(&mut call.cx);
         call.link.begin(&mut call.cx);
+        if call.cx.mode == Mode::Twilio {
+            call.gaps.await_audio();
+        }
         call.settle();
         Ok(call)
     }
@@ -238,6 +241,9 @@ impl Call {
         self.cx.advance(now);
         let Link::Phone(phone) = &mut self.link else { return false };
         let admitted = phone.admit_stream(ticket, sid, &mut self.cx);
+        if admitted {
+            self.gaps.audio_arrived(ticket.side, &mut self.cx);
+        }
         self.settle();
         admitted
     }

@@ -55,7 +55,7 @@ async fn a_remote_stack_fetches_the_voice_that_it_falls_back_on_but_no_recognise
     fake.serve(&mut ghost);
     ghost.serve().await;
     let is_asked_for = |model| fake.record().downloads.iter().any(|file| file.contains(model));
-    let both = async || ["ljspeech"].into_iter().all(is_asked_for).then_some(());
+    let both = async || ["ljspeech", "nli-MiniLM2"].into_iter().all(is_asked_for).then_some(());
     eventually("the voice and the entailment model to be asked for", both).await;
     assert!(!is_asked_for("whisper"));
 }

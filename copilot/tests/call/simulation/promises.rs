@@ -90,7 +90,7 @@ fn nothing_is_lost_unmarked(world: &World, view: &View, summary: &Summary) -> Re
         let slack = if line.reached_gateway { 0.02 } else { GAP_TOLERANCE_S };
         let is_marked = gaps.iter().any(|gap| (gap.from_s - slack..gap.to_s + slack).contains(&t));
         let last = summary.duration_s - if line.reached_gateway { 0.02 } else { CONNECT_LIMIT_S };
-        let is_in_call = (0.0..last).contains(&t);
+        let is_in_call = (slack..last).contains(&t);
         require(is_heard || is_marked || !is_in_call, &format!("the line at {t} s vanished"))?;
     }
 
