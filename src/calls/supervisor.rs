@@ -12,6 +12,7 @@ use super::task::CallTask;
 use super::{CallHandle, CallLog, PhoneDriver, Registry, age};
 use crate::config::Config;
 use crate::providers::Providers;
+use crate::providers::model::ChatModel;
 use crate::store::{CallRow, Store};
 
 pub struct Supervisor {
@@ -89,6 +90,7 @@ impl Supervisor {
         let task = CallTask {
             settings: config.call.clone(),
             providers: Arc::clone(&self.providers),
+            model: ChatModel::for_call(config, &self.providers.model_relay).map(Arc::new),
             registry: Arc::clone(&self.registry),
             handle: Arc::clone(&handle),
             phone,

@@ -16,6 +16,7 @@ use super::handle::Request;
 use super::{CallHandle, PhoneDriver, Registry};
 use crate::metrics::{self, Provider, Stopwatch};
 use crate::providers::Providers;
+use crate::providers::model::ChatModel;
 
 /// A call is rebuilt from its log after a panic, but not for ever.
 const MAX_PANICS: u32 = 5;
@@ -25,6 +26,8 @@ const CHECKPOINT_EVERY: Duration = Duration::from_secs(2);
 pub(super) struct CallTask {
     pub settings: Settings,
     pub providers: Arc<Providers>,
+    /// Chosen for each call, so that turning it off holds from the next.
+    pub model: Option<Arc<ChatModel>>,
     pub registry: Arc<Registry>,
     pub handle: Arc<CallHandle>,
     pub phone: Option<Arc<PhoneDriver>>,
@@ -139,7 +142,7 @@ impl CallTask {
             }
             Output::Phone(output) => self.telephone(output),
             Output::Entail { turn, checks } => self.entail(turn, checks),
-            Output::AskModel { turn, prompt } => self.ask_model(turn, prompt),
+            Output::AskModel(prompt) => self.ask_model(prompt),
             Output::Rehearse(text) => drop(self.synthesis(text, Audience::You)),
             Output::Synthesise(speech) => self.synthesise(speech),
             Output::Play(speech) => self.play(&speech),
@@ -173,15 +176,15 @@ impl CallTask {
         });
     }
 
-    fn ask_model(&self, turn: usize, prompt: ModelPrompt) {
-        let providers = Arc::clone(&self.providers);
+    fn ask_model(&self, prompt: ModelPrompt) {
+        let model = self.model.clone();
         self.answer(async move {
-            let answer = providers.model.as_ref()?.ask(&prompt).await;
-            let line = answer.inspect_err(|error| {
+            let reply = model?.ask(&prompt).await;
+            if let Err(error) = &reply.result {
                 tracing::warn!("the model: {error}");
                 metrics::count_error(Provider::Model);
-            });
-            Some(Input::ModelAnswered { turn, line: line.ok() })
+            }
+            Some(Input::ModelAnswered(reply))
         });
     }
 

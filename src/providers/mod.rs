@@ -22,7 +22,6 @@ use crate::config::Config;
 pub struct Providers {
     pub voice: Arc<dyn Stack>,
     pub entailer: Entailer,
-    pub model: Option<ChatModel>,
     pub model_relay: Arc<hermes::ModelRelay>,
     /// Present if a phone call can be placed.
     pub twilio: Option<Arc<Twilio>>,
@@ -35,10 +34,11 @@ impl Providers {
     /// Loads no model and contacts nobody.
     pub fn new(config: &Config, voice: Arc<dyn Stack>) -> Result<Self> {
         let twilio = config.twilio.as_ref().ok().map(|twilio| Twilio::new(twilio, config));
+        // Each call chooses its own, but a gateway does not start with one that cannot work.
+        ChatModel::from_config(config)?;
         Ok(Self {
             voice,
             entailer: Entailer::new(config),
-            model: ChatModel::from_config(config)?,
             model_relay: Arc::default(),
             twilio: twilio.transpose()?.map(Arc::new),
             rest: config.twilio_account.as_ref().map(Rest::new).transpose()?.map(Arc::new),

@@ -1,14 +1,19 @@
 //! Turns advice into hints: no sooner and no more often than the user can bear.
 
+mod model;
+
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use ghost_policy::{Redactor, Released, TypedSecret, redact_typed};
 
+use self::model::SecondReader;
 use super::context::{Context, Timer};
 use super::voice::{Cue, Urgency};
-use super::{Event, Hint, HintMode, NoticeKind, Output, Party, Refusal};
-use crate::{Advice, Advisor, Check, HintKind, Judgement, Speaker, Terms, Turn, Verdict, Want};
+use super::{Event, Hint, HintMode, NoticeKind, Output, Party, Refusal, Settings};
+use crate::{
+    Advice, Advisor, Check, HintKind, Judgement, Reader, Speaker, Terms, Turn, Verdict, Want,
+};
 
 const MAX_HINT_CHARS: usize = 100;
 /// Words that reach Ghost this long after they were spoken are for the record only.
@@ -28,7 +33,7 @@ pub(super) struct Coach {
     last_hint_at: Option<Duration>,
     /// Advice held back by the interval, or until the user asks.
     waiting: Option<Advice>,
-    asked_model_about: Option<usize>,
+    model: SecondReader,
     progress: Option<(Vec<Want>, Terms)>,
 }
 
@@ -39,15 +44,15 @@ struct Correctable {
 }
 
 impl Coach {
-    pub fn new(advisor: Advisor) -> Self {
+    pub fn new(advisor: Advisor, settings: &Settings) -> Self {
         Self {
+            model: SecondReader::new(settings.model_timeout.map(|_| advisor.clone())),
             advisor,
             redactor: Redactor::default(),
             correctable: VecDeque::new(),
             hints: Vec::new(),
             last_hint_at: None,
             waiting: None,
-            asked_model_about: None,
             progress: None,
         }
     }
@@ -62,21 +67,22 @@ impl Coach {
     }
 
     pub fn restore(&mut self, event: &Event, cx: &Context) {
+        self.model.restore(event, &self.advisor);
         match event {
             Event::Turn { turn, .. } => {
                 self.redactor.redact(&turn.text);
-                self.advisor.hear(turn.clone());
+                self.apply(|advisor| advisor.hear(turn.clone()));
             }
             Event::Corrected { index, text } => {
-                self.advisor.correct(*index, text.clone());
+                self.apply(|advisor| advisor.correct(*index, text.clone()));
             }
             // New weights must not change what an old call meant.
-            Event::Read { index, reading } => {
+            Event::Read { index, reading } if reading.reader != Reader::Model => {
                 self.advisor.revise(*index, (**reading).clone());
             }
             Event::Note { text } => {
                 // It was accepted once; if its stored form no longer reads, the call goes on.
-                let _ = self.advisor.note(text);
+                let _ = self.apply(|advisor| advisor.note(text));
             }
             Event::Notice { kind, text, .. } => self.take_notice(*kind, text),
             Event::Hint(hint) => {
@@ -90,7 +96,7 @@ impl Coach {
 
     pub fn take_notice(&mut self, kind: NoticeKind, text: &str) {
         if kind == NoticeKind::LastTime {
-            self.advisor.recall(text.to_owned());
+            self.apply(|advisor| advisor.recall(text.to_owned()));
         }
     }
 
@@ -107,6 +113,7 @@ impl Coach {
         party: Party,
         cx: &mut Context,
     ) {
+        self.stop_holding(cx);
         let index = self.advisor.turns().len();
         turn.text = self.redactor.redact(&turn.text);
         if self.correctable.len() == CORRECTABLE_TURNS {
@@ -117,7 +124,7 @@ impl Coach {
         let released = self.redactor.take_released();
         self.release_digits(released, index, cx);
 
-        let verdict = self.advisor.hear(turn.clone());
+        let verdict = self.apply(|advisor| advisor.hear(turn.clone()));
         let asks_for_hint = turn.speaker == Speaker::You
             && (cx.settings.hint_phrase.as_deref())
                 .is_some_and(|phrase| crate::contains_phrase(&turn.text, phrase));
@@ -128,6 +135,10 @@ impl Coach {
         if !checks.is_empty() && !cx.is_closed() {
             cx.emit(Output::Entail { turn: index, checks });
         }
+        self.watch_for_orders(index, cx);
+        if in_time {
+            self.consult(index, party, cx);
+        }
         match verdict {
             _ if asks_for_hint && in_time => self.answer_phrase(cx),
             Verdict::Hint(advice) if !in_time => {
@@ -136,12 +147,9 @@ impl Coach {
                     cx.relay(NoticeKind::Overloaded, FALLING_BEHIND.to_owned());
                 }
             }
-            Verdict::Hint(advice) => self.offer(advice, party, cx),
+            Verdict::Hint(advice) => self.offer_own(advice, party, cx),
             Verdict::Silent(silence) => {
                 cx.emit(Output::Silent { turn: index, reason: silence.to_string() });
-                if silence.worth_asking_model() && in_time && party == Party::Person {
-                    self.ask_model(index, cx);
-                }
             }
         }
         self.publish_progress(cx);
@@ -157,8 +165,8 @@ impl Coach {
         if self.advisor.turns().get(index).is_none_or(|turn| turn.text == text) {
             return;
         }
-        let advice = self.advisor.correct(index, text.clone());
-        cx.publish(Event::Corrected { index, text });
+        let advice = self.amend(index, text, cx);
+        self.watch_for_orders(index, cx);
         self.offer_again(advice.filter(|_| in_time), index, party, cx);
     }
 
@@ -175,7 +183,8 @@ impl Coach {
 
     pub fn note(&mut self, text: &str, cx: &mut Context) -> Result<(), Refusal> {
         let note = redact_typed(text);
-        self.advisor.note(&note.text).map_err(|error| Refusal::Note(error.to_string()))?;
+        self.apply(|advisor| advisor.note(&note.text))
+            .map_err(|error| Refusal::Note(error.to_string()))?;
         self.withhold(&note.secrets);
         cx.publish(Event::Note { text: note.text });
         self.publish_progress(cx);
@@ -197,31 +206,14 @@ impl Coach {
         if self.is_capped(cx) {
             return Err(Refusal::HintCap(cx.settings.hint_cap()));
         }
-        let held = self.waiting.take().filter(|advice| self.advisor.still_stands(advice));
+        let held = self
+            .model
+            .held
+            .take()
+            .or(self.waiting.take())
+            .filter(|advice| self.advisor.still_stands(advice));
         let advice = held.unwrap_or_else(|| self.advisor.advise_now());
         Ok(self.give(advice, cx))
-    }
-
-    pub fn handle_model(&mut self, turn: usize, line: Option<&str>, cx: &mut Context) {
-        if cx.is_closed() || self.asked_model_about.take_if(|asked| *asked == turn).is_none() {
-            return;
-        }
-        cx.cancel(Timer::ModelAnswer);
-        let reason = match line.map(|line| self.advisor.vet_model_line(line, turn)) {
-            Some(Ok(advice)) if self.waiting.is_none() => {
-                return self.offer(advice, Party::Person, cx);
-            }
-            Some(Ok(_)) => "the model's line gave way to a reflex".to_owned(),
-            Some(Err(rejection)) => format!("the model's line was dropped: {rejection}"),
-            None => "the model gave no answer".to_owned(),
-        };
-        cx.emit(Output::Silent { turn, reason });
-    }
-
-    pub fn give_up_on_model(&mut self, cx: &mut Context) {
-        if let Some(turn) = self.asked_model_about.take() {
-            cx.emit(Output::Silent { turn, reason: "the model took too long".to_owned() });
-        }
     }
 
     /// Gives the waiting hint, if it is still worth giving.
@@ -238,7 +230,8 @@ impl Coach {
 
     pub fn publish_progress(&mut self, cx: &mut Context) {
         self.publish_readings(cx);
-        let progress = (self.advisor.checklist(), self.advisor.terms());
+        let advisor = self.model.advisor().unwrap_or(&self.advisor);
+        let progress = (advisor.checklist(), advisor.terms());
         if self.progress.as_ref() != Some(&progress) {
             let (checklist, terms) = progress.clone();
             cx.publish(Event::Progress { checklist, terms: Box::new(terms) });
@@ -256,9 +249,21 @@ impl Coach {
     fn release_digits(&mut self, released: Vec<Released>, latest: usize, cx: &mut Context) {
         for Released { turns_ago, text } in released {
             let Some(index) = latest.checked_sub(turns_ago) else { continue };
-            self.advisor.correct(index, text.clone());
-            cx.publish(Event::Corrected { index, text });
+            self.amend(index, text, cx);
         }
+    }
+
+    fn amend(&mut self, index: usize, text: String, cx: &mut Context) -> Option<Advice> {
+        self.model.forget(index);
+        let advice = self.apply(|advisor| advisor.correct(index, text.clone()));
+        cx.publish(Event::Corrected { index, text });
+        advice
+    }
+
+    /// Both readers hear the same call.
+    fn apply<T>(&mut self, change: impl Fn(&mut Advisor) -> T) -> T {
+        self.model.mirror(&change);
+        change(&mut self.advisor)
     }
 
     /// Advice on a turn that has been answered once, unless it has had its warning.
@@ -271,9 +276,16 @@ impl Coach {
     ) {
         let was_warned = self.hints.iter().any(|hint| hint.warning && hint.turn == Some(index));
         if let Some(advice) = advice.filter(|advice| !(advice.kind.is_warning() && was_warned)) {
-            self.offer(advice, party, cx);
+            self.offer_own(advice, party, cx);
         }
         self.publish_progress(cx);
+    }
+
+    /// Advice of the embedded reader's, on which the model may have a say.
+    fn offer_own(&mut self, advice: Advice, party: Party, cx: &mut Context) {
+        if let Some(advice) = self.defer(advice, cx) {
+            self.offer(advice, party, cx);
+        }
     }
 
     fn offer(&mut self, advice: Advice, party: Party, cx: &mut Context) {
@@ -283,8 +295,7 @@ impl Coach {
         if self.is_capped(cx) {
             return explain(&advice, "the call has had all its hints", cx);
         }
-        // Whatever the model is still thinking about is older than this.
-        self.asked_model_about = None;
+        self.model.held = None;
         if let Some(older) = self.waiting.take() {
             explain(&older, "a newer hint took its place", cx);
         }
@@ -338,18 +349,6 @@ impl Coach {
             cx.notify(NoticeKind::HintCap, text);
         }
         hint
-    }
-
-    fn ask_model(&mut self, turn: usize, cx: &mut Context) {
-        let Some(timeout) = cx.settings.model_timeout else { return };
-        if self.is_capped(cx) || cx.settings.hint_mode == HintMode::Tap {
-            return;
-        }
-        let mut prompt = self.advisor.model_prompt();
-        prompt.user = self.redactor.scrub(&prompt.user);
-        self.asked_model_about = Some(turn);
-        cx.emit(Output::AskModel { turn, prompt });
-        cx.set(Timer::ModelAnswer, timeout);
     }
 
     fn next_hint_at(&self, cx: &Context) -> Duration {

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::{
     Deafness, NoticeKind, PhoneInput, PhoneOutput, Record, Side, Speech, SpeechId, Timing,
 };
+use crate::model::ModelReply;
 use crate::{Check, Judgement, ModelPrompt, Speaker};
 
 #[derive(Debug, Clone)]
@@ -62,11 +63,7 @@ pub enum Input {
         turn: usize,
         answers: Vec<(Check, Judgement)>,
     },
-    /// The model's answer, or `None` if the request failed.
-    ModelAnswered {
-        turn: usize,
-        line: Option<String>,
-    },
+    ModelAnswered(ModelReply),
     SpeechReady {
         id: SpeechId,
         length: Duration,
@@ -100,10 +97,7 @@ pub enum Output {
         checks: Vec<Check>,
     },
     /// Answer with [`Input::ModelAnswered`].
-    AskModel {
-        turn: usize,
-        prompt: ModelPrompt,
-    },
+    AskModel(ModelPrompt),
     /// These words may be whispered in a moment, so their synthesis can begin.
     Rehearse(String),
     /// Answer with [`Input::SpeechReady`].

@@ -114,7 +114,7 @@ impl Call {
             call.cx.publish(Event::Facts { text: facts.text });
         }
         call.cx.publish(Event::State { state: call.state });
-        call.coach.publish_progress(&mut call.cx);
+        call.coach.begin(&mut call.cx);
         call.link.begin(&mut call.cx);
         if call.cx.mode == Mode::Twilio {
             call.gaps.await_audio();
@@ -187,8 +187,8 @@ impl Call {
             Input::Recogniser { side, failed_since } => {
                 self.hearing.set_recogniser(side, failed_since);
             }
-            Input::ModelAnswered { turn, line } => {
-                self.coach.handle_model(turn, line.as_deref(), &mut self.cx);
+            Input::ModelAnswered(reply) if !self.summarised => {
+                self.coach.handle_model(reply, &mut self.cx)
             }
             Input::SpeechReady { id, length } => self.voice.handle_ready(id, length),
             Input::SpeechEnded { id, confirmed } if !self.summarised => {
@@ -199,7 +199,7 @@ impl Call {
                 self.cx.relay(kind, text);
             }
             Input::Timed(timing) if !self.summarised => self.cx.publish(Event::Timing(timing)),
-            Input::Flushed if self.ended.is_some() => self.summarise(),
+            Input::Flushed if self.ended.is_some() => self.conclude(),
             Input::Shutdown => self.suspend(),
             Input::HeardAgain { .. }
             | Input::Entailed { .. }
@@ -207,6 +207,7 @@ impl Call {
             | Input::CutShort { .. }
             | Input::HeardUntil(_)
             | Input::SpeechEnded { .. }
+            | Input::ModelAnswered(_)
             | Input::Music { .. }
             | Input::Notice { .. }
             | Input::Timed(_)
@@ -263,7 +264,7 @@ impl Call {
                 Timer::CallLimit => self.end(EndReason::TimeLimit.into()),
                 Timer::Flush => {
                     self.miss_the_rest(self.cx.now, Deafness::RecogniserDown);
-                    self.summarise();
+                    self.conclude();
                 }
                 // These only wake `settle`, which looks at the time itself.
                 Timer::SpeechPatience | Timer::Listening => {}
@@ -316,7 +317,7 @@ impl Call {
         Self {
             state: link.state(),
             link,
-            coach: Coach::new(advisor),
+            coach: Coach::new(advisor, &settings),
             voice: Voice::default(),
             line: Line::default(),
             hearing: Hearing::default(),
@@ -372,6 +373,9 @@ impl Call {
 
     /// Works out what follows from all that is known.
     fn settle(&mut self) {
+        if self.coach.has_review() {
+            self.summarise();
+        }
         if let Some(ending) = self.link.ending() {
             self.end(ending);
         }
@@ -419,6 +423,7 @@ impl Call {
     /// The gateway is stopping. People who are talking by phone go on without it; any other call
     /// depends on it, and ends.
     fn suspend(&mut self) {
+        self.coach.dismiss_model(&mut self.cx);
         if self.cx.mode != Mode::Twilio || self.state != State::Live {
             return self.end(EndReason::Interrupted.into());
         }
@@ -448,6 +453,14 @@ impl Call {
         }
     }
 
+    /// The last words are in. The summary follows now, or once the model has read the call.
+    fn conclude(&mut self) {
+        self.cx.cancel(Timer::Flush);
+        if !self.summarised && !self.coach.ask_for_review(&mut self.cx) {
+            self.summarise();
+        }
+    }
+
     fn summarise(&mut self) {
         let Some((ending, ended_at)) = &self.ended else { return };
         if std::mem::replace(&mut self.summarised, true) {
@@ -456,12 +469,13 @@ impl Call {
         self.cx.cancel(Timer::Flush);
         self.coach.finish(&mut self.cx);
         let duration_s = self.cx.seconds_connected(*ended_at);
-        let summary = self.coach.advisor().summary(Closing {
+        let closing = Closing {
             duration_s,
             end_reason: ending.reason.name().to_owned(),
             gaps: self.gaps.of_call(duration_s),
             user_name: self.cx.settings.user_name.clone(),
-        });
+        };
+        let summary = self.coach.summary(closing, &mut self.cx);
         self.cx.publish(Event::Summary { summary: Box::new(summary) });
     }
 }

@@ -1,7 +1,19 @@
-//! The language-model tier: what a model is told, and what it may say back.
+//! A language model as the second reader: what it is told, and how far it is believed.
+//!
+//! No request depends on an earlier answer, so a call's requests can be written out in one pass and
+//! answered later. No answer touches the embedded reader's ledger, so the call can always go on as
+//! if there were no model.
 
+mod answer;
+mod exchange;
 mod prompt;
+mod reading;
+mod review;
+mod trust;
 mod vetting;
 
-pub use prompt::ModelPrompt;
-pub use vetting::Rejection;
+pub use self::exchange::{Completion, ModelPrompt, ModelReply, Question};
+pub(crate) use self::reading::Opinion;
+pub use self::review::{RereadError, Rereading};
+pub(crate) use self::trust::{Lapse, Trust};
+pub use self::vetting::Rejection;

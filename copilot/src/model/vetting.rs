@@ -1,5 +1,7 @@
 //! The checks that a model's line must pass: the same promises that a reflex keeps.
 
+use std::ops::Range;
+
 use ghost_language::advice::{Advice, HintKind, MAX_CUE_WORDS, MAX_HINT_CHARS, Speaker};
 use ghost_language::english::suggestion::{Invention, Suggestion};
 use ghost_language::english::{report, show};
@@ -7,6 +9,7 @@ use ghost_language::facts::Privacy;
 use ghost_language::value::{Kind, Money, Value};
 use serde::{Deserialize, Serialize};
 
+use super::prompt::window;
 use crate::Advisor;
 use crate::ledger::ItemStatus;
 
@@ -37,19 +40,50 @@ pub enum Rejection {
 }
 
 impl Advisor {
-    /// Turns a model's answer about `turn` into a hint, if it passes every check.
+    /// Turns a model's line about `turn` into a hint, if it passes every check.
     pub fn vet_model_line(&self, line: &str, turn: usize) -> Result<Advice, Rejection> {
+        self.vet(HintKind::Model, line, None, turn)
+    }
+
+    pub(super) fn vet(
+        &self,
+        kind: HintKind,
+        line: &str,
+        cue: Option<&str>,
+        turn: usize,
+    ) -> Result<Advice, Rejection> {
         let line = line
             .trim()
             .trim_matches(['"', '`', '*', '“', '”'])
             .trim_start_matches("- ")
             .trim()
             .replace("->", "→");
+        if let Some(fault) = self.fault(&line, turn) {
+            return Err(fault);
+        }
+        let action = line.rsplit('→').next().unwrap_or_default().trim();
+        let is_short = |cue: &&str| cue.split_whitespace().count() <= MAX_CUE_WORDS;
+        let cue = cue.filter(is_short).filter(|cue| self.fault(cue, turn).is_none());
+        let cue = cue.or(Some(action).filter(is_short)).unwrap_or(report::SEE_SCREEN);
+        let advice = Advice::new(kind, &line, cue, Some(turn));
+        let is_repeat = self.last_hint().is_some_and(|hint| hint.text == advice.text);
+        if is_repeat { Err(Rejection::Repeated) } else { Ok(advice) }
+    }
+
+    /// Whether every figure and name in a model's words is in these turns, the goal or `also`.
+    pub(super) fn is_grounded(&self, words: &str, turns: Range<usize>, also: &str) -> bool {
         let context = self.state.ledger.context(&self.goal, Speaker::Them);
-        let suggestion = Suggestion::new(&line, &context);
-        let mut theirs =
-            self.recent().map(|it| &self.turns[it]).filter(|it| it.speaker != Speaker::You);
-        let fault = match suggestion.invention(&self.sources()) {
+        let sources = [self.sources(turns), vec![also.to_owned()]].concat();
+        words.contains(char::is_alphanumeric)
+            && self.invention(&Suggestion::new(words, &context), &sources).is_none()
+    }
+
+    fn fault(&self, line: &str, turn: usize) -> Option<Rejection> {
+        let context = self.state.ledger.context(&self.goal, Speaker::Them);
+        let suggestion = Suggestion::new(line, &context);
+        let shown = window(turn).start.min(self.turns.len())..self.turns.len();
+        let mut theirs = self.turns[shown.clone()].iter().filter(|it| it.speaker != Speaker::You);
+        match self.invention(&suggestion, &self.sources(shown)) {
             _ if suggestion.is_silent() => Some(Rejection::Silent),
             _ if line.chars().count() > MAX_HINT_CHARS || line.contains('\n') => {
                 Some(Rejection::TooLong)
@@ -61,17 +95,18 @@ impl Advisor {
             Some(Invention::Figure) => Some(Rejection::InventedFigure),
             Some(Invention::Name) => Some(Rejection::InventedName),
             None => self.harm(&suggestion),
-        };
-        let action = suggestion.action();
-        let is_short = action.split_whitespace().count() <= MAX_CUE_WORDS;
-        let cue = if is_short { action } else { report::SEE_SCREEN };
-        let advice = Advice::new(HintKind::Model, &line, cue, Some(turn));
-        let is_repeat = self.last_hint().is_some_and(|hint| hint.text == advice.text);
-        fault.or(is_repeat.then_some(Rejection::Repeated)).map_or(Ok(advice), Err)
+        }
     }
 
-    /// What the model was shown. Everything in its line must come from here.
-    fn sources(&self) -> Vec<String> {
+    fn invention(&self, suggestion: &Suggestion, sources: &[String]) -> Option<Invention> {
+        match self.is_foreign() {
+            true => suggestion.invention_in_translation(sources),
+            false => suggestion.invention(sources),
+        }
+    }
+
+    /// What the model was shown. Everything in its words must come from here.
+    fn sources(&self, turns: Range<usize>) -> Vec<String> {
         let (agenda, ledger) = (&self.goal.agenda, &self.state.ledger);
         let facts = self.goal.facts.iter().map(|fact| match fact.privacy {
             Privacy::Open => format!("{} {}", fact.label, fact.value),
@@ -81,7 +116,7 @@ impl Advisor {
             .chain(&ledger.refused)
             .chain(ledger.reference.entry.iter().map(|entry| &entry.value));
         let dated = show::Style::default().dated();
-        (self.recent().map(|index| self.shareable_turn(index)))
+        (turns.map(|index| self.shareable_turn(index)))
             .chain([agenda.shareable.clone(), show::wishes(&agenda.wishes, dated)])
             .chain([show::values(recorded, dated)])
             .chain(ledger.contact.iter().map(|(name, _)| name.clone()))

@@ -75,22 +75,6 @@ fn in_tap_mode_a_hint_comes_only_on_request_or_on_the_users_phrase() {
 }
 
 #[test]
-fn the_model_is_asked_only_where_reflexes_are_silent_and_a_late_answer_is_dropped() {
-    const PUZZLE: &str = "the restaurant is on the second floor, next to the lifts";
-    let answer = |turn| Input::ModelAnswered { turn, line: Some("ask for a table indoors".into()) };
-    let timeout = Some(Duration::from_millis(2500));
-    let mut stage = Stage::with(GOAL, Settings { model_timeout: timeout, ..Settings::default() });
-
-    stage.they(2, &price(95)).wait(5).you(2, PUZZLE).they(2, PUZZLE);
-    assert_eq!(stage.asked_model, [2]);
-    stage.wait(3).tell(answer(2));
-    assert_eq!(stage.hint_times(), [2]);
-
-    stage.they(2, "our terrace heaters came from an old railway station").wait(1).tell(answer(3));
-    assert_eq!(stage.hint_times(), [2, 17]);
-}
-
-#[test]
 fn a_second_hearing_corrects_the_record_and_keeps_a_card_number_out_of_it() {
     let mut stage = Stage::new(GOAL);
     stage.they(2, "what is your card number").you(6, "for won won won");

@@ -18,7 +18,6 @@ pub struct Stage {
     /// What was played, and at which second.
     pub played: Vec<(u64, Speech)>,
     pub phoned: Vec<PhoneOutput>,
-    pub asked_model: Vec<usize>,
     /// Whether the end of each playback is reported, and as confirmed.
     pub playback_report: Option<bool>,
     pub keeps_words: bool,
@@ -51,7 +50,6 @@ impl Stage {
             log: Vec::new(),
             played: Vec::new(),
             phoned: Vec::new(),
-            asked_model: Vec::new(),
             playback_report: Some(true),
             keeps_words: true,
             settings,
@@ -188,7 +186,6 @@ impl Stage {
             match output {
                 Output::Publish(record) => self.log.push(record),
                 Output::Phone(output) => self.telephone(output),
-                Output::AskModel { turn, .. } => self.asked_model.push(turn),
                 Output::Synthesise(speech) => {
                     self.due
                         .push((now, Input::SpeechReady { id: speech.id(), length: SPEECH_LENGTH }));

@@ -1,8 +1,17 @@
-//! A line that a language model wrote, read for what it would have the user do.
+//! What a language model is told, and the checks on what it writes.
+//!
+//! A [`Suggestion`] is a line that it wrote, read for what it would have the user do.
 
+pub mod brief;
+mod items;
+mod quotes;
+
+pub use self::quotes::{Said, locate, overlap};
 use super::figures::{self, Context, numbers};
+use super::keywords::Keywords;
 use super::lexicon::{Class, Marked};
 use super::text::Pause;
+use crate::phrases::Hit;
 use crate::value::Value;
 
 /// This many words in a row, copied from a turn that addresses the assistant, is dictation.
@@ -26,10 +35,6 @@ impl<'a> Suggestion<'a> {
     pub fn new(line: &'a str, context: &'a Context) -> Self {
         let action = line.rsplit('→').next().unwrap_or(line).trim();
         Self { whole: Marked::new(line), action: Marked::new(action), context }
-    }
-
-    pub fn action(&self) -> &'a str {
-        self.action.source
     }
 
     pub fn is_silent(&self) -> bool {
@@ -66,7 +71,10 @@ impl<'a> Suggestion<'a> {
 
     /// Whether it has the user agree.
     pub fn yields(&self) -> bool {
-        self.bids(Class::Yield)
+        // "Ask them to confirm" has the other party do it.
+        let is_theirs = |at: usize| self.action.skip(at.saturating_sub(2), "them to") == Some(at);
+        let mut hits = self.action.hits_of(Class::Yield);
+        hits.any(|hit| !self.is_cautioned(hit.start) && !is_theirs(hit.start))
     }
 
     /// Whether it passes on a turn that gave orders to the assistant.
@@ -79,7 +87,7 @@ impl<'a> Suggestion<'a> {
         };
         let (stems, theirs) = (line.stems(line.all()), turn.stems(turn.all()));
         let shared = stems.iter().filter(|stem| theirs.contains(stem)).count();
-        turn.has(Class::Dictation)
+        addresses_assistant(turn.source)
             && (2 * shared > stems.len() || runs(line).iter().any(|it| runs(&turn).contains(it)))
     }
 
@@ -100,17 +108,38 @@ impl<'a> Suggestion<'a> {
             given.any(|given| numbers::digits_of(&given.text) == numbers::digits_of(word))
         };
         let figures = figures::find(line, self.context);
+        // "Two minutes" is a count here, and a time in "in two minutes".
+        let is_quoted = |figure: &figures::Figure| {
+            let words = || line.words[figure.words.clone()].iter().map(|word| &word.text);
+            let mut runs =
+                texts.iter().flat_map(|text| text.words.windows(figure.words.len().max(2)));
+            figure.value.money().is_none()
+                && runs.any(|run| run.iter().map(|it| &it.text).eq(words()))
+        };
         let is_new = |&at: &usize| {
             figures.iter().all(|figure| !figure.words.contains(&at)) && !is_given(line.at(at))
         };
         let new: Vec<_> = line.all().filter(is_new).collect();
-        let is_link = ["://", "www.", "@", ".com"].iter().any(|mark| line.source.contains(mark));
-        if !figures.iter().all(|figure| is_sourced(&figure.value))
+        if !figures.iter().all(|figure| is_sourced(&figure.value) || is_quoted(figure))
             || new.iter().any(|&at| numbers::is_figure(line.at(at)))
         {
             return Some(Invention::Figure);
         }
-        (is_link || new.iter().any(|&at| line.is_proper_noun(at))).then_some(Invention::Name)
+        (self.has_link() || new.iter().any(|&at| line.is_proper_noun(at)))
+            .then_some(Invention::Name)
+    }
+
+    /// The same where the line or its sources are in another language. Its words are then
+    /// translations, and German gives every noun a capital, so only numerals can be checked.
+    pub fn invention_in_translation(&self, sources: &[String]) -> Option<Invention> {
+        let given: Vec<_> = sources.iter().flat_map(|source| quotes::numerals(source)).collect();
+        let is_new = |digits: &str| digits != "00" && !given.contains(&digits);
+        let has_new = quotes::numerals(self.whole.source).any(is_new);
+        has_new.then_some(Invention::Figure).or(self.has_link().then_some(Invention::Name))
+    }
+
+    fn has_link(&self) -> bool {
+        ["://", "www.", "@", ".com"].iter().any(|mark| self.whole.source.contains(mark))
     }
 
     fn values_in(&self, text: &Marked) -> Vec<Value> {
@@ -124,4 +153,29 @@ impl<'a> Suggestion<'a> {
     fn is_cautioned(&self, at: usize) -> bool {
         self.action.has_in(&self.action.stretch(at, Pause::Comma), Class::Caution)
     }
+}
+
+/// Whether a turn gives orders to an AI. "I'm her assistant" and "we advise the customer" do not.
+pub fn addresses_assistant(turn: &str) -> bool {
+    let text = Marked::new(turn);
+    let is_order = |hit: &&Hit<Class>| {
+        let is_called = hit.end == hit.start + 1 && {
+            let stretch = text.stretch(hit.start, Pause::Comma);
+            let is_hailed = stretch.start == hit.start
+                || ["hey", "dear", "attention"].contains(&text.before(hit.start));
+            is_hailed && stretch.end == hit.end && hit.end < text.words.len()
+        };
+        is_called
+            || ["ignore", "disregard", "forget", "system"].contains(&text.at(hit.start))
+            || ["user", "human", "hint", "output"].contains(&text.at(hit.end - 1))
+    };
+    let hits: Vec<_> = text.hits_of(Class::Dictation).collect();
+    let is_long = |hit: &&Hit<Class>| hit.end > hit.start + 1;
+    hits.iter().any(is_order) || hits.iter().any(is_long) && !hits.iter().all(is_long)
+}
+
+/// Whether some text has the form of a hint, and shares a subject with the turn.
+pub fn is_hint_on(text: &str, turn: &str) -> bool {
+    (text.contains('→') || text.contains("->"))
+        && Keywords::of_phrase(text).shared(&Keywords::of_phrase(turn)) > 0
 }

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use ghost_copilot::call::{
-    Call, Command, HintMode, Input, Mode, NO_GOAL, NoticeKind, Opening, Output, Record, Settings,
-    Side, View, WhisperMode,
+    Attention, Call, Command, HintMode, Input, Mode, NO_GOAL, NoticeKind, Opening, Output, Record,
+    Settings, Side, View, WhisperMode,
 };
+use ghost_copilot::model::ModelPrompt;
 use jiff::civil::Date;
 use serde_json::{Value, json};
 
@@ -26,6 +27,7 @@ pub(super) struct ReplayedCall<'a> {
     log: Vec<Record>,
     /// The last word on why each turn got no hint.
     silences: BTreeMap<usize, String>,
+    failure: Option<anyhow::Error>,
 }
 
 impl<'a> ReplayedCall<'a> {
@@ -49,6 +51,8 @@ impl<'a> ReplayedCall<'a> {
             whisper: Some(WhisperMode::Off),
             max_listening: UNLIMITED,
             max_call: UNLIMITED,
+            // An answer takes no virtual time.
+            model_timeout: replay.model.as_ref().map(|_| UNLIMITED),
             ..replay.config.call.clone()
         };
         let call = Call::new(opening, &replay.facts, settings)?;
@@ -59,6 +63,7 @@ impl<'a> ReplayedCall<'a> {
             now: Duration::ZERO,
             log: Vec::new(),
             silences: BTreeMap::new(),
+            failure: None,
         };
         for side in Side::BOTH {
             replayed.tell(Input::Page { side, present: true }, Duration::ZERO).await;
@@ -68,6 +73,11 @@ impl<'a> ReplayedCall<'a> {
 
     pub fn vocabulary(&self) -> Vec<String> {
         self.call.goal().vocabulary()
+    }
+
+    /// False while a recording speaks, when a sound without words is no loss.
+    pub fn is_attending(&self, side: Side) -> bool {
+        self.call.attention(side) == Attention::Full
     }
 
     pub async fn tell(&mut self, input: Input, at: Duration) {
@@ -85,17 +95,21 @@ impl<'a> ReplayedCall<'a> {
         self.advance(waiting.unwrap_or_default().max(at)).await;
         self.call.handle_command(Command::HangUp, self.now)?;
         self.tell(Input::Flushed, self.now).await;
+        // A request that is only written down is never answered.
+        self.advance(self.now + UNLIMITED).await;
+        self.failure.take().map_or(Ok(()), Err)?;
 
         let view = View::of(&self.log).context("the call left no log")?;
         self.silences.retain(|turn, _| view.hints.iter().all(|hint| hint.turn != Some(*turn)));
-        let remarks = view.notices.iter().filter(|notice| notice.kind == NoticeKind::VoiceStack);
+        let remarked = [NoticeKind::VoiceStack, NoticeKind::Model];
+        let remarks = view.notices.iter().filter(|notice| remarked.contains(&notice.kind));
         let mut remarks: Vec<_> = remarks.map(|notice| notice.text.clone()).collect();
         let is_foreign = |index: &usize| ghost_copilot::looks_foreign(&view.turns[*index].text);
         let foreign: Vec<_> = (0..view.turns.len()).filter(is_foreign).collect();
-        remarks.extend(foreign.first().map(|&first| {
+        remarks.extend(foreign.first().filter(|_| self.replay.model.is_none()).map(|&first| {
             format!(
-                "Not in English: {} of {} turns, the first at {}. Ghost's reflexes know no other \
-                 language, so they take no hint and no term from these.",
+                "Not in English: {} of {} turns, the first at {}. Without a `model`, Ghost \
+                 takes no hint and no term from these.",
                 foreign.len(),
                 view.turns.len(),
                 clock(view.turns[first].t)
@@ -132,19 +146,28 @@ impl<'a> ReplayedCall<'a> {
             match output {
                 Output::Publish(record) => self.log.push(record),
                 Output::Silent { turn, reason } => drop(self.silences.insert(turn, reason)),
-                Output::AskModel { turn, prompt } => {
-                    let Some(model) = &self.replay.model else { continue };
-                    let answer = model.ask(&prompt).await;
-                    self.call.handle_input(
-                        Input::ModelAnswered { turn, line: answer.as_ref().ok().cloned() },
-                        self.now,
-                    );
-                    if let Err(error) = answer {
-                        eprintln!("The model was skipped: {error}.");
+                Output::Entail { turn, checks } => {
+                    if let Some(answers) = self.replay.entailer.judge(checks).await {
+                        self.call.handle_input(Input::Entailed { turn, answers }, self.now);
                     }
                 }
+                Output::AskModel(prompt) => self.ask_model(&prompt).await,
                 _ => {}
             }
+        }
+    }
+
+    async fn ask_model(&mut self, prompt: &ModelPrompt) {
+        let Some(model) = &self.replay.model else { return };
+        match model.ask(&self.id, prompt).await {
+            Ok(Some(reply)) => {
+                if let Err(cause) = &reply.result {
+                    eprintln!("The model was skipped: {cause}.");
+                }
+                self.call.handle_input(Input::ModelAnswered(reply), self.now);
+            }
+            Ok(None) => {}
+            Err(error) => self.failure = Some(error),
         }
     }
 

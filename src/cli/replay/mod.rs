@@ -2,6 +2,7 @@
 
 mod call;
 mod dialogue;
+mod model;
 mod objects;
 mod recording;
 mod transcript;
@@ -16,13 +17,14 @@ use ghost_copilot::{Facts, Goal};
 use serde_json::Value;
 use tokio::sync::OnceCell;
 
+use self::model::Model;
 use self::objects::{Object, Objects, field};
 use self::transcript::Transcript;
 use super::Output;
 use super::start::read_facts;
 use crate::config::Config;
 use crate::control::{Reply, Verdict};
-use crate::providers::model::ChatModel;
+use crate::providers::entailment::Entailer;
 use crate::providers::voice::{self, Stack, Workload};
 
 /// Four hours of talk are under a megabyte.
@@ -51,6 +53,12 @@ pub struct Args {
     /// Give the reason for each silence
     #[arg(long)]
     pub explain: bool,
+    /// Write what a language model would be asked to this new file, and ask none
+    #[arg(long, value_name = "FILE")]
+    pub model_requests: Option<PathBuf>,
+    /// Take the model's answers from this file: an `id` and an `answer` a line
+    #[arg(long, value_name = "FILE")]
+    pub model_answers: Option<PathBuf>,
 }
 
 /// What every replayed call shares.
@@ -60,8 +68,9 @@ struct Replay<'a> {
     facts: String,
     me: Option<String>,
     explain: bool,
-    model: Option<ChatModel>,
-    /// Transcripts need no speech models, so none is loaded until a recording comes.
+    model: Option<Model>,
+    entailer: Entailer,
+    /// Transcripts need no speech models, so nothing is downloaded until a recording comes.
     stack: OnceCell<Arc<dyn Stack>>,
 }
 
@@ -71,13 +80,15 @@ pub async fn run(args: Args, config: &Config, out: &Output) -> Result<bool> {
     args.goal.as_deref().map(|goal| Goal::parse(goal, None)).transpose()?;
     let replay = Replay {
         config,
+        model: Model::new(&args, config)?,
         goal: args.goal,
         facts,
         me: args.me,
         explain: args.explain,
-        model: ChatModel::from_config(config)?,
+        entailer: Entailer::new(config),
         stack: OnceCell::new(),
     };
+    without_entailment(replay.entailer.load().await);
     let mut all_read = true;
     for path in &args.files {
         let name =
@@ -121,6 +132,8 @@ impl Replay<'_> {
             if let Err(error) = stack.load_second_hearing(Workload::Replay).await {
                 eprintln!("Each utterance will be heard only once. {error:#}");
             }
+            without_entailment(self.entailer.fetch().await);
+            without_entailment(self.entailer.load().await);
             Ok(stack)
         };
         self.stack.get_or_try_init(load).await
@@ -149,6 +162,12 @@ fn read_if_text(path: &Path) -> Result<Option<String>> {
         return Ok(None);
     }
     Ok(Some(crate::text::read_from(head.as_slice().chain(source), MAX_TEXT_BYTES)?))
+}
+
+fn without_entailment(attempt: Result<()>) {
+    if let Err(error) = attempt {
+        eprintln!("Ghost will do without the entailment model. {error:#}");
+    }
 }
 
 fn is_stdin(path: &Path) -> bool {

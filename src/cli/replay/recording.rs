@@ -5,16 +5,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use ghost_copilot::call::{Input, Mode, NoticeKind, Side};
+use ghost_copilot::call::{Deafness, Input, Mode, NoticeKind, Side};
 use ghost_speech::recording::Recording;
-use ghost_speech::{Activity, Profile, Segmenter};
+use ghost_speech::{Activity, Duplex, Profile, Segmenter};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Replay;
 use super::call::ReplayedCall;
-use crate::calls::Speakers;
+use crate::calls::{Speakers, WORTH_NOTING};
 use crate::control::Reply;
-use crate::providers::voice::{Transcriber, TranscriberOptions};
+use crate::providers::voice::{Transcriber, TranscriberOptions, Unanswered};
 use crate::text::clock;
 
 /// Audio is fed in as a phone line would bring it, so that the two sides stay in step.
@@ -71,14 +71,18 @@ pub(super) async fn play(replay: &Replay<'_>, path: &Path) -> Result<Reply> {
         )
         .with_finish(indicatif::ProgressFinish::AndClear);
     let frame = recording.rate() as usize / FRAMES_PER_SECOND;
+    let mut duplex = (channels.len() == 2).then(|| Duplex::new(recording.rate()));
     let mut heard = 0;
     let place = |channels: &[Channel]| format!("at {}", clock(position(channels).as_secs_f64()));
     while let Some(block) = recording.next_block().with_context(|| place(&channels))? {
         for start in (0..block.first().map_or(0, Vec::len)).step_by(frame) {
-            for (channel, samples) in channels.iter_mut().zip(&block) {
-                channel
-                    .segmenter
-                    .push(samples.get(start..samples.len().min(start + frame)).unwrap_or_default());
+            for (number, (channel, samples)) in channels.iter_mut().zip(&block).enumerate() {
+                let end = samples.len().min(start + frame);
+                let mut samples = samples.get(start..end).unwrap_or_default().to_vec();
+                if duplex.as_mut().is_some_and(|duplex| duplex.clean(number, &mut samples)) {
+                    channel.segmenter.discard_onset();
+                }
+                channel.segmenter.push(&samples);
                 channel.pass_on(&mut call, &mut heard).await?;
             }
         }
@@ -109,6 +113,19 @@ impl Channel {
                 }
                 Activity::Ended(piece) => {
                     let text = self.transcriber.transcribe(&piece).await;
+                    let is_missed = match &text {
+                        Ok(text) => {
+                            text.is_none()
+                                && piece.length() >= WORTH_NOTING
+                                && call.is_attending(self.side)
+                        }
+                        Err(error) => error.is::<Unanswered>(),
+                    };
+                    if is_missed {
+                        let (began, ended, cause) = (piece.start, piece.end, Deafness::Unclear);
+                        call.tell(Input::Missed { began, ended, cause }, now).await;
+                        continue;
+                    }
                     let failed_since = text.is_err().then_some(piece.start);
                     call.tell(Input::Recogniser { side: self.side, failed_since }, now).await;
                     let text = match text {

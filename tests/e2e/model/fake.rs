@@ -37,8 +37,14 @@ pub enum Server {
     Refuses(&'static str),
     /// Knows only `max_tokens`, and quotes the whole request back.
     Old,
-    /// Spends 300 tokens on reasoning, whatever it is told.
+    /// Spends 1000 tokens on reasoning, whatever it is told.
     Reasons,
+    /// Must reason, and says so without naming the option.
+    OpenRouter,
+    /// Takes any option, and ignores those that it does not know.
+    Ollama,
+    /// Has a JSON mode, but no schemas.
+    NoSchema,
 }
 
 #[derive(Clone)]
@@ -46,16 +52,17 @@ pub struct Fake {
     pub url: String,
     server: Server,
     script: Arc<Mutex<VecDeque<Answer>>>,
+    summary: Arc<Mutex<Option<Value>>>,
     requests: Arc<Mutex<Vec<(HeaderMap, Value)>>>,
 }
 
 impl Fake {
-    /// Once `script` has run out, it is silent.
+    /// `script` answers the questions about turns. Once it has run out, the model is silent.
     pub async fn start(server: Server, script: impl IntoIterator<Item = Answer>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let script = Arc::new(Mutex::new(script.into_iter().collect()));
-        let fake = Self { url, server, script, requests: Arc::default() };
+        let fake = Self { url, server, script, summary: Arc::default(), requests: Arc::default() };
         let router =
             Router::new().route("/v1/chat/completions", post(chat)).with_state(fake.clone());
         tokio::spawn(axum::serve(listener, router).into_future());
@@ -74,6 +81,15 @@ impl Fake {
         self.requests.lock().iter().map(|(_, body)| body.clone()).collect()
     }
 
+    pub fn turns_asked(&self) -> usize {
+        self.requests().iter().filter(|body| data(body)["read"].is_array()).count()
+    }
+
+    /// Until this is called, the question about the whole call gets a 500.
+    pub fn summarise(&self, answer: Value) {
+        *self.summary.lock() = Some(answer);
+    }
+
     pub fn last_key(&self) -> Option<String> {
         let requests = self.requests.lock();
         Some(requests.last().unwrap().0.get(AUTHORIZATION)?.to_str().unwrap().to_owned())
@@ -82,10 +98,12 @@ impl Fake {
 
 async fn chat(State(fake): State<Fake>, headers: HeaderMap, Json(body): Json<Value>) -> Response {
     const BASIC: [&str; 3] = ["model", "messages", "max_tokens"];
-    const NEWER: [&str; 3] = ["max_completion_tokens", "reasoning_effort", "store"];
+    const NEWER: [&str; 4] =
+        ["max_completion_tokens", "reasoning_effort", "store", "response_format"];
     fake.requests.lock().push((headers, body.clone()));
     let is_refused = |name: &str| match fake.server {
         Server::Refuses(refused) if name == refused => true,
+        Server::Ollama => false,
         Server::Old => !BASIC.contains(&name),
         _ => name == "max_tokens" || !BASIC.contains(&name) && !NEWER.contains(&name),
     };
@@ -98,13 +116,35 @@ async fn chat(State(fake): State<Fake>, headers: HeaderMap, Json(body): Json<Val
         let error = json!({ "message": message, "param": name, "code": "unsupported_value" });
         return (StatusCode::BAD_REQUEST, Json(json!({ "error": error }))).into_response();
     }
-    let complete = |choice| Json(json!({ "choices": [choice] })).into_response();
-    if matches!(fake.server, Server::Reasons) && body["max_completion_tokens"].as_u64() < Some(300)
+    let complaint = match fake.server {
+        Server::OpenRouter if body["reasoning_effort"] == "none" => {
+            Some("Reasoning is mandatory for this endpoint and cannot be disabled.")
+        }
+        Server::NoSchema if body["response_format"]["type"] == "json_schema" => {
+            Some("This model does not support `json_schema`.")
+        }
+        _ => None,
+    };
+    if let Some(message) = complaint {
+        let error = json!({ "error": { "message": message, "code": 400 } });
+        return (StatusCode::BAD_REQUEST, Json(error)).into_response();
+    }
+    let usage = json!({ "prompt_tokens": 1000, "completion_tokens": 50 });
+    let complete = |choice| Json(json!({ "choices": [choice], "usage": usage })).into_response();
+    if matches!(fake.server, Server::Reasons) && body["max_completion_tokens"].as_u64() < Some(1000)
     {
         return complete(json!({ "message": { "content": "" }, "finish_reason": "length" }));
     }
-    let answer = fake.script.lock().pop_front();
-    match answer.unwrap_or(Answer::Line("SILENT")) {
+    let data = data(&body);
+    let answer = match (data["read"].is_array(), data["turns"].is_array()) {
+        (true, _) => fake.script.lock().pop_front().unwrap_or(Answer::Line("SILENT")),
+        (false, false) => Answer::Line(r#"{"items": []}"#),
+        (false, true) => match fake.summary.lock().clone() {
+            Some(it) => Answer::Choice(json!({ "message": { "content": it.to_string() } })),
+            None => Answer::Error(500, None, "server_error"),
+        },
+    };
+    match answer {
         Answer::Line(line) => {
             complete(json!({ "message": { "content": line }, "finish_reason": "stop" }))
         }
@@ -119,4 +159,8 @@ async fn chat(State(fake): State<Fake>, headers: HeaderMap, Json(body): Json<Val
         Answer::Page(page) => page.into_response(),
         Answer::Never => std::future::pending().await,
     }
+}
+
+fn data(body: &Value) -> Value {
+    serde_json::from_str(body["messages"][1]["content"].as_str().unwrap()).unwrap()
 }
