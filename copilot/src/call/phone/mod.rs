@@ -186,14 +186,14 @@ impl Phone {
             self.callee_answered(Some(sid), cx);
         }
         let leg = &self.legs[ticket.side];
-        self.closing.is_none()
+        !cx.is_closed()
             && leg.sid.as_deref() == Some(sid)
             && self.streams[ticket.side].admit(ticket.serial, sid, cx)
     }
 
     pub fn restart_stream(&mut self, side: Side, cx: &mut Context) {
         let leg = &self.legs[side];
-        if let Some(sid) = leg.sid.as_deref().filter(|_| leg.is_up() && self.closing.is_none()) {
+        if let Some(sid) = leg.sid.as_deref().filter(|_| leg.is_up() && !cx.is_closed()) {
             self.streams[side].restart(sid, cx);
         }
     }
