@@ -30,7 +30,9 @@ impl Store {
     /// The newest `limit` calls that mention `text`, each as corrected, or with no view if it is
     /// damaged.
     pub async fn search(&self, text: &str, limit: usize) -> Result<Vec<(CallRow, Option<View>)>> {
-        let wanted = Wanted::read(text);
+        let mut wanted = Wanted::read(text);
+        // A call that was made before its contact was saved holds only the number.
+        wanted.digits = self.contact(text).await?.map(|contact| contact.number).or(wanted.digits);
         self.run(move |connection| {
             let expression = wanted.expression();
             if expression.is_some() {

@@ -157,6 +157,7 @@ async fn commitments_are_listed_by_date_raised_once_and_forgotten_with_their_cal
     let mut ghost = Ghost::new();
     gym().store(&ghost).await;
     ghost.json(&["contact", "add", "gym", CALLEE]).await;
+    assert_eq!(history(&ghost, &["Gym"]).await, [GYM]);
     assert_eq!(todo(&ghost, "due").await, json!(["2020-01-01", "2099-01-01", null]));
     let overdue = &ghost.json(&["todo"]).await["commitments"][0];
     assert_eq!(
