@@ -174,7 +174,8 @@ pub async fn remember(home: &Home, request: memory::Request) -> Result<Reply> {
         }
         memory::Request::Act(change) => {
             let (path, fields) = with_verb("memory", &change);
-            reply_to(client.request(Method::POST, &path).json(&fields)).await
+            let patience = REPLY_TIMEOUT + memory::reread::PATIENCE;
+            reply_within(patience, client.request(Method::POST, &path).json(&fields)).await
         }
     }
 }
@@ -192,7 +193,11 @@ fn with_verb(path: &str, request: &impl Serialize) -> (String, Map<String, Value
 }
 
 pub async fn reply_to(request: RequestBuilder) -> Result<Reply> {
-    let response = request.timeout(REPLY_TIMEOUT).send().await.ok();
+    reply_within(REPLY_TIMEOUT, request).await
+}
+
+async fn reply_within(patience: Duration, request: RequestBuilder) -> Result<Reply> {
+    let response = request.timeout(patience).send().await.ok();
     let response =
         response.context("The gateway stopped answering. `ghost status` shows what it did.")?;
     let reply = response.json().await.ok().and_then(Reply::from_json);

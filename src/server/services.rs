@@ -88,6 +88,7 @@ impl Services {
         let handoffs = Arc::new(Handoffs::new(config.clone(), store.clone(), stopping.clone()));
         let devices = Arc::new(Devices::new(config.clone(), store.clone()));
         let memories = Arc::new(Memories {
+            model_relay: providers.model_relay.clone(),
             config: config.clone(),
             store: store.clone(),
             registry: registry.clone(),

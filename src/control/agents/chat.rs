@@ -23,7 +23,7 @@ Ghost Call listens to a call that you make, and gives hints to you alone.
 /ghost start room GOAL · listen to a phone on speaker
 During a call: status, log, hint, speak, note TEXT, press KEYS, extend, link, follow, hangup
 To have Ghost speak to them: intervene allow, then say TEXT
-Afterwards: summary, transcript, sms, draft, correct, handoff, history
+Afterwards: summary, transcript, sms, draft, correct, reread, handoff, history
 Between calls: contact, fact, todo, compare; /ghost start CONTACT GOAL
 To let Hermes' model read your calls: model
 If something is wrong: doctor";

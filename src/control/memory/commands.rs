@@ -20,6 +20,11 @@ pub enum MemoryCommand {
     Todo(TodoArgs),
     /// Mend a call's outcome, a term or a commitment
     Correct(CorrectArgs),
+    /// Have the language model read a stored call again
+    Reread {
+        /// Which call [default: the latest]
+        id: Option<String>,
+    },
     /// Put several calls' figures and answers side by side
     Compare {
         /// Which calls [default: the latest three]
@@ -168,6 +173,7 @@ impl MemoryCommand {
                 Some(TodoVerb::Undo { id }) => Act(Change::Done { id, undo: true }),
             },
             Self::Correct(args) => Act(args.into_change()),
+            Self::Reread { id } => Act(Change::Reread { call: id }),
             Self::Compare { calls } => Read(Lookup::Compare { calls: joined(&calls) }),
         })
     }

@@ -8,6 +8,7 @@ pub mod compare;
 pub mod contacts;
 pub mod correct;
 pub mod facts;
+pub mod reread;
 mod reword;
 pub mod todo;
 
@@ -24,6 +25,7 @@ use serde::{Deserialize, Serialize};
 use super::{Answer, Reply};
 use crate::calls::{CallLog, Registry};
 use crate::config::Config;
+use crate::providers::hermes::ModelRelay;
 use crate::store::{Reminder, Store};
 
 /// An address book with photographs in it.
@@ -89,6 +91,11 @@ pub enum Change {
     },
     /// The commitments that have fallen due since the home page last asked
     Raise,
+    /// Have the language model read a stored call again
+    Reread {
+        /// By default the latest.
+        call: Option<String>,
+    },
     /// Mend a call's outcome, a term or a commitment
     Correct {
         /// By default the latest.
@@ -110,6 +117,7 @@ pub struct Memories {
     pub config: Arc<Config>,
     pub store: Store,
     pub registry: Arc<Registry>,
+    pub model_relay: Arc<ModelRelay>,
 }
 
 impl Memories {
@@ -117,7 +125,15 @@ impl Memories {
         for (call, _) in self.registry.all() {
             CallLog::of(call).await_summary().await;
         }
-        Memory { config: &self.config.current()?, store: &self.store }.answer(role, request).await
+        let (config, store) = (&self.config.current()?, &self.store);
+        let Request::Act(Change::Reread { call }) = request else {
+            return Memory { config, store }.answer(role, request).await;
+        };
+        role.may(Right::Remember)?;
+        let read = reread::reread(config, store, Some(&self.model_relay), call.as_deref()).await?;
+        // The copy in memory has only the first summary.
+        self.registry.evict(|row| row.id == read.session_id);
+        Ok(Reply::of(&read))
     }
 
     /// What to add to an answer in a chat. A failing store has nothing to add.
@@ -161,6 +177,9 @@ impl Memory<'_> {
                 self.remove_fact(&label, contact.as_deref()).await?
             }
             Change::Done { id, undo } => self.mark_done(id, !undo).await?,
+            Change::Reread { call } => {
+                Reply::of(&reread::reread(self.config, self.store, None, call.as_deref()).await?)
+            }
             Change::Raise => Reply::of(&self.raise(Reminder::Home).await?),
             Change::Correct { call, what, value } => {
                 Reply::of(&self.correct(call.as_deref(), &what, value).await?)

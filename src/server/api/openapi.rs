@@ -18,6 +18,7 @@ use crate::control::memory::compare::Comparison;
 use crate::control::memory::contacts::{Contacts, Imported, Saved, Timeline};
 use crate::control::memory::correct::Mended;
 use crate::control::memory::facts::SavedFacts;
+use crate::control::memory::reread::Reread;
 use crate::control::memory::todo::{Calendar, Due, Todo};
 use crate::control::memory::{Change, Lookup};
 use crate::control::queries::{Hints, Status, Summarised, Transcript};
@@ -208,6 +209,7 @@ fn memory_routes(api: &mut Document) {
         match verb.as_str() {
             "save_contact" => route.answers::<Saved>(),
             "import_contacts" => route.answers::<Imported>(),
+            "reread" => route.answers::<Reread>(),
             "raise" => route.answers::<Due>(),
             "correct" => route.answers::<Mended>(),
             _ => route.answers::<Said>(),
