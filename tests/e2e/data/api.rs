@@ -41,7 +41,10 @@ async fn served(ghost: &Ghost) -> BTreeSet<Route> {
         for method in ["get", "post", "put", "patch", "delete"] {
             // An agent may neither stop the gateway nor forget, and the call is over.
             let probe = path.replace("{id}", "current").replace("{verb}", "unknown");
-            let answer = ask(ghost, "agent", method, &probe, "").await.1;
+            // This one is hidden from an agent, and would make the owner wait for a sound request.
+            let (role, body) =
+                if path == "/v1/hermes/model" { ("owner", "?") } else { ("agent", "") };
+            let answer = ask(ghost, role, method, &probe, body).await.1;
             let verbs = answer.split("expected one of").nth(1).filter(|_| path.ends_with("{verb}"));
             let paths = match verbs {
                 _ if answer == "Not found\n" => Vec::new(),
