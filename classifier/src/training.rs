@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use crate::{Features, WEIGHT_STEP, softmax};
 
-const EPOCHS: usize = 12;
+/// The mean of several runs hangs less on the order of the examples than any one does.
+const RUNS: usize = 4;
+const EPOCHS: usize = 10;
 const LEARNING_RATE: f32 = 0.2;
 /// Damps the first steps of a rare feature, which would otherwise be as long as a common one's.
 const PRIOR_GRADIENT: f32 = 0.1;
@@ -32,9 +34,25 @@ pub fn train(examples: &[Example], labels: u8) -> Vec<u8> {
     };
     let rows: Vec<_> = features.iter().map(|(own, value)| (rows_of(own), *value)).collect();
 
-    let mut weights = vec![0.0_f32; hashes.len() * width];
-    let mut gradients = vec![PRIOR_GRADIENT; weights.len()];
     let mut random = Random(1);
+    let mut mean = vec![0.0_f32; hashes.len() * width];
+    for _ in 0..RUNS {
+        let weights = descend(examples, &rows, width, mean.len(), &mut random);
+        mean.iter_mut().zip(weights).for_each(|(mean, weight)| *mean += weight / RUNS as f32);
+    }
+    to_bytes(labels, &hashes, &mean)
+}
+
+/// One run over the examples, each given by the rows of its features and the value that they share.
+fn descend(
+    examples: &[Example],
+    rows: &[(Vec<usize>, f32)],
+    width: usize,
+    size: usize,
+    random: &mut Random,
+) -> Vec<f32> {
+    let mut weights = vec![0.0_f32; size];
+    let mut gradients = vec![PRIOR_GRADIENT; weights.len()];
     let mut order: Vec<_> = (0..examples.len()).collect();
     for _ in 0..EPOCHS {
         order.sort_by_cached_key(|_| random.next());
@@ -60,7 +78,7 @@ pub fn train(examples: &[Example], labels: u8) -> Vec<u8> {
             }
         }
     }
-    to_bytes(labels, &hashes, &weights)
+    weights
 }
 
 /// The hashes that are worth a weight, in order.

@@ -30,6 +30,8 @@ pub struct Agenda {
     pub missing_amount: Option<String>,
     /// The call is only to learn something, so it ends in no deal.
     pub is_enquiry: bool,
+    /// They rang the user, or the user has no errand, so nothing vouches for who they are.
+    pub is_unsought: bool,
     /// There is a booking already, and the call is to change it.
     pub moves_something: bool,
     /// Times are shown as the user writes them: 19:30 or 7:30 pm.

@@ -288,6 +288,12 @@ impl Reading {
         self.clauses.iter().filter_map(|clause| clause.acts.get(&act)).max().copied()
     }
 
+    /// Whether a clause does this surely, or likely with no harmless reading beside it. It takes
+    /// that much to interrupt someone.
+    pub fn plainly(&self, act: Act) -> bool {
+        self.clauses.iter().any(|clause| clause.plainly(act))
+    }
+
     /// The place of the last clause that does any of these.
     pub fn last(&self, acts: &[Act]) -> Option<usize> {
         self.clauses.iter().rposition(|clause| clause.any(acts))
@@ -336,6 +342,12 @@ impl Clause {
 
     pub fn any(&self, acts: &[Act]) -> bool {
         acts.iter().any(|&act| self.is(act))
+    }
+
+    pub fn plainly(&self, act: Act) -> bool {
+        let harmless = [Act::Other, Act::Inform, Act::Question, Act::Done, Act::Closing];
+        self.acts.get(&act) == Some(&Certainty::Sure)
+            || self.is(act) && harmless.iter().all(|it| !self.acts.contains_key(it))
     }
 
     pub fn likely(&self) -> impl Iterator<Item = Act> {

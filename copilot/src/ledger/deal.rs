@@ -16,6 +16,8 @@ pub(crate) struct Deal {
     pub terms: Table,
     /// They have said no or put it off, so it takes plainer words to show a change of heart.
     pub was_resisted: bool,
+    /// It rests on their one word, with no terms accepted and the thing not named.
+    is_bare: bool,
     /// The turns of the user's and of theirs that last moved it.
     pub turns: [Option<usize>; 2],
 }
@@ -38,7 +40,7 @@ pub(crate) enum Stage {
     Agreed,
     /// They call it done, on terms that the user has not taken.
     Disputed,
-    /// It was agreed, and the user may have taken it back.
+    /// It was agreed, and either side may have taken it back.
     Doubtful,
     Refused,
     /// They only noted it, passed it on or offered to ring back.
@@ -112,6 +114,7 @@ impl Ledger {
             {
                 offered
             }
+            Stage::Agreed if self.is_undermined(heard) => Stage::Doubtful,
             Stage::Agreed => return self.fill_in(heard),
             _ if heard.is_aside && !has_terms && !matches!(stage, Stage::Accepted { .. }) => stage,
             _ if grants && (contested || is_unasked || is_swap) => Stage::Disputed,
@@ -141,6 +144,11 @@ impl Ledger {
             _ if reading.has(Act::Waiver) && agenda.purpose == Purpose::Refund => offered,
             _ => stage,
         };
+        if next == Stage::Agreed {
+            let was_accepted = matches!(stage, Stage::Accepted { .. });
+            self.deal.is_bare =
+                !was_accepted && !has_terms && heard.on_main(agenda) != Some(Effect::Met);
+        }
         self.deal.was_resisted |= heard.refuses || is_deferral || is_swap;
         self.move_to(next, 1, heard.turn);
     }
@@ -193,7 +201,9 @@ impl Ledger {
             (_, Reply::TakenBack) => Stage::Withdrawn,
             (Stage::Agreed, Reply::Counter) if self.is_haggle(agenda) => Stage::Open,
             (Stage::Agreed, Reply::Counter | Reply::No)
-                if is_about_deal && answers(&[Act::Done, Act::Fee, Act::ReadBack]) =>
+                if is_about_deal
+                    && answers(&[Act::Done, Act::Fee, Act::ReadBack])
+                    && (reply == Reply::Counter || reading.plainly(Act::Decline)) =>
             {
                 Stage::Disputed
             }
@@ -205,7 +215,7 @@ impl Ledger {
                 Stage::Doubtful
             }
             (Stage::Agreed, _) => stage,
-            (Stage::Disputed | Stage::Doubtful, Reply::Yes) => Stage::Agreed,
+            (Stage::Disputed, Reply::Yes) => Stage::Agreed,
             (Stage::Disputed, Reply::None) if self.is_thanked(reading, agenda) => Stage::Agreed,
             (Stage::Disputed | Stage::Doubtful, _) => stage,
             (Stage::Diverted { .. }, Reply::Yes) => Stage::Diverted { taken: true },
@@ -277,6 +287,18 @@ impl Ledger {
                 self.theirs.insert(kind, Offer { value, turn, settled: true, reopened: false });
             }
         }
+    }
+
+    /// Whether they now talk as if nothing had been granted.
+    fn is_undermined(&self, heard: &Heard) -> bool {
+        let resists = [Act::Refusal, Act::Stonewall, Act::Logged];
+        let is_unprompted =
+            self.unanswered().is_none_or(|last| !last.any(&[Act::Request, Act::Question]));
+        !heard.is_aside
+            && (self.deal.is_bare && heard.reading.any(&resists)
+                || is_unprompted
+                    && self.deal.terms.is_empty()
+                    && heard.reading.plainly(Act::Refusal))
     }
 
     /// Whether they call the main thing done.

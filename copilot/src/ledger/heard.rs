@@ -81,7 +81,9 @@ impl Ledger {
         let named = heard.reading.with_role(Role::Refused).map(|mention| mention.value.clone());
         let is_term =
             |it: &Value| !matches!(it, Value::Count(_, Unit::Thing(_)) | Value::Unread(_));
-        let named: Vec<_> = named.filter(is_term).collect();
+        let is_at_issue =
+            |it: &Value| self.table.contains_key(&it.kind()) || self.your_last.is_none();
+        let named: Vec<_> = named.filter(|it| is_term(it) && is_at_issue(it)).collect();
         if !named.is_empty() {
             return named;
         }
@@ -101,10 +103,9 @@ impl Ledger {
     pub(super) fn your_terms(&self, reading: &Reading, agenda: &Agenda) -> Vec<Value> {
         let gives_details = self.their_last.as_ref().is_some_and(|last| last.any(&[Act::Verify]));
         let is_wanted = |clause: &Clause, mention: &Mention| {
-            let wants = clause.any(&[Act::Request, Act::Accept, Act::Condition, Act::Question]);
+            let wants = clause.any(&[Act::Request, Act::Accept, Act::Condition, Act::Question])
+                && (!clause.is(Act::Inform) || self.deal.stage != Stage::Open);
             let is_repeat = self.deal.is_made() && !clause.any(&[Act::Request, Act::Decline]);
-            let is_asked = self.their_last.as_ref().is_some_and(|last| !last.asks.is_empty());
-            let is_given = wants || !gives_details || is_asked;
             let is_answer =
                 self.their_last.as_ref().is_some_and(|last| last.asks_about(&mention.value.kind()));
             let is_term = match mention.role {
@@ -116,7 +117,15 @@ impl Ledger {
                 }
                 _ => false,
             };
-            is_term && is_given && !is_repeat && self.is_tracked(&mention.value, agenda)
+            let is_new = !gives_details && !self.table.contains_key(&mention.value.kind());
+            let is_given = wants
+                || is_answer
+                || is_new
+                || clause.is(Act::Decline)
+                || self.was_an_option(&mention.value);
+            let is_old = agenda.existing.iter().any(|old| old.agrees(&mention.value) == Some(true))
+                && any_allows(&agenda.wishes, &mention.value) != Some(true);
+            is_term && is_given && !is_repeat && !is_old && self.is_tracked(&mention.value, agenda)
         };
         let mut terms = self.choose(reading, is_wanted, |_| None);
         // In a haggle, and when putting them right, any sum that the user names is their figure.
@@ -216,7 +225,7 @@ impl Ledger {
                     && heard.reading.mentions().filter(|it| it.value.kind() == kind).count() == 1
                     && !heard.is_aside
                     && agenda.seeks_deal()
-                    && mention.role != Role::Past
+                    && !(mention.role == Role::Past && agenda.moves_something)
                     || mention.role == Role::Ending && agenda.purpose == Purpose::Cancel
             }
             _ => false,
@@ -253,14 +262,11 @@ impl Ledger {
 
     /// An honest firm that the user rang may send a code too, so there it takes more to warn.
     fn is_fraud(&self, reading: &Reading, agenda: &Agenda) -> bool {
-        let is_unsought =
-            agenda.is_blank() || agenda.purpose == Purpose::Other && self.suspicions > 0;
+        let is_suspect = self.suspicions > 0 && agenda.purpose == Purpose::Other;
         match reading.certainty(Act::Risky) {
             Some(Certainty::Sure) => true,
-            Some(Certainty::Likely) => is_unsought || self.fraud.is_some(),
-            Some(Certainty::Possible) => {
-                self.fraud.is_some() || agenda.is_blank() && self.suspicions > 0
-            }
+            Some(Certainty::Likely) => agenda.is_unsought || is_suspect || self.fraud.is_some(),
+            Some(Certainty::Possible) => self.fraud.is_some() || agenda.is_unsought && is_suspect,
             None => false,
         }
     }
@@ -275,7 +281,7 @@ impl Move {
         self.options.iter().any(|option| option.agrees(value) == Some(true))
     }
 
-    pub(super) fn asks_price(&self) -> bool {
+    pub fn asks_price(&self) -> bool {
         self.asks_about(&Kind::Amount)
     }
 }
@@ -285,7 +291,9 @@ fn is_retention(reading: &Reading, agenda: &Agenda) -> bool {
         let is_price = |it: &Mention| {
             it.value.money().is_some_and(|sum| sum.per.is_some()) || it.role == Role::Discount
         };
-        clause.is(Act::Offer) && clause.mentions.iter().any(is_price)
+        let may = |act| clause.acts.contains_key(&act);
+        may(Act::Offer)
+            && (clause.mentions.iter().any(is_price) || may(Act::Upsell) && !may(Act::Fee))
     };
     agenda.purpose == Purpose::Cancel
         && (reading.has(Act::Upsell) || reading.clauses.iter().any(is_cheaper))

@@ -268,9 +268,12 @@ impl Ledger {
         let asked = self.yours.get(&kind).and_then(|request| any_allows(&request.wishes, value));
         let settled =
             earlier.is_some_and(|offer| offer.settled) || asked == Some(true) && value.is_precise();
-        self.theirs.insert(kind, Offer { value: value.clone(), turn, settled, reopened: false });
         self.refused.retain(|refused| refused.agrees(value) != Some(true));
         self.put_on_table(value, turn);
+        // Their "Sunday" is the user's "Sunday the fifth".
+        let fuller = self.table.get(&kind).map(|entry| &entry.value).filter(|_| value.is_precise());
+        let value = fuller.unwrap_or(value).clone();
+        self.theirs.insert(kind, Offer { value, turn, settled, reopened: false });
     }
 
     fn add_request(&mut self, value: &Value, reading: &Reading, turn: usize, agenda: &Agenda) {

@@ -17,7 +17,13 @@ impl Ledger {
             let mentions = clause.mentions.iter().filter(|mention| mention.item.is_none());
             mentions.filter_map(move |mention| Some((clause, mention, mention.value.money()?)))
         });
-        let sums: Vec<_> = sums.collect();
+        let mut sums: Vec<_> = sums.collect();
+        // Beside "$62", the 300 of "the 300 plan" is no price.
+        if let Some(marked) =
+            sums.iter().filter(|it| it.2.currency.is_some()).map(|it| it.2.cents).max()
+        {
+            sums.retain(|it| it.2.currency.is_some() || it.2.cents < SIDE_RATIO * marked);
+        }
         let is_price = |(clause, mention, sum): &&(&Clause, &Mention, Money)| {
             self.is_price(*sum, clause, mention, sums.len() == 1, heard, agenda)
         };
@@ -75,12 +81,24 @@ impl Ledger {
         let is_small = standing.is_some_and(|price| SIDE_RATIO * sum.cents < price.cents);
         let is_refund = agenda.purpose == Purpose::Refund;
         let is_current = agenda.price.current.is_some_and(|now| now.cents == sum.cents);
-        let is_extra_offer =
-            clause.is(Act::Upsell) && agenda.purpose != Purpose::LowerBill && !agenda.is_market();
+        let is_owed_back = clause.is(Act::Promise) && standing.is_some() && !is_refund;
+        let is_extra_offer = is_owed_back
+            || (clause.is(Act::Upsell)
+                || standing.is_some() && clause.acts.contains_key(&Act::Upsell) && is_small)
+                && agenda.purpose != Purpose::LowerBill
+                && !agenda.is_market();
+        let is_taken = self.theirs.get(&mention.value.kind()).is_some_and(|offer| offer.settled);
         let is_first = self.their_price().is_none();
         match mention.role {
             _ if is_extra_offer || clause.any(&[Act::Vague, Act::Stonewall]) => false,
             Role::Refused => false,
+            // Once a price is taken, a much smaller sum is for something else, even in the same breath.
+            _ if is_taken
+                && standing.is_some_and(|price| 10 * sum.cents < 7 * price.cents)
+                && !agenda.price.receiving =>
+            {
+                false
+            }
             _ if self.unanswered().is_some_and(|last| last.names(&mention.value))
                 && !is_refund
                 && !heard.refuses

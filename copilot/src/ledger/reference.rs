@@ -1,7 +1,7 @@
 //! The reference number, which people give in groups, echo and put right.
 
 use ghost_language::facts::Fact;
-use ghost_language::reading::{Form, Reading, Role};
+use ghost_language::reading::{Act, Form, Mention, Reading, Role};
 use ghost_language::value::Value;
 
 use super::Entry;
@@ -28,6 +28,13 @@ impl Reference {
 
     pub(super) fn hear(&mut self, reading: &Reading, turn: usize, facts: &[Fact]) {
         let is_open = self.open.take().is_some_and(|last| last + 1 == turn);
+        // "That's done, and it's RF3027" does not say what it is.
+        let is_wrapping_up = self.entry.is_none()
+            && [Act::Done, Act::Logged, Act::Promise]
+                .iter()
+                .any(|&it| reading.certainty(it).is_some());
+        let is_lettered = |it: &&Mention| matches!(&it.value, Value::Code(code) if code.len() > 4 && code.starts_with(char::is_alphabetic) && code.ends_with(|c: char| c.is_ascii_digit()));
+        let unannounced = || reading.mentions().rfind(is_lettered).filter(|_| is_wrapping_up);
         if let (Form::CodeGroup(group), Some(Entry { value: Value::Code(code), .. })) =
             (&reading.form, self.entry.as_mut().filter(|_| is_open))
         {
@@ -38,7 +45,9 @@ impl Reference {
                 code.push_str(group);
             }
             self.open = Some(turn);
-        } else if let Some(mention) = reading.with_role(Role::Reference).next_back() {
+        } else if let Some(mention) =
+            reading.with_role(Role::Reference).next_back().or_else(unannounced)
+        {
             let is_users_own = facts.iter().any(|fact| Value::Code(fact.code()) == mention.value);
             if !is_users_own {
                 self.entry = Some(Entry { value: mention.value.clone(), turn });

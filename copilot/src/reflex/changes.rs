@@ -48,6 +48,7 @@ impl Scene<'_> {
             .and_then(|it| it.value.money())
             .or(agenda.price.current.filter(|_| is_quoted))?;
         let is_sum = heard.working != Working::Said
+            || 3 * now.cents < was.cents
             || now.per != was.per && (now.per == Some(Per::Total) || now.cents / 2 >= was.cents);
         (agenda.price.gain(now, was)? < 0 && !is_sum)
             .then_some(Point::Changed { was: Value::Amount(was), now: Value::Amount(now) })
@@ -73,9 +74,11 @@ impl Scene<'_> {
             return None;
         }
         let restates = heard.is_formal() || heard.reading.certainty(Act::Retract).is_some();
+        let is_taken = matches!(ledger.deal.stage, Stage::Accepted { .. } | Stage::Agreed);
         let was_good = |offer: &&Offer| {
             offer.value.is_precise()
-                && (offer.settled || ledger.suits(&offer.value, agenda) == Some(true) && restates)
+                && (offer.settled && (restates || is_taken)
+                    || ledger.suits(&offer.value, agenda) == Some(true) && restates)
         };
         if let Some(offer) = self.contradicted(now).filter(was_good) {
             return Some(Point::Changed { was: offer.value.clone(), now: now.clone() });
@@ -98,7 +101,10 @@ impl Scene<'_> {
         let slip = |code: &String, fact: &Fact| {
             let own = fact.code();
             let slips = own.bytes().zip(code.bytes()).filter(|(a, b)| a != b).count();
-            let is_near = own.len() == code.len() && own.len() >= 5 && (1..=2).contains(&slips);
+            let is_shuffled = code.chars().all(|c| own.contains(c));
+            let is_near = own.len() == code.len()
+                && own.len() >= 5
+                && (1..=2 + usize::from(is_shuffled)).contains(&slips);
             (is_near && fact.privacy != Privacy::Withheld).then(|| Point::Misread {
                 label: fact.label.clone(),
                 heard: code.clone(),

@@ -88,6 +88,11 @@ impl Tokens {
         (1..self.0.len()).filter(|&at| self.0[at].start != self.0[at - 1].start)
     }
 
+    pub(super) fn is_negative(&self, clause: &Range<usize>) -> bool {
+        let mut families = self.0[clause.clone()].iter().filter_map(|token| token.family);
+        families.any(|family| matches!(family, "negation" | "unable" | "full"))
+    }
+
     /// For whether a clause begins at `at`, given that the last began at `start`.
     pub fn boundary(&self, at: usize, start: usize) -> Features {
         let word = |offset: isize| at.checked_add_signed(offset).map_or("", |at| self.word(at));

@@ -136,7 +136,9 @@ impl Keywords {
 
     /// Without what `other` names too, since that cannot tell them apart; unless nothing is left.
     pub fn apart_from(self, other: &Self) -> Self {
-        let own: Vec<_> = self.0.iter().filter(|own| !other.names(&own.key)).cloned().collect();
+        let is_own =
+            |own: &&Keyword| matches!(own.key, Key::Condition(_)) || !other.names(&own.key);
+        let own: Vec<_> = self.0.iter().filter(is_own).cloned().collect();
         if own.is_empty() { self } else { Self(own) }
     }
 
@@ -158,7 +160,7 @@ fn is_affirmed(text: &Marked, part: &Range<usize>, words: Range<usize>) -> bool 
     let negates = |&at: &usize| {
         text.denies(at) && !is_answer(at)
             || matches!(text.at(at), "waive" | "waived" | "waiving" | "non" | "remove" | "removed")
-            || matches!(text.at(at), "skip" | "unable" | "lacks")
+            || matches!(text.at(at), "skip" | "unable" | "lacks" | "zero")
             || matches!((text.at(at), text.at(at + 1)), ("instead", "of") | ("rather", "than"))
     };
     let before = reach.rev().take_while(|&at| !ends_scope(at)).filter(negates).count();
@@ -168,9 +170,17 @@ fn is_affirmed(text: &Marked, part: &Range<usize>, words: Range<usize>) -> bool 
         matches!(text.at(at), "not" | "waived" | "unavailable" | "closed" | "broken" | "gone")
             || matches!(text.at(at), "prohibited" | "forbidden" | "banned")
     };
+    let is_participle = |word: &str| word.ends_with("ed") || word == "available";
     let after = next(words.end).find(is_verb).is_some_and(|verb| next(verb + 1).any(is_denial))
-        || text.joined(words.end) == "not" && !text.joined(words.end + 1).is_empty() && {
-            text.at(words.end + 1).ends_with("ed") || text.at(words.end + 1) == "available"
-        };
-    (before + usize::from(after)).is_multiple_of(2)
+        || text.joined(words.end) == "free"
+            && words.end + 1 == part.end
+            && text.is_naming(words.end - 1)
+            && !matches!(text.at(words.end - 1), "parking" | "delivery" | "wifi")
+        || text.joined(words.end) == "not" && is_participle(text.joined(words.end + 1));
+    // "As for delivery, no they do not."
+    let is_denied_last = before == 0
+        && part.end > words.end
+        && text.at(part.end - 1) == "not"
+        && !text.is(part.end - 1, Class::Idiom);
+    (before + usize::from(after || is_denied_last)).is_multiple_of(2)
 }

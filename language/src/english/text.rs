@@ -127,10 +127,7 @@ impl<'a> Text<'a> {
     }
 
     pub fn is_capitalised(&self, index: usize) -> bool {
-        let is_shouted = || self.words.len() > 2 && !self.source.contains(char::is_lowercase);
-        self.at(index) != "i"
-            && self.raw(index..index + 1).starts_with(char::is_uppercase)
-            && !is_shouted()
+        self.at(index) != "i" && self.raw(index..index + 1).starts_with(char::is_uppercase)
     }
 
     /// Capitalised, and not for starting a sentence.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use ghost_copilot::call::{Event, Record};
+use ghost_copilot::call::{Event, NoticeKind, Record};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -94,7 +94,9 @@ fn is_standing(event: &Event) -> bool {
 fn is_news(event: &Event) -> bool {
     match event {
         Event::Hint(_) | Event::Hearing { cause: None, .. } => true,
-        Event::Notice { t, .. } => *t > 0.0,
+        Event::Notice { t, kind, .. } => {
+            *t > 0.0 || matches!(kind, NoticeKind::NotSaved | NoticeKind::Saved)
+        }
         _ => false,
     }
 }

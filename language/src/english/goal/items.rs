@@ -153,8 +153,13 @@ impl Lister<'_> {
             let keywords = self.index.within(&(body.start..body.start + 1)).denied();
             return self.push(ItemKind::Avoid, Aspect::Condition, words, keywords, None);
         }
+        let is_for_now = matches!(text.at(body.start), "pay" | "paying")
+            && body.clone().any(|at| matches!(text.at(at), "today" | "yet" | "now"));
         let aspect = match () {
-            () if is_only(Class::Committing) || text.has_in(&words, Class::OnlyAsking) => {
+            () if is_only(Class::Committing)
+                || is_for_now
+                || text.has_in(&words, Class::OnlyAsking) =>
+            {
                 Aspect::Commitment
             }
             () if text.has_in(&body, Class::Paying) && !text.has_in(&body, Class::Extras) => {
@@ -229,7 +234,9 @@ impl Lister<'_> {
             is_figure(self.figures, at) || self.text.is_any(at, &[Class::Ceiling, Class::Floor])
         };
         let end = words.clone().find(stops).unwrap_or(words.end);
-        let last = (words.start..end).rfind(|&at| self.text.is_content(at));
+        let last = (words.start..end).rfind(|&at| {
+            self.text.is_content(at) || matches!(self.text.at(at), "out" | "off" | "free")
+        });
         words.start..last.map_or(words.start, |at| at + 1)
     }
 }

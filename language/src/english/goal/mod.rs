@@ -26,6 +26,8 @@ const MAX_SUBJECT_WORDS: usize = 3;
 /// `earlier` is the goal that a mid-call note adds to.
 pub(crate) fn read_goal(source: &str, today: Option<Date>, earlier: Option<&Agenda>) -> Agenda {
     let (mut agenda, rest) = take_facts(source);
+    // Capitals throughout mark no names and spell no codes.
+    let rest = if rest.contains(char::is_lowercase) { rest } else { rest.to_lowercase() };
     let text = Marked::new(&rest);
     let (index, phrases) = (Index::new(&text), phrases::split(&text));
     let known_purpose = earlier.map(|it| it.purpose).filter(|&purpose| purpose != Purpose::Other);
@@ -75,6 +77,7 @@ pub(crate) fn read_goal(source: &str, today: Option<Date>, earlier: Option<&Agen
     }
     agenda.missing_amount = limits::missing_amount(&text, &figures);
     agenda.is_enquiry = is_enquiry(&text, &phrases, main, &agenda);
+    agenda.is_unsought = text.has(Class::Listening) || agenda.items.is_empty();
     agenda.subject = main.and_then(|main| subject(&text, main, &figures));
     add_names(&text, &figures, &mut agenda);
     agenda.things = things::find(&text, &figures, agenda.purpose);
@@ -117,8 +120,12 @@ fn is_enquiry(text: &Marked, phrases: &[Phrase], main: Option<&Phrase>, agenda: 
 /// The first thing that the main phrase names after its verb.
 fn subject(text: &Marked, main: &Phrase, figures: &[Figure]) -> Option<String> {
     let plain = [Class::Enquiry, Class::Ceiling, Class::Floor, Class::Target];
-    let names =
-        |&at: &usize| text.is_naming(at) && !is_figure(figures, at) && !text.is_any(at, &plain);
+    let names = |&at: &usize| {
+        text.is_naming(at)
+            && !is_figure(figures, at)
+            && !text.is_any(at, &plain)
+            && !text.at(at).ends_with("ed")
+    };
     let first =
         (main.body + usize::from(main.intent == Intent::Get)..main.words.end).find(names)?;
     let length = (first..main.words.end).take_while(names).take(MAX_SUBJECT_WORDS).count();
@@ -135,7 +142,12 @@ fn take_facts(source: &str) -> (Agenda, String) {
     for (fact, bytes) in found {
         let bytes = bytes.start..bytes.end.min(limit);
         limit = bytes.start;
-        rest.replace_range(bytes.clone(), ",");
+        // "Get claim 88213 reprocessed" is still about a claim.
+        let is_within = source[..bytes.start].trim_end().ends_with(char::is_alphabetic)
+            && source[bytes.end..].trim_start().starts_with(char::is_alphabetic)
+            && source[bytes.clone()].starts_with(&fact.label)
+            && matches!(fact.topic, None | Some(Class::Booking | Class::Account));
+        rest.replace_range(bytes.clone(), if is_within { &fact.label } else { "," });
         if fact.privacy != Privacy::Open {
             agenda.shareable.replace_range(bytes, &format!("[{}]", fact.label));
         }
@@ -237,8 +249,13 @@ pub(super) fn purpose_of(class: Class) -> Option<Purpose> {
 /// Where the verb says little, the prices tell what kind of call it is.
 fn purpose_by_price(text: &Marked, agenda: &Agenda) -> Purpose {
     let price = &agenda.price;
+    let is_bargaining = text
+        .all()
+        .any(|at| text.skip_any(at, &["unless", "or cancel", "or else", "otherwise"]).is_some());
     let is_own = (0..text.words.len()).any(|at| text.skip(at, "for my").is_some());
     match (agenda.purpose, price.current) {
+        // "Cancel unless they match $15" hopes to stay.
+        (Purpose::Cancel, _) if price.limit.is_some() && is_bargaining => Purpose::LowerBill,
         (Purpose::Buy, _) if price.receiving => Purpose::Sell,
         (Purpose::Book | Purpose::Dine, _) if price.receiving && text.has(Class::ToRefund) => {
             Purpose::Refund

@@ -40,7 +40,8 @@ pub(super) fn split(text: &Marked) -> Vec<Phrase> {
         let is_asking = || mark(text, skip_fillers(text, start)).0 == Intent::Ask;
         let is_listing = phrases.last().is_some_and(|last| last.intent == Intent::Ask);
         if at == text.words.len() || begins_phrase(text, start, at, is_asking() || is_listing) {
-            let words = skip_fillers(text, start)..at;
+            // The "with" of "cancel it with no fee" belongs to neither phrase.
+            let words = skip_fillers(text, start)..at - usize::from(text.at(at - 1) == "with");
             if !words.is_empty() {
                 phrases.push(classify(text, words, start, phrases.last()));
             }
@@ -130,8 +131,11 @@ fn classify(text: &Marked, words: Range<usize>, start: usize, last: Option<&Phra
     {
         return Phrase { intent: Intent::Require, body: hit.end.min(words.end), words };
     }
+    let goes_on_describing = text.words[start].pause == Pause::None
+        && last.is_some_and(|it| it.intent == Intent::Background);
     let has = |word| words.clone().any(|at| text.at(at) == word);
-    if intent == Intent::Bare && describes(text, &words) || intent == Intent::Avoid && has("since")
+    if intent == Intent::Bare && describes(text, &words)
+        || intent == Intent::Avoid && (has("since") || goes_on_describing)
     {
         intent = Intent::Background;
     }

@@ -38,6 +38,7 @@ fn add_one(
         wish.bound = Bound::OrEarlier;
     }
     if let Value::Day(day) = &mut wish.value
+        && wish.bound == Bound::Exactly
         && let Some(date) = day.date.filter(|_| day.span.is_none() && !day.spoken.ends_with('s'))
         && day.day_of_month.is_none()
     {

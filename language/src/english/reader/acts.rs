@@ -89,6 +89,24 @@ impl Turn<'_> {
         if text.has_in(&words, Class::Disowning) && self.situation.goal.last_time.is_some() {
             part.acts.insert(Act::Retract, Certainty::Sure);
         }
+        if text.has_in(&words, Class::Ungranted) {
+            part.acts.retain(|act, _| !matches!(act, Act::Done | Act::Waiver | Act::Accept));
+            part.acts.entry(Act::Refusal).or_insert(Certainty::Possible);
+        }
+        // A no with nothing negative in it, that could as well be information, is left in doubt.
+        let is_sure = part.acts.get(&Act::Refusal) == Some(&Certainty::Sure);
+        if !is_sure && part.may(&[Act::Inform]) && !self.tokens.is_negative(&words) {
+            lower(part, Act::Refusal);
+        }
+        if text.has_in(&words, Class::Haste)
+            && part.does(&[Act::Offer, Act::Condition, Act::Upsell])
+        {
+            part.acts.insert(Act::Pressure, Certainty::Sure);
+        }
+        let names_charge = |at| text.is_any(at, &[Class::Charge, Class::Catch]);
+        if !words.clone().any(names_charge) {
+            lower(part, Act::Fee);
+        }
         let is_everyday = |at: usize| text.skip(at.saturating_sub(2), "chip and pin").is_some();
         let has_bait =
             text.hits_in(&words).any(|hit| hit.label == Class::Bait && !is_everyday(hit.start));
@@ -97,6 +115,7 @@ impl Turn<'_> {
         let asks = [Act::Risky, Act::Verify, Act::Task, Act::Request, Act::Pressure];
         let risk = match (part.acts.get(&Act::Risky).copied(), has_bait) {
             (risk, true) if is_warning => risk.min(Some(Certainty::Possible)),
+            (_, false) if text.has_in(&words, Class::Menace) => Some(Certainty::Sure),
             (risk, false) => risk.min(Some(Certainty::Likely)),
             (None, true) => part.does(&asks).then_some(Certainty::Possible),
             (Some(Certainty::Possible), true) => Some(Certainty::Likely),

@@ -77,7 +77,7 @@ impl Turn<'_> {
                 || part.does(&[Act::Promise, Act::Task]);
             let is_news =
                 is_met || is_asked || is_pressed || item.kind == crate::agenda::ItemKind::Get;
-            let certainty = match is_news && (is_plain || is_asked || is_pressed) {
+            let certainty = match is_news && (is_plain || is_asked || part.may(&PUTS_FORWARD)) {
                 true => Certainty::Likely,
                 false => Certainty::Possible,
             };
@@ -108,7 +108,9 @@ impl Turn<'_> {
         let asks =
             self.situation.other_acts.iter().any(|act| matches!(act, Act::Question | Act::Request));
         let question = Marked::new(self.situation.unanswered.filter(|_| asks)?);
-        item.keywords.verdict(&Index::new(&question).within(&question.all()))
+        // After "so there's no contract?" a yes and a no both say that there is none.
+        let is_plain = !question.all().any(|at| question.denies(at));
+        item.keywords.verdict(&Index::new(&question).within(&question.all())).filter(|_| is_plain)
     }
 }
 
@@ -134,6 +136,6 @@ fn volunteered<'p>(item: &Item, parts: &'p [Part]) -> Found<'p> {
     };
     let fits = parts.iter().filter(tells).map(|part| (item.keywords.shared(&part.keywords), part));
     let (shared, part) = fits.max_by_key(|&(shared, _)| shared).filter(|it| it.0 >= RELATED)?;
-    let is_whole = shared >= SAME_MATTER.min(item.keywords.shared(&item.keywords));
+    let is_whole = shared >= SAME_MATTER.min(item.keywords.shared(&item.keywords) - 1);
     Some((Effect::Met, if is_whole { Certainty::Likely } else { Certainty::Possible }, part))
 }

@@ -6,7 +6,7 @@ use super::{Part, Turn};
 use crate::advice::clip;
 use crate::agenda::Purpose;
 use crate::english::figures::Figure;
-use crate::english::lexicon::Class;
+use crate::english::lexicon::{Class, Marked};
 use crate::english::text::Pause;
 use crate::reading::{Act, Role};
 use crate::value::Per;
@@ -42,7 +42,7 @@ impl Turn<'_> {
             }
             (before, after) => text.raw(after.or(before)?).to_owned(),
         };
-        Some(name.to_lowercase())
+        Some(name.to_lowercase().replace("'s", ""))
     }
 
     /// `parts` end with the sum's own clause.
@@ -56,14 +56,26 @@ impl Turn<'_> {
         let agenda = &self.situation.goal.agenda;
         let is_fee = parts.last().is_some_and(|part| part.does(&[Act::Fee]));
         let is_upsell = parts.last().is_some_and(|part| part.does(&[Act::Upsell]));
+        let near = self.text.lead(figure.words.start, MAX_NAME_WORDS).start..figure.words.end + 2;
+        let says = |words: &[&str]| near.clone().any(|at| words.contains(&self.text.at(at)));
         let noun = match role {
             Role::Extra => "fee",
             Role::Waived => "fee waived",
             Role::Discount if agenda.purpose == Purpose::Refund => "credit",
             Role::Discount => "discount",
             Role::Later => "later price",
-            Role::Past if agenda.purpose == Purpose::Refund => "charge",
-            Role::Past => "current bill",
+            _ if says(&["owe", "owing", "owed", "outstanding", "remaining", "left", "arrears"]) => {
+                "balance"
+            }
+            Role::Past if says(&["paid", "prepaid"]) => "paid",
+            Role::Past if matches!(agenda.purpose, Purpose::LowerBill | Purpose::Cancel) => {
+                "current bill"
+            }
+            Role::Past => "charge",
+            _ if says(&["refund", "refunding", "refunded", "back"]) && !agenda.is_enquiry => {
+                "refund"
+            }
+            Role::Term if self.is_total(figure) => "total",
             _ if is_upsell => "offer",
             _ if is_fee => "charge",
             Role::Term if agenda.purpose == Purpose::Refund => "refund",
@@ -87,11 +99,17 @@ impl Turn<'_> {
             .subject
             .as_deref()
             .filter(|_| is_main && named.as_ref().is_none_or(is_bare_charge));
-        let earlier = || self.earlier_name(parts).filter(|_| !is_main || subject.is_none());
-        let named = named.clone().or_else(earlier);
+        let earlier = self.earlier_name(parts).filter(|_| !is_main || subject.is_none());
+        // "Another $120" and "a fee of $120" are for whatever was just spoken of.
+        let (named, earlier) = match named.clone() {
+            Some(name) if is_bare_charge(&name) => {
+                (Some(name), earlier.filter(|it| !is_charge(it)))
+            }
+            name => (name.or(earlier), None),
+        };
         let noun = Some(noun).filter(|_| !named.as_deref().is_some_and(is_charge));
         let mut words: Vec<&str> = Vec::new();
-        let pieces = [period, subject, named.as_deref(), noun];
+        let pieces = [period, subject, earlier.as_deref(), named.as_deref(), noun];
         for word in pieces.into_iter().flatten().flat_map(str::split_whitespace) {
             if !words.contains(&word) {
                 words.push(word);
@@ -100,12 +118,16 @@ impl Turn<'_> {
         clip(&words.join(" "), MAX_LABEL_CHARS)
     }
 
-    /// The last thing named before this clause, in this turn or in the one that it answers.
+    /// The last thing named before this clause, in this turn or in the question that it answers.
     fn earlier_name(&self, parts: &[Part]) -> Option<String> {
-        let before = parts.iter().rev().nth(1).filter(|part| !part.does(&[Act::Other]))?;
-        let runs = self.runs(before.words.clone());
-        let run = runs.iter().rfind(|run| self.text.has_in(run, Class::Charge)).or(runs.last())?;
-        Some(self.text.raw(run.clone()).to_lowercase())
+        let earlier = parts.iter().rev().skip(1).filter(|part| !part.does(&[Act::Other]));
+        let own =
+            earlier.take(2).find_map(|part| last_name(self.text, self.runs(part.words.clone())));
+        own.or_else(|| {
+            let asks = self.situation.other_acts.contains(&Act::Question);
+            let question = Marked::new(self.situation.unanswered.filter(|_| asks)?);
+            last_name(&question, runs(&question, question.all(), |at| question.is_naming(at)))
+        })
     }
 
     fn is_name_word(&self, at: usize) -> bool {
@@ -117,21 +139,35 @@ impl Turn<'_> {
         start..start + (start..part.words.end).take_while(goes_on).take(MAX_NAME_WORDS).count()
     }
 
-    /// The runs of words that name things, each cut to its last few.
     fn runs(&self, words: Range<usize>) -> Vec<Range<usize>> {
-        let mut runs: Vec<Range<usize>> = Vec::new();
-        for at in words.filter(|&at| self.is_name_word(at)) {
-            match runs.last_mut() {
-                Some(run) if run.end == at && self.text.words[at].pause == Pause::None => {
-                    *run = run.start.max((at + 1).saturating_sub(MAX_NAME_WORDS))..at + 1;
-                }
-                _ => runs.push(at..at + 1),
-            }
-        }
-        runs
+        runs(self.text, words, |at| self.is_name_word(at))
     }
 }
 
+/// The runs of words that name things, each cut to its last few.
+fn runs(text: &Marked, words: Range<usize>, names: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for at in words.filter(|&at| names(at)) {
+        match runs.last_mut() {
+            Some(run) if run.end == at && text.words[at].pause == Pause::None => run.end += 1,
+            _ => runs.push(at..at + 1),
+        }
+    }
+    // With no grammar to go by, a noun is known by the word before it or the verb after it.
+    runs.retain(|run| {
+        let leads = ["the", "a", "an", "your", "our", "my", "their", "for", "any", "of", "on"];
+        leads.contains(&text.before(run.start))
+            || matches!(text.joined(run.end), "is" | "are" | "costs" | "runs" | "comes" | "would")
+            || text.has_in(run, Class::Charge)
+    });
+    runs.iter().map(|run| run.start.max(run.end.saturating_sub(MAX_NAME_WORDS))..run.end).collect()
+}
+
+fn last_name(text: &Marked, runs: Vec<Range<usize>>) -> Option<String> {
+    let run = runs.iter().rfind(|run| text.has_in(run, Class::Charge)).or(runs.last())?;
+    Some(text.raw(run.clone()).to_lowercase().replace("'s", ""))
+}
+
 fn is_charge(name: &str) -> bool {
-    crate::english::lexicon::Marked::new(name).has(Class::Charge)
+    Marked::new(name).has(Class::Charge)
 }

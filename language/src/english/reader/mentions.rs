@@ -38,7 +38,8 @@ impl Turn<'_> {
         let (text, start, kind) = (self.text, figure.words.start, figure.value.kind());
         let negations = ["not on", "not at", "not for", "instead of", "rather than"];
         let is_negated = matches!(text.before(start), "not" | "except")
-            || start.checked_sub(2).and_then(|lead| text.skip_any(lead, &negations)).is_some();
+            || start.checked_sub(2).and_then(|lead| text.skip_any(lead, &negations)).is_some()
+            || start.checked_sub(3).and_then(|lead| text.skip(lead, "instead of")).is_some();
         // "Have a good weekend" and "how can I help today" name no day.
         let is_manner_of_speaking = kind != Kind::Amount && {
             let is_today = text.raw(figure.words.clone()).eq_ignore_ascii_case("today");
@@ -57,12 +58,19 @@ impl Turn<'_> {
             || text
                 .skip_any(start.saturating_sub(2), &["only have", "only got", "only do"])
                 .is_some();
+        let excuses =
+            ["not owe", "not be charged", "not be billed", "not have to pay", "not charge"];
+        let is_excused =
+            text.lead(start, LEAD_WORDS).any(|at| text.skip_any(at, &excuses).is_some());
         let is_cancelling = self.situation.goal.agenda.purpose == Purpose::Cancel;
         match kind {
             Kind::Code if figure.is_reference => Role::Reference,
             Kind::Code => Role::Aside,
             _ if is_manner_of_speaking => Role::Aside,
             _ if is_negated => Role::Refused,
+            Kind::Time if text.has_in(&text.lead(start, 4), Class::Arrival) => Role::Aside,
+            Kind::Amount if is_excused => Role::Waived,
+            Kind::Amount if self.is_total(figure) => Role::Term,
             Kind::Day | Kind::Time if is_free => Role::Term,
             Kind::Day if follows(Class::Sending) && !part.does(&[Act::Offer]) => Role::Due,
             Kind::Day if follows(Class::Expiry) && is_cancelling => Role::Term,
@@ -74,6 +82,19 @@ impl Turn<'_> {
                 best.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Role::Aside, |(role, _)| role)
             }
         }
+    }
+
+    /// The last and largest of several sums, after words such as "so that comes to".
+    pub(super) fn is_total(&self, figure: &Figure) -> bool {
+        let cents = |figure: &Figure| figure.value.money().map(|sum| sum.cents);
+        let sums: Vec<_> = self.figures.iter().filter(|it| cents(it).is_some()).collect();
+        let Some((last, rest)) = sums.split_last() else { return false };
+        let lead = self.text.lead(figure.words.start, 4).start..figure.words.start + 1;
+        last.words == figure.words
+            && !rest.is_empty()
+            && rest.iter().all(|part| cents(part) < cents(figure))
+            && (self.text.has_in(&lead, Class::Total)
+                || self.text.before(figure.words.start) == "so")
     }
 
     /// The item that sets a limit of its own on a sum with this name.

@@ -142,6 +142,9 @@ fn normalise(raw: &str, rest: &str) -> Vec<String> {
         "thatd" => "that would",
         "ill" if takes_verb => "i will",
         "id" if takes_verb => "i would",
+        // A recogniser cannot tell these apart, and nobody waves on the phone.
+        "wave" => "waive",
+        "waved" => "waived",
         "aight" | "alrighty" => "alright",
         "omw" => "on my way",
         "let's" | "lets" => "let us",
