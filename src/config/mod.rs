@@ -47,7 +47,6 @@ pub struct Config {
     pub twilio: Result<TwilioConfig, Vec<&'static str>>,
     /// Enough to end a call or send its SMS, whatever else is missing.
     pub twilio_account: Option<TwilioAccount>,
-    pub public_url: Option<Url>,
     pub tunnel: TunnelUrl,
     pub allowlist: Allowlist,
     pub limits: Limits,
@@ -128,7 +127,6 @@ impl Config {
             caller_id: number(NAMES.caller_id, region)?,
             twilio: Err(Vec::new()),
             twilio_account: twilio_account(&values, &settings)?,
-            public_url: settings.public_base_url.clone(),
             tunnel: TunnelUrl::default(),
             allowlist,
             limits: Limits {

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use anyhow::Result;
-use secrecy::SecretString;
 use sha2::{Digest, Sha256};
 
 use super::Home;
@@ -106,17 +105,13 @@ impl Values {
         self.given.get(name).map(|given| &given.origin)
     }
 
-    pub fn secret(&self, name: &str) -> Option<SecretString> {
-        self.text(name).map(SecretString::from)
-    }
-
     /// A value whose form the catalogue has already checked.
     pub fn get<T: FromStr>(&self, name: &str) -> Option<T> {
         self.text(name)?.parse().ok()
     }
 
     /// A value that needs more than the catalogue to check, with its origin in any error.
-    pub fn parse<T, E: fmt::Display>(
+    pub(super) fn parse<T, E: fmt::Display>(
         &self,
         name: &str,
         parse: impl FnOnce(&str) -> Result<T, E>,

@@ -16,7 +16,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use futures_util::future::join_all;
 use ghost_copilot::call::{Audience, Side};
-use ghost_policy::{Limits, Number, Parties, Usage};
+use ghost_policy::{Number, Parties, Usage};
 use ghost_speech::LINE_RATE;
 use ghost_twiml::{Play, Response};
 use jiff::Timestamp;
@@ -73,15 +73,6 @@ pub struct TestCall {
 pub type Progress = tokio::sync::watch::Sender<Report>;
 
 impl TestCalls {
-    pub fn new(
-        _: Limits,
-        store: Store,
-        providers: Arc<Providers>,
-        registry: Arc<Registry>,
-    ) -> Self {
-        Self::with_parts(store, providers, registry)
-    }
-
     pub fn with_parts(store: Store, providers: Arc<Providers>, registry: Arc<Registry>) -> Self {
         Self { store, providers, registry, current: Mutex::default() }
     }

@@ -39,7 +39,7 @@ async fn describe(
     Extension(asker): Extension<Asker>,
 ) -> Result<Reply, Reply> {
     owner_only(asker)?;
-    let mut running = Running { tunnel_url: config.tunnel.get(), ..Running::with(&config) };
+    let mut running = Running::with(&config);
     if let Ok(current) = config.current() {
         running.user_number = current.twilio.ok().map(|twilio| twilio.user);
     }

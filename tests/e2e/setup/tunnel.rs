@@ -185,6 +185,17 @@ async fn a_newcomer_goes_from_setup_through_doctor_to_a_call_with_a_saved_tunnel
     assert!(started["fallback_reason"].to_string().contains("tunnel did not open"), "{started}");
 }
 
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn start_offers_a_tunnel_at_a_terminal() {
+    let mut rig = rig().await;
+    Edge::next(&mut rig.ghost).await.open(&rig.ghost);
+    let start = format!("start {CALLEE} book a table --detach");
+    let screen = super::wizard::at_a_terminal(&rig.ghost, &start, &[("Use a tunnel", "\n")]).await;
+    assert_eq!(rig.ghost.json(&["status"]).await["state"], "ringing_you", "{screen}");
+    assert_eq!(super::saved(&rig.ghost, "config.toml"), "tunnel = true\n");
+}
+
 #[tokio::test]
 async fn a_tunnel_that_cannot_open_says_why() {
     let mut ghost = Ghost::new();

@@ -64,14 +64,14 @@ async fn a_key_comes_from_the_environment_or_on_request_from_hermes() {
     }
 }
 
-/// Runs the wizard on a terminal, giving each answer once its question is on the screen.
+/// Runs a command on a terminal, giving each answer once its question is on the screen.
 #[cfg(target_os = "linux")]
-async fn at_a_terminal(ghost: &Ghost, dialogue: &[(&str, &str)]) -> String {
+pub async fn at_a_terminal(ghost: &Ghost, arguments: &str, dialogue: &[(&str, &str)]) -> String {
     use std::process::Stdio;
     use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
     let setup = ghost.command(&[]);
-    let mut script = tokio::process::Command::new("script");
+    let mut script = tokio::process::Command::new("/usr/bin/script");
     for (name, value) in setup.as_std().get_envs() {
         match value {
             Some(value) => script.env(name, value),
@@ -79,7 +79,7 @@ async fn at_a_terminal(ghost: &Ghost, dialogue: &[(&str, &str)]) -> String {
         };
     }
     script
-        .args(["-qec", "\"$PROGRAM\" setup", "/dev/null"])
+        .args(["-qec", &format!("\"$PROGRAM\" {arguments}"), "/dev/null"])
         .env("PROGRAM", setup.as_std().get_program());
     script.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
     let mut child = script.spawn().expect("`script`, from util-linux");
@@ -141,7 +141,7 @@ async fn a_person_is_asked_again_after_a_mistake_and_can_cancel() {
         ("Y/n", "\n"),
         ("Pair a phone", "\n"),
     ];
-    let screen = at_a_terminal(&ghost, &first).await;
+    let screen = at_a_terminal(&ghost, "setup", &first).await;
     assert!(
         screen.contains("refused the credentials") && !screen.contains(token.trim()),
         "{screen}"
@@ -150,7 +150,8 @@ async fn a_person_is_asked_again_after_a_mistake_and_can_cancel() {
     assert!(config.contains("\"+12025550150\"") && config.contains("allow_all = true"), "{config}");
     assert!(config.contains("tunnel = true") && screen.contains("ghost-call.vcf"), "{screen}");
 
-    let screen = at_a_terminal(&ghost, &[("[Al]", "Bo\n"), ("[+12025550101]", "\u{4}")]).await;
+    let screen =
+        at_a_terminal(&ghost, "setup", &[("[Al]", "Bo\n"), ("[+12025550101]", "\u{4}")]).await;
     assert!(screen.contains("Nothing was changed"), "{screen}");
     assert_eq!(saved(&ghost, "config.toml"), config);
 }
