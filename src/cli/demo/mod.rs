@@ -18,7 +18,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use self::script::{Scenario, Step};
 use super::Output;
 use crate::calls::{CallHandle, Plan, Start};
-use crate::config::{Config, Home, Values};
+use crate::config::{Config, Home, Settings, Values};
 use crate::control::wording;
 use crate::providers::voice::{self, fetch_with_progress, model_cache};
 use crate::server::Gateway;
@@ -68,7 +68,8 @@ pub async fn run(Args { scenario }: Args, home: &Home, out: &Output) -> Result<b
 
 /// Of the user's settings only the model folder is taken, so that nothing real can be reached.
 fn configure(twilio: &Twilio, real_home: &Home, scratch: Home) -> Result<Config> {
-    let models_dir = Values::load(real_home).ok().and_then(|real| real.get::<String>("models_dir"));
+    let models_dir = Settings::load(real_home).ok().and_then(|real| real.models_dir);
+    let models_dir = models_dir.unwrap_or_default();
     let mut values = Values::default();
     for (name, value) in [
         ("twilio_account_sid", &*twilio.account_sid()),
@@ -79,7 +80,7 @@ fn configure(twilio: &Twilio, real_home: &Home, scratch: Home) -> Result<Config>
         ("user_number", USER),
         ("allowlist", CALLEE),
         ("port", "0"),
-        ("models_dir", &models_dir.unwrap_or_default()),
+        ("models_dir", &models_dir.to_string_lossy()),
     ] {
         values.set(name, value)?;
     }
@@ -154,7 +155,7 @@ async fn say(speaker: &Phone, audio: &[i16], handle: &CallHandle, you: &Phone) {
     sleep(BREATH).await;
 
     let is_spoken = |record: &Record| match &record.event {
-        Event::Hint(hint) => hint.warning || hint.kind == ghost_copilot::HintKind::Menu,
+        Event::Hint(hint) => hint.kind.is_whispered(),
         Event::Notice { kind, .. } => *kind == ghost_copilot::call::NoticeKind::Person,
         _ => false,
     };
