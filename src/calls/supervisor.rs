@@ -43,7 +43,7 @@ impl Supervisor {
                 anyhow::Ok((call, log))
             };
             match resume.await {
-                Ok((call, log)) => drop(self.launch(row, call, log, None)),
+                Ok((call, log)) => drop(self.launch_under(&self.config, row, call, log, None)),
                 Err(error) => tracing::error!(call = %row.id, "cannot take up a call: {error:#}"),
             }
         }
@@ -57,16 +57,6 @@ impl Supervisor {
         }
         self.tasks.close();
         self.tasks.wait().await;
-    }
-
-    pub(super) fn launch(
-        &self,
-        row: CallRow,
-        call: Call,
-        stored: Vec<Record>,
-        permit: Option<Permit>,
-    ) -> Arc<CallHandle> {
-        self.launch_under(&self.config, row, call, stored, permit)
     }
 
     /// Without a permit, the call can dial nobody.

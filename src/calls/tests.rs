@@ -30,7 +30,7 @@ async fn a_panic_stays_inside_one_call_which_is_rebuilt_from_its_log() {
         };
         let call = Call::new(opening, "", config.call.clone()).unwrap();
         let row = CallRow::new(false, None, None, TimeZone::UTC);
-        supervisor.launch(row, call, Vec::new(), None)
+        supervisor.launch_under(&config, row, call, Vec::new(), None)
     });
     unlucky.command(Command::Hush(true)).await.unwrap();
 

@@ -13,6 +13,7 @@
 mod coach;
 mod commands;
 mod context;
+mod ending;
 mod event;
 mod gaps;
 mod hearing;
@@ -54,11 +55,8 @@ use self::hearing::Hearing;
 use self::limits::Limits;
 use self::line::Line;
 use self::link::Link;
-use self::voice::{Urgency, Voice};
-use crate::{Advisor, Closing, Facts, FactsError, Goal, GoalError, Speaker, Turn};
-
-/// How long the summary waits for the last words, which are often the confirmation number.
-const FLUSH_LIMIT: Duration = Duration::from_secs(10);
+use self::voice::Voice;
+use crate::{Advisor, Facts, FactsError, Goal, GoalError, Speaker, Turn};
 
 /// Events can be published without being stored. Numbering resumes this far on after a restart,
 /// so that no follower's cursor is already past the new ones.
@@ -418,64 +416,5 @@ impl Call {
 
     fn is_spending(&self) -> bool {
         self.state == State::Live && !self.cx.switches.paused && self.line.party() != Party::Hold
-    }
-
-    /// The gateway is stopping. People who are talking by phone go on without it; any other call
-    /// depends on it, and ends.
-    fn suspend(&mut self) {
-        self.coach.dismiss_model(&mut self.cx);
-        if self.cx.mode != Mode::Twilio || self.state != State::Live {
-            return self.end(EndReason::Interrupted.into());
-        }
-        if !std::mem::replace(&mut self.suspended, true) {
-            let text = "The gateway is stopping, so Ghost cannot hear. Your call goes on.";
-            self.cx.announce(NoticeKind::CannotHear, text, Urgency::Asked);
-        }
-    }
-
-    fn end(&mut self, ending: Ending) {
-        if self.ended.is_some() {
-            return;
-        }
-        self.state = State::Ended;
-        self.cx.close();
-        self.voice.close(&mut self.cx);
-        self.cx.publish(Event::Ended(ending.clone()));
-        self.cx.emit(Output::Flush);
-        self.cx.set(Timer::Flush, FLUSH_LIMIT);
-        self.ended = Some((ending, self.link.ended_at().unwrap_or(self.cx.now)));
-    }
-
-    fn miss_the_rest(&mut self, until: Duration, cause: Deafness) {
-        if !self.summarised {
-            let until = self.ended.as_ref().map_or(until, |(_, ended_at)| *ended_at);
-            self.gaps.miss_the_rest(until, cause, &mut self.cx);
-        }
-    }
-
-    /// The last words are in. The summary follows now, or once the model has read the call.
-    fn conclude(&mut self) {
-        self.cx.cancel(Timer::Flush);
-        if !self.summarised && !self.coach.ask_for_review(&mut self.cx) {
-            self.summarise();
-        }
-    }
-
-    fn summarise(&mut self) {
-        let Some((ending, ended_at)) = &self.ended else { return };
-        if std::mem::replace(&mut self.summarised, true) {
-            return;
-        }
-        self.cx.cancel(Timer::Flush);
-        self.coach.finish(&mut self.cx);
-        let duration_s = self.cx.seconds_connected(*ended_at);
-        let closing = Closing {
-            duration_s,
-            end_reason: ending.reason.name().to_owned(),
-            gaps: self.gaps.of_call(duration_s),
-            user_name: self.cx.settings.user_name.clone(),
-        };
-        let summary = self.coach.summary(closing, &mut self.cx);
-        self.cx.publish(Event::Summary { summary: Box::new(summary) });
     }
 }
