@@ -128,10 +128,17 @@ export async function photograph(page, name) {
 
 /** Runs in the page: notes what reaches the loudspeaker, and keeps the socket within reach. */
 function instrument() {
-  Object.assign(window, { played: [], clips: [], microphoneRequests: 0 });
+  Object.assign(window, { played: [], clips: [], microphoneRequests: 0, wakeLocks: [] });
+  if (navigator.wakeLock) {
+    navigator.wakeLock.request = async () => {
+      window.wakeLocks.push({ inTap: window.event?.type === "click" });
+      return { release() {} };
+    };
+  }
   const { connect } = AudioNode.prototype;
   AudioNode.prototype.connect = function (to) {
     if (to instanceof AudioDestinationNode) {
+      window.sound = this.context;
       const tap = this.context.createScriptProcessor(2048, 1, 1);
       tap.onaudioprocess = ({ inputBuffer }) => {
         window.played.push({ at: Date.now(), peak: Math.max(...inputBuffer.getChannelData(0).map(Math.abs)) });

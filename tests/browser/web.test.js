@@ -148,7 +148,7 @@ test("a web call", async (t) => {
     assert.deepEqual([...you.seen.errors, ...them.seen.errors], []);
   });
 
-  await t.test("passes on their link, and outlasts a closed tab, a lost network and a muted microphone", async (t) => {
+  await t.test("passes on their link, and outlasts a closed tab, a lost network and interrupted sound", async (t) => {
     const { links } = await gateway.run("start", GOAL, "--detach");
     const [you, them] = await Promise.all([person(t), person(t)]);
     await you.page.goto(links.you);
@@ -173,8 +173,12 @@ test("a web call", async (t) => {
       Object.defineProperty(track, "muted", { value: true }).dispatchEvent(new Event("mute"));
     });
     await you.sees("Something else has taken the microphone.");
+    const reopened = (times) => eventually("the sound", () => you.page.evaluate(`microphoneRequests > ${times} && sound.state === "running"`));
+    await reopened(1);
+    await you.page.evaluate(() => void Object.defineProperty(window.sound, "currentTime", { value: 1 }));
+    await reopened(2);
     await you.page.locator("#trouble").waitFor({ state: "hidden" });
-    assert.equal(await you.page.evaluate("microphoneRequests"), 2);
+    assert.deepEqual(await you.page.evaluate("wakeLocks"), [{ inTap: true }]);
 
     const tab = await you.page.context().newPage();
     await you.page.close();
