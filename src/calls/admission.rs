@@ -113,14 +113,13 @@ impl Admission {
 
     /// The settings as they are now. No call begins under settings that cannot be read or obeyed.
     fn current_config(&self) -> Result<Config> {
-        let mut config = self.config.current()?;
+        let config = self.config.current()?;
         if let Some(name) = self.config.settings.withdrawn_provider(&config.settings) {
             bail!(
                 "`{name}` has changed, and this gateway would still send the call to the old \
                  provider. Restart it: `ghost stop` ends it."
             );
         }
-        config.call.model_timeout = self.config.call.model_timeout;
         Ok(config)
     }
 

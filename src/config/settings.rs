@@ -124,6 +124,8 @@ pub const READ_FOR_EACH_CALL: &[&str] = &[
     NAMES.caller_id,
     NAMES.region,
     NAMES.time_zone,
+    NAMES.model,
+    NAMES.model_url,
     NAMES.hint_mode,
     NAMES.hint_phrase,
     NAMES.whisper,
@@ -158,21 +160,22 @@ impl Settings {
         self.tunnel && self.public_base_url.is_none()
     }
 
-    /// A setting under which calls go to a provider that `newer` settings no longer name.
+    /// A setting under which audio goes to a provider that `newer` settings no longer name.
     pub fn withdrawn_provider(&self, newer: &Self) -> Option<&'static str> {
-        let (hears, reads) = (self.voice_stack != VoiceStack::Local, self.model.is_some());
-        let changes = [
-            (NAMES.voice_stack, hears && self.voice_stack != newer.voice_stack),
-            (NAMES.compatible_url, hears && self.compatible_url != newer.compatible_url),
-            (NAMES.deepgram_base_url, hears && self.deepgram_base_url != newer.deepgram_base_url),
-            (NAMES.model, reads && self.model != newer.model),
-            (NAMES.model_url, reads && self.model_url != newer.model_url),
-            (
-                NAMES.openai_base_url,
-                (hears || reads) && self.openai_base_url != newer.openai_base_url,
-            ),
-        ];
-        changes.into_iter().find_map(|(name, has_changed)| has_changed.then_some(name))
+        let (name, has_changed) = match self.voice_stack {
+            VoiceStack::Local => return None,
+            stack if stack != newer.voice_stack => (NAMES.voice_stack, true),
+            VoiceStack::OpenAi => {
+                (NAMES.openai_base_url, self.openai_base_url != newer.openai_base_url)
+            }
+            VoiceStack::Deepgram => {
+                (NAMES.deepgram_base_url, self.deepgram_base_url != newer.deepgram_base_url)
+            }
+            VoiceStack::Compatible => {
+                (NAMES.compatible_url, self.compatible_url != newer.compatible_url)
+            }
+        };
+        has_changed.then_some(name)
     }
 }
 

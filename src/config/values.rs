@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
-use std::str::FromStr;
 
 use anyhow::Result;
 use sha2::{Digest, Sha256};
@@ -103,11 +102,6 @@ impl Values {
     /// `None` if it was not given.
     pub fn origin(&self, name: &str) -> Option<&Origin> {
         self.given.get(name).map(|given| &given.origin)
-    }
-
-    /// A value whose form the catalogue has already checked.
-    pub fn get<T: FromStr>(&self, name: &str) -> Option<T> {
-        self.text(name)?.parse().ok()
     }
 
     /// A value that needs more than the catalogue to check, with its origin in any error.

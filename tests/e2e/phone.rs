@@ -58,7 +58,7 @@ async fn start_launches_a_gateway_shows_the_goal_and_takes_commands_at_its_promp
     let output = start.wait_with_output().await.unwrap();
     let shown = String::from_utf8(output.stdout).unwrap();
     assert!(output.status.success());
-    for expected in ["Understood: Friday", "single quotes", "Ringing them.", "Summary"] {
+    for expected in ["Understood: table Friday", "single quotes", "Ringing them.", "Summary"] {
         assert!(shown.contains(expected), "{expected} is not in {shown}");
     }
 }

@@ -93,12 +93,14 @@ async fn a_running_gateway_obeys_a_stricter_setting_at_its_next_call() {
     const SECRET: &str = "The parcel is under the blue flowerpot.";
     let mut rig = Rig::configured().await;
     rig.ghost.json(&["config", "allow_all", "true"]).await;
-    rig.ghost.json(&["config", "model", "some-model"]).await;
-    rig.ghost.set("GHOST_MODEL_URL", rig.twilio.base_url());
+    rig.ghost.json(&["config", "voice_stack", "compatible"]).await;
+    rig.ghost.set("GHOST_COMPATIBLE_URL", rig.twilio.base_url());
     rig.serve().await;
 
-    rig.ghost.json(&["config", "unset", "model"]).await;
-    assert!(rig.ghost.refusal(&["start", CALLEE, GOAL]).await.contains("`model` has changed"));
+    rig.ghost.json(&["config", "unset", "voice_stack"]).await;
+    assert!(
+        rig.ghost.refusal(&["start", CALLEE, GOAL]).await.contains("`voice_stack` has changed")
+    );
     rig.ghost.crash().await;
     rig.twilio = Rig::configured().await.twilio;
     rig.ghost.set("TWILIO_API_BASE_URL", rig.twilio.base_url());
