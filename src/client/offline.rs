@@ -7,12 +7,13 @@ use anyhow::{Context, Result, ensure};
 use futures_util::future::join_all;
 use ghost_copilot::call::{Call, Command, Input, Output, PhoneInput, State, View};
 
+use super::Client;
 use crate::calls::{CallLog, age, no_call};
 use crate::config::{Config, Home, Settings};
-use crate::control::Reply;
 use crate::control::actions::HungUp;
 use crate::control::forget::{Erasure, Scope};
 use crate::control::retention::Retention;
+use crate::control::{Action, Reply};
 use crate::providers::twilio::Rest;
 use crate::store::{CallId, Store};
 
@@ -64,6 +65,11 @@ pub async fn hang_up(home: &Home, id: Option<&CallId>) -> Result<Reply> {
     // A gateway that is only stuck still owns the log, and will write the summary itself.
     if let Some(_lock) = home.lock()? {
         close_log(&store, &found.row.id, news, config).await?;
+    } else if before.ending.is_none() && before.legs_up().next().is_none() {
+        // With no leg for Twilio to end, only that gateway can end the call.
+        let client = Client::connect(home).await?;
+        let client = client.context("The gateway does not answer, so the call has not ended.")?;
+        return client.act(Some(&found.row.id), &Action::Hangup).await;
     }
     ensure!(
         before.legs_up().all(|(_, sid)| sid.is_some()),

@@ -169,3 +169,24 @@ async fn completions_are_written_for_each_shell() {
     }
     assert_eq!(ghost.run(&["completions", "cmd"]).await.code, 2);
 }
+
+#[cfg(unix)]
+#[tokio::test]
+async fn hangup_waits_for_a_slow_gateway_when_there_is_no_phone_leg_to_end() {
+    let mut ghost = Ghost::new();
+    ghost.serve().await;
+    ghost.json(&["start", "room", "ask about my bill", "--detach"]).await;
+    let address = std::fs::read(ghost.home().join("gateway.json")).unwrap();
+    let pid = serde_json::from_slice::<Value>(&address).unwrap()["pid"].to_string();
+    let signal = |name: &str| {
+        let script = format!("kill -{name} {pid}");
+        assert!(std::process::Command::new("sh").args(["-c", &script]).status().unwrap().success());
+    };
+    signal("STOP");
+    let resume = async {
+        tokio::time::sleep(std::time::Duration::from_secs(3)).await;
+        signal("CONT");
+    };
+    let (hung_up, ()) = tokio::join!(ghost.json(&["hangup"]), resume);
+    assert_eq!(hung_up["end_reason"], "hangup");
+}
