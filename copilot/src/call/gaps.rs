@@ -91,8 +91,11 @@ impl Gaps {
         for mut next in all {
             next.to_s = next.to_s.min(duration_s);
             next.from_s = gaps.last().map_or(next.from_s, |last| last.to_s.max(next.from_s));
+            next.from_s = next.from_s.min(duration_s);
+            // Twilio's whole seconds, or a clock that was set back, can leave a crash no length.
+            let is_crash = next.reason == describe(Deafness::GatewayDown);
             match gaps.last_mut() {
-                _ if next.from_s >= next.to_s => {}
+                _ if next.from_s > next.to_s || (next.from_s == next.to_s && !is_crash) => {}
                 Some(last) if last.reason == next.reason && next.from_s - last.to_s <= BREATH_S => {
                     last.to_s = next.to_s;
                 }

@@ -59,3 +59,10 @@ fn a_crash_with_no_words_stored_makes_all_before_it_a_gap() {
     stage.they(2, "one moment please").wait(8).tell(Input::HeardUntil(second(10))).crash(5);
     assert_eq!(spans(&stage.wait(5).hang_up()), [(0.0, 10.0), (10.0, 15.0)]);
 }
+
+#[test]
+fn a_crash_is_marked_even_if_the_clock_gives_it_no_length() {
+    let mut stage = Stage::new(GOAL);
+    stage.wait(8).tell(Input::HeardUntil(second(8))).crash(0);
+    assert_eq!(spans(&stage.wait(5).hang_up()), [(8.0, 8.0)]);
+}
