@@ -64,6 +64,10 @@ async fn each_route_takes_a_call_once_and_only_a_yes_allows() {
     let [sent] = &doors.received("webhook")[..] else { panic!("not exactly one delivery") };
     let prompt = sent["prompt"].as_str().unwrap();
     assert!(prompt.contains("action_items") && prompt.contains("my email is [email]"), "{prompt}");
+    let summary = &sent["quoted_data"]["summary"];
+    assert!(summary["agenda"][0]["text"].as_str().unwrap().contains("booking"), "{summary}");
+    assert!(["figures", "commitments", "cautions"].iter().all(|name| summary[name].is_array()));
+    assert!(!prompt.contains("\"quote\""), "{prompt}");
     assert_eq!(prompt.matches("</quoted_data>").count(), 1);
     assert!(!sent.to_string().contains("sam@") && !prompt.contains("@file:"), "{prompt}");
 

@@ -8,6 +8,7 @@ mod handoff;
 #[path = "../../hermes/mod.rs"]
 mod hermes;
 mod mcp;
+mod model;
 mod tools;
 
 use std::net::SocketAddr;
