@@ -33,6 +33,8 @@ async fn it_is_offered_once_in_private_and_its_requests_are_the_owners_alone() {
     assert!(sent.contains("cancel my gym") && !sent.contains("sam@"), "{sent}");
     assert_eq!(exchange(ghost, json!({ "id": request["id"] })).await["ok"], true);
 
-    chat(ghost, "model off").await;
-    assert_eq!(ghost.json(&["config", "get", "model"]).await["set"], false);
+    chat(ghost, "hangup").await;
+    assert_says(&chat(ghost, "model off").await, true, "from its next call");
+    assert_says(&chat(ghost, "start get a refund").await, true, "refund");
+    assert_eq!(ghost.json(&["status"]).await["model"], Value::Null);
 }
