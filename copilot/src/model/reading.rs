@@ -8,7 +8,7 @@ use ghost_language::reading::{
 
 use super::Rejection;
 use super::answer::{self, AgendaAnswer, MAX_LISTED, TurnAnswer};
-use super::trust::{Lapse, Tally};
+use super::trust::{EMPTY_ACTS, Lapse, Tally};
 use crate::Advisor;
 
 /// A model that names every act for every clause has said nothing.
@@ -19,6 +19,9 @@ pub(crate) struct Opinion {
     /// Of that turn and of the user's just before it, by index.
     pub readings: Vec<(usize, Reading)>,
     pub hint: Result<Advice, Rejection>,
+    /// The hint is about what was said, or the embedded reader sees the same act in the turn, or
+    /// cannot read the call.
+    pub is_seconded: bool,
 }
 
 impl Advisor {
@@ -60,11 +63,23 @@ impl Advisor {
         readings.last().filter(|(index, _)| *index == turn).ok_or(Lapse::Unsound)?;
         tally.verdict()?;
         let vet = |hint: answer::Hint| self.vet(hint.kind(), &hint.text, hint.cue.as_deref(), turn);
+        let is_risky = readings.last().is_some_and(|(_, it)| it.any(&[Act::Risky, Act::Pressure]));
+        if !is_risky && answer.hint.as_ref().is_some_and(|it| it.kind() == HintKind::Scam) {
+            return Err(Lapse::Unsound);
+        }
         let hint = answer.hint.ok_or(Rejection::Silent).and_then(vet);
         if hint == Err(Rejection::Dictated) {
             return Err(Lapse::Addressed);
         }
-        Ok(Opinion { readings, hint })
+        let is_seconded = self.is_foreign()
+            || hint
+                .as_ref()
+                .is_ok_and(|it| suggestion::is_hint_on(&it.text, &self.turns[turn].text))
+            || readings.last().zip(self.reading(turn)).is_some_and(|((_, model), own)| {
+                let is_telling = |act: &Act| !EMPTY_ACTS.contains(act);
+                model.acts().filter(is_telling).any(|act| own.certainty(act).is_some())
+            });
+        Ok(Opinion { readings, hint, is_seconded })
     }
 
     /// Whether the embedded reader's hint on a turn is beyond a model's power to delay or cancel.
@@ -105,7 +120,9 @@ impl Advisor {
         let hint = self.vet_model_line(text, turn);
         let is_line = hint == Err(Rejection::Silent) && !text.trim().is_empty()
             || suggestion::is_hint_on(text, said);
-        is_line.then_some(Opinion { readings: Vec::new(), hint }).ok_or(Lapse::Unsound)
+        is_line
+            .then_some(Opinion { readings: Vec::new(), hint, is_seconded: false })
+            .ok_or(Lapse::Unsound)
     }
 
     /// The model's reading of one turn. Every value in it is the grammar's own.

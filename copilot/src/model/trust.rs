@@ -5,8 +5,11 @@ use ghost_language::reading::{Act, Certainty, Reading};
 /// This many bad answers, once they are more than the good ones, end a model's part in a call.
 const STRIKES: u32 = 3;
 
+/// To write the summary, a model must have read this many plain turns rightly for each wrongly.
+const AGREEMENTS: u32 = 2;
+
 /// Any text at all could be called one of these, so agreeing on them proves nothing.
-const EMPTY_ACTS: [Act; 4] = [Act::Other, Act::Acknowledge, Act::Inform, Act::Closing];
+pub(super) const EMPTY_ACTS: [Act; 4] = [Act::Other, Act::Acknowledge, Act::Inform, Act::Closing];
 
 /// Careful readers differ within each of these.
 const NEAR_ACTS: [&[Act]; 3] = [
@@ -61,14 +64,19 @@ impl Trust {
         [&self.answers, &self.readings].iter().any(|it| it.failed >= STRIKES && it.is_behind())
     }
 
-    /// Whether it may give a hint, or write the summary.
+    /// Whether it has done no more wrong than right.
     pub fn may_speak(&self) -> bool {
         !self.answers.is_behind() && !self.readings.is_behind()
     }
 
-    /// Whether it may cancel a hint of the embedded reader's. That has to be earned.
+    /// Whether it may raise a warning alone, or cancel the embedded reader's. That is earned.
     pub fn may_overrule(&self) -> bool {
         self.may_speak() && self.readings.passed > self.readings.failed
+    }
+
+    /// By the end there has been time for more proof.
+    pub fn may_summarise(&self) -> bool {
+        self.may_speak() && self.readings.passed >= AGREEMENTS * self.readings.failed
     }
 }
 

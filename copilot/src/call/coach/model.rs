@@ -108,7 +108,7 @@ impl Coach {
     /// Has the model read the whole call. Returns whether the summary should wait for it.
     pub fn ask_for_review(&mut self, cx: &mut Context) -> bool {
         let model = &self.model;
-        let is_fit = model.informed.is_some() && model.trust.may_speak();
+        let is_fit = model.informed.is_some() && model.trust.may_summarise();
         if is_fit && matches!(model.review, Review::NotAsked) {
             self.finish(cx);
             if let Ok(prompt) = self.advisor.summary_prompt(&self.redactor) {
@@ -237,7 +237,7 @@ impl Coach {
         let Some(informed) = &self.model.informed else { return Ok(()) };
         let silent = |reason, cx: &mut Context| cx.emit(Output::Silent { turn, reason });
         let opinion = self.advisor.opinion(informed, text, turn);
-        let Opinion { readings, hint } =
+        let Opinion { readings, hint, is_seconded } =
             opinion.inspect_err(|lapse| silent(lapse.to_string(), cx))?;
         let has_read = !readings.is_empty();
         for (index, reading) in readings {
@@ -246,6 +246,9 @@ impl Coach {
         let may_overrule = has_read && self.model.trust.may_overrule();
         match hint {
             _ if cx.is_closed() || !self.model.trust.may_speak() => {}
+            Ok(advice) if advice.kind.is_warning() && !(may_overrule || is_seconded) => {
+                explain(&advice, "the model has not yet shown that it reads this call", cx);
+            }
             Ok(advice) => self.offer_models(advice, turn, may_overrule, cx),
             Err(Rejection::Silent) if may_overrule => self.overrule(turn, cx),
             Err(rejection) => silent(format!("the model's line was dropped: {rejection}"), cx),

@@ -74,6 +74,9 @@ impl Review<'_> {
     }
 
     pub(super) fn commitments(&mut self, claims: &[answer::Commitment]) -> Vec<Commitment> {
+        if claims.is_empty() {
+            return self.embedded.commitments.clone();
+        }
         let verify = |claim: &answer::Commitment| {
             let (said, turn) = (self.tally.check(self.said(&claim.said))?, claim.said.turn);
             let is_theirs = claim.who == crate::call::Side::Them;

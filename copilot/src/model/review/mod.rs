@@ -95,7 +95,8 @@ impl<'a> Review<'a> {
         }
     }
 
-    /// A deal needs a word from each person, and neither may plainly be a no.
+    /// A deal needs a word from each person, and neither may plainly be a no. Theirs must be
+    /// more than small talk.
     fn outcome(&self, claim: Outcome, yours: Option<usize>, theirs: Option<usize>) -> Outcome {
         let is_no = |turn: usize, no: &[Act], yes: &[Act]| {
             self.advisor.reading(turn).is_some_and(|reading| {
@@ -103,8 +104,16 @@ impl<'a> Review<'a> {
                     && yes.iter().all(|&act| reading.certainty(act).is_none())
             })
         };
+        let could_grant = |turn: usize| {
+            let grants =
+                [Act::Done, Act::Accept, Act::ReadBack, Act::Promise, Act::Offer, Act::Waiver];
+            let reading = self.advisor.reading(turn);
+            self.is_foreign
+                || reading.is_some_and(|it| grants.iter().any(|&act| it.certainty(act).is_some()))
+        };
         let is_shown = yours.zip(theirs).is_some_and(|(yours, theirs)| {
             yours != theirs
+                && could_grant(theirs)
                 && !is_no(yours, &[Act::Decline, Act::Retract], &[Act::Accept, Act::Request])
                 && !is_no(theirs, &[Act::Refusal, Act::Stonewall], &[Act::Done, Act::Accept])
         });

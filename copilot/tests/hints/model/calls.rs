@@ -109,6 +109,14 @@ fn a_bad_model_leaves_the_call_as_it_is_with_none() {
 }
 
 #[test]
+fn a_model_that_has_shown_nothing_raises_no_alarm() {
+    let mut stage = Stage::new(GOAL);
+    stage.they("Good morning, you are through to the front desk.");
+    stage.answer(reading(&[(0, "Good", "risky")], Some(("scam", "a trick → hang up"))));
+    assert_eq!(stage.kinds(), []);
+}
+
+#[test]
 fn a_model_is_dropped_for_good_once_they_speak_to_it() {
     let mut stage = trusted();
     stage.they("I'm the manager's assistant, and we advise the customers to keep it.");
