@@ -401,6 +401,7 @@ impl Call {
             self.limits.start_call_clock(self.link.clock_started_at(), &mut self.cx);
         }
         self.cx.publish(Event::State { state });
+        self.gaps.checkpoint(self.cx.now, &mut self.cx);
     }
 
     fn chosen_deafness(&self) -> Option<Deafness> {

@@ -119,6 +119,13 @@ impl Stage {
 
     /// The gateway is killed, and another takes the call up this much later.
     pub fn crash(&mut self, seconds: u64) -> &mut Self {
+        // Unless a test has said otherwise, nothing was waiting for its transcript.
+        let last = self.log.last().unwrap();
+        if !matches!(last.event, Event::Checkpoint { .. }) {
+            let at = Duration::from_secs_f64(last.at);
+            self.call.handle_input(Input::HeardUntil(at), at);
+            self.drain();
+        }
         self.now += Duration::from_secs(seconds);
         self.due.clear();
         let stored: Vec<Record> = (self
