@@ -85,7 +85,8 @@ impl Gaps {
     /// In order, and with no overlap.
     pub fn of_call(&self, duration_s: f64) -> Vec<Gap> {
         let last = self.open.map(|(from_s, cause)| gap(from_s, duration_s, cause));
-        let mut all: Vec<Gap> = self.closed.iter().cloned().chain(last).collect();
+        let never = self.awaited.contains(&true).then(|| gap(0.0, duration_s, Deafness::AudioLost));
+        let mut all: Vec<Gap> = self.closed.iter().cloned().chain(last).chain(never).collect();
         all.sort_by(|a, b| a.from_s.total_cmp(&b.from_s));
         let mut gaps: Vec<Gap> = Vec::new();
         for mut next in all {
