@@ -200,7 +200,7 @@ async fn a_reflex_does_not_wait_for_a_model_that_is_still_thinking() {
 }
 
 #[tokio::test]
-async fn a_live_call_is_summarised_by_the_model() {
+async fn a_live_call_is_summarised_by_the_model_and_can_be_read_again() {
     let fake = Fake::start(Server::Easy, []).await;
     fake.summarise(review("The router is to be collected."));
     let mut rig = Rig::configured().await;
@@ -215,6 +215,14 @@ async fn a_live_call_is_summarised_by_the_model() {
         json!([summary["reader"], summary["agreed"]]),
         json!(["model", "The router is to be collected."])
     );
+
+    fake.summarise(review("A courier takes the router."));
+    let reread = rig.ghost.json(&["reread"]).await;
+    assert_eq!(&reread["first_summary"], summary);
+    assert_eq!(reread["summary"]["agreed"], "A courier takes the router.");
+    assert_eq!(rig.ghost.json(&["summary"]).await["summary"], reread["summary"]);
+    let used = &rig.ghost.json(&["status"]).await["model"];
+    assert_eq!(used["input_tokens"], 1000 * fake.requests().len());
 }
 
 /// A model's reading of a call whose first turn is [`CATCH`].
