@@ -74,7 +74,7 @@ impl Services {
             stopping.clone(),
         ));
         let test_calls =
-            Arc::new(TestCalls::with_parts(store.clone(), providers.clone(), registry.clone()));
+            Arc::new(TestCalls::new(store.clone(), providers.clone(), registry.clone()));
 
         let starter = Arc::new(Starter::new(config.clone(), store.clone(), admission.clone()));
         let messenger = Arc::new(Messenger::new(config.clone(), store.clone(), providers.clone()));

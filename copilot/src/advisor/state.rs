@@ -109,8 +109,9 @@ impl State {
             self.last_offer = Some(place);
         }
         self.ledger.record_theirs(&heard, points.iter().any(Point::contests_deal), goal);
-        let winds_up = reading.clauses.last().is_some_and(|last| last.plainly(Act::Closing))
-            && !reading.any(&[Act::Question, Act::Verify]);
+        let winds_up = reading.clauses.last().is_some_and(|last| {
+            last.plainly(Act::Closing) || last.is(Act::Closing) && self.ledger.deal.is_made()
+        }) && !reading.any(&[Act::Question, Act::Verify]);
         let left = || self.scene(goal).before_goodbye().filter(|_| winds_up);
         let mut points = points.into_iter();
         Ok((points.next().or_else(left).ok_or(silence)?, points.next()))

@@ -16,6 +16,8 @@ pub(crate) struct Deal {
     pub terms: Table,
     /// They have said no or put it off, so it takes plainer words to show a change of heart.
     pub was_resisted: bool,
+    /// The user's latest request was not for the main thing, or they did something else.
+    is_sidetracked: bool,
     /// It rests on their one word, with no terms accepted and the thing not named.
     is_bare: bool,
     /// The turns of the user's and of theirs that last moved it.
@@ -83,10 +85,12 @@ impl Ledger {
     ) {
         let (reading, stage) = (heard.reading, self.deal.stage);
         let has_terms = !heard.offers.is_empty();
-        let is_deferral = reading.any(&[Act::Logged, Act::Vague]) && !has_terms;
+        let is_pending = reading.has(Act::Logged) && reading.has(Act::Condition);
+        let is_deferral = is_pending || reading.any(&[Act::Logged, Act::Vague]) && !has_terms;
         let offers = has_terms || reading.any(&[Act::Offer, Act::ReadBack]) && !is_deferral;
         let offered = Stage::Offered { formally: reading.has(Act::ReadBack) };
-        let is_swap = heard.is_retention || offers && self.is_swap(heard, agenda);
+        let is_lesser = heard.on_main(agenda) == Some(Effect::Broken) && !heard.is_aside;
+        let is_swap = heard.is_retention || is_lesser || offers && self.is_swap(heard, agenda);
         let grants = self.grants(heard, agenda);
         let is_unasked = heard.price().is_some_and(|price| {
             agenda.is_past_limit(price) == Some(true)
@@ -114,7 +118,7 @@ impl Ledger {
             {
                 offered
             }
-            Stage::Agreed if self.is_undermined(heard) => Stage::Doubtful,
+            Stage::Agreed if self.is_undermined(heard, agenda) => Stage::Doubtful,
             Stage::Agreed => return self.fill_in(heard),
             _ if heard.is_aside && !has_terms && !matches!(stage, Stage::Accepted { .. }) => stage,
             _ if grants && (contested || is_unasked || is_swap) => Stage::Disputed,
@@ -149,6 +153,7 @@ impl Ledger {
             self.deal.is_bare =
                 !was_accepted && !has_terms && heard.on_main(agenda) != Some(Effect::Met);
         }
+        self.deal.is_sidetracked |= heard.on_main(agenda) == Some(Effect::Broken);
         self.deal.was_resisted |= heard.refuses || is_deferral || is_swap;
         self.move_to(next, 1, heard.turn);
     }
@@ -270,6 +275,15 @@ impl Ledger {
                 self.table.remove(&Kind::Amount);
             }
         }
+        let main = agenda.find(Aspect::Main);
+        if reading.plainly(Act::Request)
+            && reply == Reply::Push
+            && self.your_moves > 0
+            && main.is_some()
+        {
+            self.deal.is_sidetracked = main.and_then(|main| reading.finding(main)).is_none()
+                && self.items.has_raised(main);
+        }
         self.move_to(next, 0, turn);
     }
 
@@ -290,12 +304,15 @@ impl Ledger {
     }
 
     /// Whether they now talk as if nothing had been granted.
-    fn is_undermined(&self, heard: &Heard) -> bool {
+    fn is_undermined(&self, heard: &Heard, agenda: &Agenda) -> bool {
         let resists = [Act::Refusal, Act::Stonewall, Act::Logged];
         let is_unprompted =
             self.unanswered().is_none_or(|last| !last.any(&[Act::Request, Act::Question]));
         !heard.is_aside
             && (self.deal.is_bare && heard.reading.any(&resists)
+                || heard.on_main(agenda) == Some(Effect::Refused)
+                    && heard.reading.plainly(Act::Refusal)
+                    && !agenda.is_booking()
                 || is_unprompted
                     && self.deal.terms.is_empty()
                     && heard.reading.plainly(Act::Refusal))
@@ -306,10 +323,15 @@ impl Ledger {
         let reading = heard.reading;
         let names_it = heard.on_main(agenda) == Some(Effect::Met);
         let gives_reference = self.reference.given_in(heard.turn);
+        let is_arranged = matches!(self.deal.stage, Stage::Accepted { firmly: true, .. })
+            && self.table.contains_key(&Kind::Day)
+            && reading.has(Act::Done);
         let is_overruled = heard.refuses && !names_it
+            || heard.on_main(agenda) == Some(Effect::Broken)
+            || reading.has(Act::Logged) && reading.has(Act::Condition)
             || reading.last(&[Act::Refusal, Act::Condition]) > reading.last(&[Act::Done])
                 && heard.refuses
-            || reading.has(Act::Logged) && !names_it;
+            || reading.has(Act::Logged) && !names_it && !is_arranged;
         // "Please confirm: you are booked for Friday" is still a question.
         let is_asking = reading.certainty(Act::ReadBack) > reading.certainty(Act::Done);
         let is_pledged = names_it && !heard.offers.is_empty() && reading.has(Act::Promise)
@@ -320,7 +342,13 @@ impl Ledger {
         // The user's side may be unheard, so the goal's own terms show that it was asked for.
         let was_asked_for = self.your_last.is_some()
             || heard.offers.iter().any(|value| self.suits(value, agenda) == Some(true));
-        let is_plain = names_it || !heard.offers.is_empty();
+        // A day does not show that money is coming back, nor a price that something is cancelled.
+        let has_its_terms = match agenda.purpose {
+            Purpose::Refund => heard.price().is_some(),
+            Purpose::Cancel => heard.offers.iter().any(|value| value.kind() == Kind::Day),
+            _ => !heard.offers.is_empty(),
+        };
+        let is_plain = names_it || has_its_terms;
         let needed = match self.deal.stage {
             Stage::Accepted { firmly: true, .. } if gives_reference && !is_overruled => {
                 return true;
@@ -336,16 +364,13 @@ impl Ledger {
                 Certainty::Likely
             }
             Stage::Open | Stage::Offered { .. } | Stage::Conditional | Stage::Doubtful => {
-                match (is_plain, self.deal.was_resisted) {
-                    (true, _) => Certainty::Likely,
-                    (false, false)
-                        if self
-                            .unanswered()
-                            .is_some_and(|it| it.any(&[Act::Request, Act::Accept])) =>
-                    {
-                        Certainty::Likely
-                    }
-                    (false, _) => Certainty::Sure,
+                let was_asked = |last: &Move| last.any(&[Act::Request, Act::Accept]);
+                match is_plain {
+                    true => Certainty::Likely,
+                    // A bare "done" may be about whatever else was asked for since.
+                    false if self.deal.was_resisted || self.deal.is_sidetracked => return false,
+                    false if self.unanswered().is_some_and(was_asked) => Certainty::Likely,
+                    false => Certainty::Sure,
                 }
             }
             Stage::Refused | Stage::Deferred | Stage::Diverted { taken: false } if names_it => {
@@ -381,7 +406,10 @@ impl Ledger {
     /// Whether their answer to the user's yes treats the matter as settled.
     fn goes_along(&self, reading: &Reading, firmly: bool, agenda: &Agenda) -> bool {
         let has_terms = !self.table.is_empty();
+        let is_dear = self.their_price().and_then(|it| agenda.is_past_limit(it)) == Some(true);
         match () {
+            // A yes past the user's own limit is too likely to be misheard to stand unconfirmed.
+            () if is_dear && !agenda.is_market() && !agenda.is_booking() => false,
             () if agenda.is_market() => !reading.has(Act::Question) || firmly,
             () if reading.any(&[Act::Accept, Act::Waiver]) => has_terms || firmly,
             () => {
@@ -415,7 +443,10 @@ impl Ledger {
 
     /// A price is often told only once the booking is made.
     fn fill_in(&mut self, heard: &Heard) {
-        for kind in heard.offers.iter().map(Value::kind) {
+        let is_proposal = heard.reading.any(&[Act::Offer, Act::Upsell]) && !heard.is_formal();
+        for kind in
+            heard.offers.iter().map(Value::kind).filter(|it| !is_proposal || *it == Kind::Amount)
+        {
             let is_set = self.deal.terms.get(&kind).is_some_and(|entry| entry.value.is_precise());
             if let Some(entry) = self.table.get(&kind).filter(|_| !is_set || heard.is_formal()) {
                 self.deal.terms.insert(kind, entry.clone());

@@ -48,7 +48,8 @@ impl Heard<'_> {
 impl Ledger {
     pub fn interpret<'a>(&self, reading: &'a Reading, turn: usize, agenda: &Agenda) -> Heard<'a> {
         let main = agenda.find(Aspect::Main).and_then(|main| reading.finding(main));
-        let is_aside = self.items.is_on_the_side(agenda) && main.is_none();
+        let is_aside =
+            self.items.is_on_the_side(agenda) && main.is_none_or(|it| it.effect == Effect::Broken);
         let mut heard = Heard {
             reading,
             turn,
@@ -208,7 +209,10 @@ impl Ledger {
             && any_allows(&agenda.wishes, value) != Some(true)
             && !clause.is(Act::Offer);
         let is_elsewhere =
-            clause.any(&[Act::Upsell, Act::Vague, Act::Task, Act::Logged, Act::Stonewall]);
+            clause.any(&[Act::Upsell, Act::Vague, Act::Task, Act::Logged, Act::Stonewall])
+                || agenda.purpose == Purpose::Cancel
+                    && clause.any(&[Act::Offer, Act::Question])
+                    && !clause.is(Act::Fee);
         let is_awaited = self.unanswered().is_some_and(|last| last.asks_about(&kind));
         let is_echo = self.unanswered().is_some_and(|last| last.names(value)) && !heard.refuses;
         let is_proposed = match mention.role {
@@ -247,8 +251,13 @@ impl Ledger {
             |it: &Mention| is_on_table(it) || any_allows(&agenda.wishes, &it.value) == Some(true);
         let names_wanted = reading.with_role(Role::Refused).any(is_wanted);
         let was_asked = self.unanswered().is_some() || is_awaited;
+        // "I can't usually, but I've reversed it."
+        let main = agenda.find(Aspect::Main).and_then(|main| reading.finding(main));
+        let is_relented = reading.last(&[Act::Done])
+            > reading.last(&[Act::Refusal, Act::Stonewall])
+            && main.is_some_and(|finding| finding.effect == Effect::Met);
         match certainty {
-            _ if is_good_news => false,
+            _ if is_good_news || is_relented => false,
             // Once it is settled, nothing is refused that the user has not asked for since.
             _ if self.deal.is_made() && self.unanswered().is_none() => false,
             Some(Certainty::Sure) => true,
@@ -260,7 +269,7 @@ impl Ledger {
         }
     }
 
-    /// An honest firm that the user rang may send a code too, so there it takes more to warn.
+    /// On a call that the user made for a purpose, it takes a sure sign to warn.
     fn is_fraud(&self, reading: &Reading, agenda: &Agenda) -> bool {
         let is_suspect = self.suspicions > 0 && agenda.purpose == Purpose::Other;
         match reading.certainty(Act::Risky) {

@@ -21,7 +21,7 @@ pub enum ItemStatus {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Items {
     standings: BTreeMap<usize, Standing>,
-    /// What the user has brought up, and they have yet to answer.
+    /// What the user has brought up, in order, and they have yet to answer.
     pub pending: Vec<usize>,
 }
 
@@ -43,6 +43,10 @@ impl Items {
         self.standings.get(&item).copied().unwrap_or_default()
     }
 
+    pub(super) fn has_raised(&self, item: Option<usize>) -> bool {
+        item.is_some_and(|item| self.standing(item).is_touched)
+    }
+
     /// Whether the user is waiting to hear about an errand or a question, and not the main thing.
     pub fn is_on_the_side(&self, agenda: &Agenda) -> bool {
         let aspects = || self.pending.iter().filter_map(|&it| Some(agenda.items.get(it)?.aspect));
@@ -52,13 +56,15 @@ impl Items {
 
     pub(super) fn hear_yours(&mut self, reading: &Reading, turn: usize, agenda: &Agenda) {
         let best = reading.findings.iter().map(|finding| finding.certainty).max();
-        let raised = reading.findings.iter().filter(|it| Some(it.certainty) == best);
+        let mut raised: Vec<_> =
+            reading.findings.iter().filter(|it| Some(it.certainty) == best).collect();
+        raised.sort_by_key(|finding| finding.span.start);
         let is_open = |item: &usize| {
             let is_done =
                 self.standing(*item).status == ItemStatus::Met && self.standing(*item).is_answer;
             !is_done || agenda.items.get(*item).is_some_and(|it| it.aspect == Aspect::Condition)
         };
-        let raised: Vec<_> = raised.map(|finding| finding.item).filter(is_open).collect();
+        let raised: Vec<_> = raised.iter().map(|finding| finding.item).filter(is_open).collect();
         let is_asking = reading.any(&[Act::Question, Act::Request])
             && !raised.iter().any(|&it| Some(it) == agenda.find(Aspect::Main));
         for finding in
@@ -87,7 +93,8 @@ impl Items {
             || reading.mentions().next().is_some();
         for (place, item) in agenda.listed() {
             let is_pending = self.pending.contains(&place) && says_something;
-            let is_sole = !self.pending.iter().any(|&it| Some(it) == agenda.find(Aspect::Main));
+            let is_sole = self.pending.last() == Some(&place) && item.aspect == Aspect::Answer
+                || !self.pending.iter().any(|&it| Some(it) == agenda.find(Aspect::Main));
             let standing = self.standings.entry(place).or_default();
             standing.is_touched |=
                 reading.finding(place).is_some_and(|it| it.certainty >= Certainty::Likely);

@@ -57,7 +57,10 @@ impl Ledger {
             let parts = sums.iter().filter(|(_, it, _)| it.role == Role::Part).map(|it| it.2);
             return total(parts.collect()).or_else(|| self.discounted(heard, agenda));
         };
-        Some(match mention.instalments {
+        // A limit on each month's payment is no limit on their sum.
+        let is_rate =
+            agenda.price.scale().is_some_and(|it| it.per.is_some_and(|per| per != Per::Total));
+        Some(match mention.instalments.filter(|_| !is_rate) {
             Some(count) => {
                 let cents = price.cents.saturating_mul(count.into());
                 (Money { cents, per: None, ..price }, Working::Instalments(count, price))

@@ -31,9 +31,12 @@ impl Scene<'_> {
         let is_sum = |it: &&Mention| {
             matches!(it.value.kind(), Kind::Amount | Kind::Percent) && it.role != Role::Past
         };
-        let mention = (mentions().find(|it| is_charge(it)).or_else(|| mentions().find(is_sum)))
-            .or_else(|| reading.mentions().find(is_sum))
-            .or_else(|| mentions().find(|it| matches!(it.value, Value::Count(..))));
+        let mention = (mentions()
+            .filter(|it| is_charge(it))
+            .min_by_key(|it| it.value.money().is_none())
+            .or_else(|| mentions().find(is_sum)))
+        .or_else(|| reading.mentions().find(is_sum))
+        .or_else(|| mentions().find(|it| matches!(it.value, Value::Count(..))));
         let is_known = mention.and_then(|it| it.value.money()).is_some_and(|sum| {
             let known = [self.agenda.price.current, self.ledger.their_price()];
             self.ledger.sums.has_charge(sum)

@@ -61,6 +61,10 @@ impl Advisor {
             || is_unsought && (ledger.suspicions > 0 || ledger.deal.terms.is_empty())
             || agenda.find(Aspect::Commitment).is_some() && ledger.deal.stage != Stage::Agreed;
         match ledger.deal.stage {
+            // The user's own bank may have asked for a code, and then done as it was asked.
+            _ if ledger.fraud.is_some() && ledger.deal.is_made() && !agenda.is_unsought => {
+                Outcome::Unclear
+            }
             _ if ledger.fraud.is_some() => Outcome::NotAgreed,
             _ if ledger.deal.is_made() && has_doubt => Outcome::Unclear,
             _ if ledger.deal.is_made() => Outcome::Agreed,
@@ -84,7 +88,10 @@ impl Advisor {
         let answered = asked().filter(|item| item.status == ItemStatus::Met).count();
         match outcome {
             _ if self.turns.is_empty() => report::NOTHING_HEARD.to_owned(),
-            _ if self.state.ledger.fraud.is_some() => report::SCAM_OUTCOME.to_owned(),
+            Outcome::NotAgreed if self.state.ledger.fraud.is_some() => {
+                report::SCAM_OUTCOME.to_owned()
+            }
+            _ if self.state.ledger.fraud.is_some() => report::DONE_OR_SCAM.to_owned(),
             _ if self.goal.agenda.is_enquiry && !self.state.ledger.deal.is_made() => {
                 report::enquiry(answered, asked().count(), terms)
             }
@@ -150,8 +157,10 @@ impl Advisor {
         let is_agreed = outcome == Outcome::Agreed;
         let when = self.shown(table, |kind| matches!(kind, Kind::Day | Kind::Time));
         let lacks_reference = agenda.find(Aspect::Reference).is_some() && terms.reference.is_none();
-        let has_failed =
-            outcome == Outcome::NotAgreed && agenda.seeks_deal() && ledger.fraud.is_none();
+        let has_failed = outcome == Outcome::NotAgreed
+            && agenda.seeks_deal()
+            && ledger.fraud.is_none()
+            && ledger.deal.stage != Stage::Deferred;
         let items = [
             (is_agreed && terms.date.is_some()).then(|| report::add_to_calendar(&when)),
             terms.reference.as_deref().map(report::keep_reference),
@@ -213,7 +222,7 @@ impl Advisor {
         let is_barred =
             self.goal.agenda.find(Aspect::Charges).is_some() && outcome == Outcome::Agreed;
         let fees = ledger.sums.0.iter().filter(|sum| is_barred && sum.role == Role::Extra);
-        (fees.map(|sum| report::fee_stands(&sum.label, &show::money(sum.money))))
+        (fees.map(|sum| report::fee_stands(&show::money(sum.money))))
             .chain(ledger.vague.map(|place| report::vague_promise(at(place))))
             .chain(ledger.unread.map(|place| report::unread_figure(at(place))))
             .collect()

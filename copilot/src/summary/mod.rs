@@ -128,7 +128,10 @@ impl Summary {
     pub fn without_quotes(mut self) -> Self {
         self.evidence.values_mut().for_each(|evidence| evidence.quote.clear());
         self.agenda.iter_mut().for_each(|item| item.quote = None);
-        self.figures.iter_mut().for_each(|figure| figure.quote.clear());
+        for figure in &mut self.figures {
+            report::UNNAMED_SUM.clone_into(&mut figure.label);
+            figure.quote.clear();
+        }
         for commitment in &mut self.commitments {
             commitment.text = report::unquoted_commitment(commitment.who == Side::You).to_owned();
             commitment.quote.clear();

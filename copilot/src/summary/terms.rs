@@ -41,7 +41,7 @@ impl Advisor {
                 evidence.insert(name.to_owned(), self.evidence(*turn));
             }
         }
-        if let Some((name, turn)) = &ledger.contact {
+        if let Some((name, turn)) = ledger.contact.as_ref().filter(|_| ledger.fraud.is_none()) {
             terms.contact = Some(name.clone());
             evidence.insert("contact".to_owned(), self.evidence(*turn));
         }

@@ -96,6 +96,12 @@ impl Keywords {
         self.0.is_empty()
     }
 
+    /// Whether it has the heading of `subjects.txt`, or affirms that of `conditions.txt`.
+    pub fn is_about(&self, heading: &'static str) -> bool {
+        self.names(&Key::Subject(heading))
+            || self.0.iter().any(|own| own.holds && own.key == Key::Condition(heading))
+    }
+
     /// Whether it names something that `conditions.txt` knows.
     pub fn has_condition(&self) -> bool {
         self.0.iter().any(|own| matches!(own.key, Key::Condition(_)))

@@ -34,6 +34,8 @@ pub(crate) enum Class {
     Question,
     Substitute,
     Disowning,
+    Pending,
+    AddOn,
     Ungranted,
     Haste,
     Menace,

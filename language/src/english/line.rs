@@ -44,7 +44,12 @@ pub(super) fn sign(text: &Marked) -> Option<Sign> {
             Sign::Voicemail
         } else if text.has(Class::Menu) || choices >= 2 {
             Sign::Menu
-        } else if text.has(Class::Queue) && !introduces && !text.has(Class::Question) {
+        } else if text.has(Class::Queue)
+            && !introduces
+            && !text.has(Class::Bait)
+            && !text.has(Class::Menace)
+            && !text.has(Class::Question)
+        {
             Sign::Hold
         } else if text.has(Class::Transfer) {
             Sign::Transfer

@@ -30,7 +30,7 @@ pub const SEE_SCREEN: &str = "A hint is on screen";
 pub const ASK_FOR_REFERENCE: &str = "Ask for a reference number.";
 pub const KEEP_LOOKING: &str = "Call again or try elsewhere.";
 pub const IS_IT_A_DEAL: &str = "Nobody confirmed the terms last discussed.";
-pub const TERMS_MOVED: &str = "They changed a term, and you did not accept the change.";
+pub const TERMS_MOVED: &str = "What they confirmed is not what you asked for.";
 
 const UNAMBIGUOUS: Style = Style { twenty_four_hour: true, dated: true };
 
@@ -112,6 +112,9 @@ pub fn recap(aim: &str, standing: Option<String>) -> (String, &'static str) {
 
 pub const NOTHING_HEARD: &str = "No conversation was heard.";
 pub const SCAM_OUTCOME: &str = "Nothing was agreed. This looked like a scam.";
+/// Stands for a sum's label where no words of the call are kept.
+pub const UNNAMED_SUM: &str = "a sum";
+pub const DONE_OR_SCAM: &str = "They said that it is done, but also asked for what a scam would.";
 pub const SCAM_CAUTION: &str = "This looked like a scam: they asked for what no honest caller \
     would. If you gave a code or sent money, ring your bank now, on the number on your card.";
 pub const ONLY_LOGGED: &str = "They only noted your request or passed it on; nobody granted it.";
@@ -138,11 +141,7 @@ pub fn terms(purpose: Purpose, day: &str, others: &str, notice: Option<&Value>) 
 
 /// What was granted, in a word or two, where the terms alone would not say.
 pub fn deed(purpose: Purpose) -> Option<&'static str> {
-    match purpose {
-        Purpose::Cancel => Some("cancelled"),
-        Purpose::Refund => Some("money back"),
-        _ => None,
-    }
+    (purpose == Purpose::Cancel).then_some("cancelled")
 }
 
 pub fn outcome(outcome: Outcome, terms: &str) -> String {
@@ -150,7 +149,9 @@ pub fn outcome(outcome: Outcome, terms: &str) -> String {
         (Outcome::Agreed, "") => "They confirmed your request.".to_owned(),
         (Outcome::Agreed, _) => format!("Agreed: {terms}."),
         (Outcome::Partial, "") => "They confirmed it, but not as you asked.".to_owned(),
-        (Outcome::Partial, _) => format!("Partly settled: they have {terms}."),
+        (Outcome::Partial, _) => {
+            format!("They confirmed it, but not as you asked. Their terms: {terms}.")
+        }
         (Outcome::NotAgreed, "") => "Nothing was agreed.".to_owned(),
         (Outcome::NotAgreed, _) => format!("Nothing was agreed. Their last offer: {terms}."),
         (Outcome::Unclear, "") => "No agreement was heard.".to_owned(),
@@ -184,8 +185,8 @@ fn stamp(seconds: f64) -> String {
     format!("{:02}:{:02}", seconds as u64 / 60, seconds as u64 % 60)
 }
 
-pub fn fee_stands(label: &str, sum: &str) -> String {
-    format!("A charge was not waived: {label}, {sum}.")
+pub fn fee_stands(sum: &str) -> String {
+    format!("A charge of {sum} was not waived.")
 }
 
 pub fn unread_figure(at_s: f64) -> String {

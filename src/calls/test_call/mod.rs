@@ -73,7 +73,7 @@ pub struct TestCall {
 pub type Progress = tokio::sync::watch::Sender<Report>;
 
 impl TestCalls {
-    pub fn with_parts(store: Store, providers: Arc<Providers>, registry: Arc<Registry>) -> Self {
+    pub fn new(store: Store, providers: Arc<Providers>, registry: Arc<Registry>) -> Self {
         Self { store, providers, registry, current: Mutex::default() }
     }
 

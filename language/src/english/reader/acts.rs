@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::weights::{BOUNDARIES, THEIR_ACTS, YOUR_ACTS};
 use super::{Part, Turn};
 use crate::english::features::Lead;
-use crate::english::keywords::Index;
+use crate::english::keywords::{Index, Keywords};
 use crate::english::lexicon::Class;
 use crate::reading::{Act, Certainty, Speaker};
 
@@ -75,13 +75,16 @@ impl Turn<'_> {
         }
         let mut substitutes = text.hits_in(&words).filter(|hit| hit.label == Class::Substitute);
         let is_wanted = |hit: Range<usize>| {
-            let named = crate::english::Keywords::of_phrase(text.raw(hit));
+            let named = Keywords::of_phrase(text.at(hit.end - 1));
             self.situation.goal.agenda.main().is_some_and(|main| main.keywords.shared(&named) > 1)
         };
         if part.may(&[Act::Done, Act::Offer, Act::Accept, Act::ReadBack, Act::Promise])
             && substitutes.any(|hit| !is_wanted(hit.start..hit.end))
         {
             part.acts.insert(Act::Logged, Certainty::Likely);
+        }
+        if text.has_in(&words, Class::Pending) {
+            part.acts.extend([Act::Logged, Act::Condition].map(|act| (act, Certainty::Likely)));
         }
         if part.does(&[Act::Logged, Act::Refusal, Act::Stonewall, Act::Vague, Act::Question]) {
             lower(part, Act::Done);
@@ -91,7 +94,8 @@ impl Turn<'_> {
         }
         if text.has_in(&words, Class::Ungranted) {
             part.acts.retain(|act, _| !matches!(act, Act::Done | Act::Waiver | Act::Accept));
-            part.acts.entry(Act::Refusal).or_insert(Certainty::Possible);
+            let refusal = part.acts.entry(Act::Refusal).and_modify(|it| *it = Certainty::Sure);
+            refusal.or_insert(Certainty::Possible);
         }
         // A no with nothing negative in it, that could as well be information, is left in doubt.
         let is_sure = part.acts.get(&Act::Refusal) == Some(&Certainty::Sure);

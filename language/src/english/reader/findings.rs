@@ -1,7 +1,7 @@
 //! What a turn says about each item of the agenda.
 
 use super::{Part, Turn};
-use crate::agenda::{Aspect, Item};
+use crate::agenda::{Aspect, Item, Purpose};
 use crate::english::keywords::Index;
 use crate::english::lexicon::{Class, Marked};
 use crate::reading::{Act, Certainty, Effect, Finding, Speaker};
@@ -22,7 +22,8 @@ impl Turn<'_> {
         let finding = |(place, item): (usize, &Item)| {
             let (effect, certainty, part) = match item.aspect {
                 _ if self.situation.speaker == Speaker::You => self.raised(item, parts),
-                Aspect::Main | Aspect::Errand => granted(item, parts),
+                Aspect::Main => self.substituted(item, parts).or_else(|| granted(item, parts)),
+                Aspect::Errand => granted(item, parts),
                 Aspect::Answer => volunteered(item, parts),
                 Aspect::Condition => {
                     self.stated(item, parts).or_else(|| self.answered(item, parts))
@@ -51,6 +52,40 @@ impl Turn<'_> {
         let needed = if asks(part) { RELATED } else { SAME_MATTER };
         let is_whole = shared >= needed.min(item.keywords.shared(&item.keywords));
         Some((Effect::Raised, if is_whole { Certainty::Likely } else { Certainty::Possible }, part))
+    }
+
+    /// They do or offer something other than the refund or the cancellation that was asked for.
+    fn substituted<'p>(&self, main: &Item, parts: &'p [Part]) -> Found<'p> {
+        let deed = match self.situation.goal.agenda.purpose {
+            Purpose::Cancel => "cancel",
+            Purpose::Refund => "refund",
+            _ => return None,
+        };
+        let is_lesser = |part: &Part| match deed {
+            "refund" => part.keywords.is_about("voucher") && !main.keywords.is_about("voucher"),
+            _ => {
+                self.text.has_in(&part.words, Class::AddOn)
+                    && main.keywords.shared(&part.keywords) <= 3
+                    && !Marked::new(&main.text).has(Class::AddOn)
+            }
+        };
+        let is_it = |part: &Part| {
+            // A charge is "cancelled" as well as refunded.
+            let is_about = part.keywords.is_about(deed)
+                || deed == "refund"
+                    && (part.does(&[Act::Waiver])
+                        || part.keywords.is_about("cancel")
+                            && self.text.has_in(&part.words, Class::Charge));
+            is_about && !is_lesser(part) && !part.does(&DENIES)
+        };
+        let is_other = |part: &&Part| {
+            let does_other =
+                ["cancel", "booking", "change"].iter().any(|it| part.keywords.is_about(it));
+            part.does(&[Act::Done]) && does_other
+                || part.does(&[Act::Done, Act::Offer]) && is_lesser(part)
+        };
+        let other = parts.iter().find(is_other).filter(|_| !parts.iter().any(is_it))?;
+        Some((Effect::Broken, Certainty::Possible, other))
     }
 
     /// "There's a two year contract", "we don't allow dogs".

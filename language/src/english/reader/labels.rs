@@ -93,21 +93,31 @@ impl Turn<'_> {
             Some(Per::Total) => Some("total"),
             Some(Per::Person) | None => None,
         };
-        let is_main = matches!(role, Role::Term | Role::Past | Role::Refused) && !is_upsell;
         let is_bare_charge = |name: &String| !name.contains(' ') && is_charge(name);
+        let earlier = self.earlier_name(parts);
+        // "It's a hundred", in answer to "is there an excess?", is not the price of the main thing.
+        let is_answer = named.is_none() && earlier.as_ref().is_some_and(|name| is_charge(name));
+        let is_known =
+            figure.value.money().zip(agenda.price.scale()).is_some_and(|(a, b)| a.cents == b.cents);
+        let is_main = is_known
+            || matches!(role, Role::Term | Role::Past | Role::Refused) && !is_upsell && !is_answer;
         let subject = agenda
             .subject
             .as_deref()
-            .filter(|_| is_main && named.as_ref().is_none_or(is_bare_charge));
-        let earlier = self.earlier_name(parts).filter(|_| !is_main || subject.is_none());
+            .filter(|_| is_main && named.as_ref().is_none_or(|it| !it.contains(' ')));
+        let earlier = earlier.filter(|_| subject.is_none());
         // "Another $120" and "a fee of $120" are for whatever was just spoken of.
-        let (named, earlier) = match named.clone() {
+        let (named, earlier) = match named {
             Some(name) if is_bare_charge(&name) => {
                 (Some(name), earlier.filter(|it| !is_charge(it)))
             }
+            Some(name) if subject.is_none() && !name.contains(' ') => (Some(name), earlier),
             name => (name.or(earlier), None),
         };
-        let noun = Some(noun).filter(|_| !named.as_deref().is_some_and(is_charge));
+        let noun = Some(noun).filter(|noun| {
+            !named.as_deref().is_some_and(is_charge)
+                || matches!(*noun, "refund" | "balance" | "total")
+        });
         let mut words: Vec<&str> = Vec::new();
         let pieces = [period, subject, earlier.as_deref(), named.as_deref(), noun];
         for word in pieces.into_iter().flatten().flat_map(str::split_whitespace) {

@@ -55,9 +55,13 @@ impl Turn<'_> {
         let follows = |class| text.has_in(&text.lead(start, LEAD_WORDS), class);
         let free = ["is open", "is free", "is available", "is fine", "works"];
         let is_free = text.skip_any(figure.words.end, &free).is_some()
-            || text
-                .skip_any(start.saturating_sub(2), &["only have", "only got", "only do"])
-                .is_some();
+            || !part.does(&[Act::Inform])
+                && text
+                    .skip_any(
+                        start.saturating_sub(2),
+                        &["only have", "only got", "only do", "i have", "we have"],
+                    )
+                    .is_some();
         let excuses =
             ["not owe", "not be charged", "not be billed", "not have to pay", "not charge"];
         let is_excused =
