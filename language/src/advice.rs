@@ -128,13 +128,6 @@ impl HintKind {
     }
 }
 
-impl Silence {
-    /// Whether a language model might see something here that the reflexes cannot.
-    pub fn worth_asking_model(self) -> bool {
-        matches!(self, Self::NothingToAdd | Self::UnknownSpeaker | Self::ForeignLanguage)
-    }
-}
-
 impl fmt::Display for Silence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {

@@ -38,7 +38,7 @@ fn a_better_offer_overtakes_a_warning() {
 }
 
 #[test]
-fn only_an_open_silence_is_worth_a_model() {
+fn each_silence_has_its_reason() {
     let mut advisor = after("goal: table on Friday");
     let cases = [
         (Speaker::Them, "hello, good evening", Silence::SmallTalk),
@@ -52,9 +52,8 @@ fn only_an_open_silence_is_worth_a_model() {
             Silence::ForeignLanguage,
         ),
     ];
-    for (index, (speaker, text, silence)) in cases.into_iter().enumerate() {
+    for (speaker, text, silence) in cases {
         assert_eq!(say(&mut advisor, speaker, text), Verdict::Silent(silence), "{text}");
-        assert_eq!(silence.worth_asking_model(), index >= 4, "{text}");
     }
 }
 

@@ -182,11 +182,6 @@ impl Redactor {
         text.split('\n').map(|line| self.redact_alone(line)).collect::<Vec<_>>().join("\n")
     }
 
-    /// Takes on the open requests of one that heard a recent turn differently.
-    pub fn expect_as_well(&mut self, other: Self) {
-        self.dialogue.expect_as_well(other.dialogue);
-    }
-
     fn redact_alone(&self, text: &str) -> String {
         let mut dialogue = Dialogue::default();
         let mut reading = dialogue.read(&Utterance::parse(text), &mut self.known.clone());
