@@ -26,5 +26,7 @@ mod text;
 
 pub use self::cli::main;
 pub use self::config::{Config, Home};
-pub use self::providers::voice::{Finding, Stack, Transcriber, TranscriberOptions, Workload};
+pub use self::providers::voice::{
+    Finding, Stack, Transcriber, TranscriberOptions, Transcript, Workload,
+};
 pub use self::server::{Gateway, openapi};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use async_trait::async_trait;
-use ghost_call::{Config, Gateway, Stack, Transcriber, TranscriberOptions};
+use ghost_call::{Config, Gateway, Stack, Transcriber, TranscriberOptions, Transcript};
 use ghost_copilot::call::Audience;
 use ghost_speech::{Audio, LINE_RATE, Utterance};
 
@@ -40,8 +40,8 @@ impl Transcriber for Scripted {
         false
     }
 
-    async fn transcribe(&self, _: &Utterance) -> Result<Option<String>> {
-        Ok(Some(REFUSAL.to_owned()))
+    async fn transcribe(&self, _: &Utterance) -> Result<Option<Transcript>> {
+        Ok(Some(REFUSAL.to_owned().into()))
     }
 }
 

@@ -17,7 +17,7 @@ use super::pending::Pending;
 use crate::calls::CallHandle;
 use crate::calls::handle::Request;
 use crate::metrics::{self, Dropped, Provider};
-use crate::providers::voice::{Overloaded, Transcriber, Unanswered};
+use crate::providers::voice::{Overloaded, Transcriber, Transcript, Unanswered};
 
 /// A sound this long that held no words is marked as a gap. A shorter one is nearly always a cough.
 pub const WORTH_NOTING: Duration = Duration::from_secs(1);
@@ -67,7 +67,7 @@ pub(super) struct TranscriptionTask {
 struct Guess {
     id: u64,
     began: Duration,
-    text: MaybeDone<BoxFuture<'static, Result<Option<String>>>>,
+    text: MaybeDone<BoxFuture<'static, Result<Option<Transcript>>>>,
 }
 
 impl TranscriptionTask {
@@ -131,7 +131,7 @@ impl TranscriptionTask {
         let outcome = match text {
             Ok(text) => {
                 handle.tell(Input::Recogniser { side, failed_since: None }).await;
-                if let Some(text) = text {
+                if let Some(Transcript { text, .. }) = text {
                     self.report(segment, text).await;
                 } else if segment.utterance.length() >= WORTH_NOTING
                     && handle.attention(side) == Attention::Full
@@ -194,14 +194,14 @@ impl TranscriptionTask {
 async fn finish(guess: Option<&mut Guess>) -> Option<(u64, Duration, String)> {
     let guess = guess.filter(|guess| matches!(guess.text, MaybeDone::Future(_)))?;
     (&mut guess.text).await;
-    let MaybeDone::Done(Ok(Some(text))) = &guess.text else { return None };
+    let MaybeDone::Done(Ok(Some(Transcript { text, .. }))) = &guess.text else { return None };
     Some((guess.id, guess.began, text.clone()))
 }
 
 async fn correct(
     handle: Arc<CallHandle>,
     utterance: u64,
-    again: BoxFuture<'static, Option<String>>,
+    again: BoxFuture<'static, Option<Transcript>>,
 ) {
     let summary_is_due = async {
         handle.ending.cancelled().await;
@@ -209,7 +209,7 @@ async fn correct(
     };
     tokio::select! {
         heard = timeout(SECOND_HEARING_LIMIT, again) => match heard {
-            Ok(Some(text)) => drop(handle.tell(Input::HeardAgain { utterance, text }).await),
+            Ok(Some(Transcript { text, .. })) => drop(handle.tell(Input::HeardAgain { utterance, text }).await),
             Ok(None) => {}
             Err(_) => shed(&handle, Dropped::SecondHearing),
         },

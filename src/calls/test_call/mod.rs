@@ -264,8 +264,8 @@ impl TestCall {
                 speech.context("Audio arrived, but no speech. Is the phone muted?")?;
             tried = Some(utterance.id);
             let heard = timeout(PERSON_LIMIT, transcriber.transcribe(&utterance)).await;
-            if let Some(text) = heard.ok().context("The recogniser did not answer.")?? {
-                let words = text.split_whitespace().map(str::to_owned).collect();
+            if let Some(heard) = heard.ok().context("The recogniser did not answer.")?? {
+                let words = heard.text.split_whitespace().map(str::to_owned).collect();
                 // Words spoken over the instructions had to wait, which is not the recogniser's doing.
                 return Ok((words, last_word.max(began).elapsed()));
             }

@@ -14,7 +14,7 @@ use super::Replay;
 use super::call::ReplayedCall;
 use crate::calls::{Speakers, WORTH_NOTING};
 use crate::control::Reply;
-use crate::providers::voice::{Transcriber, TranscriberOptions, Unanswered};
+use crate::providers::voice::{Transcriber, TranscriberOptions, Transcript, Unanswered};
 use crate::text::clock;
 
 /// Audio is fed in as a phone line would bring it, so that the two sides stay in step.
@@ -129,7 +129,7 @@ impl Channel {
                     let failed_since = text.is_err().then_some(piece.start);
                     call.tell(Input::Recogniser { side: self.side, failed_since }, now).await;
                     let text = match text {
-                        Ok(Some(text)) => text,
+                        Ok(Some(heard)) => heard.text,
                         Ok(None) => continue,
                         Err(error) if self.failures.len() == MAX_FAILURES => return Err(error),
                         Err(error) => {
@@ -144,7 +144,7 @@ impl Channel {
                     let (began, ended) = (piece.start, piece.end);
                     call.tell(Input::Heard { utterance, speaker, text, began, ended }, now).await;
                     if let Some(again) = again
-                        && let Some(text) = again.await
+                        && let Some(Transcript { text, .. }) = again.await
                     {
                         call.tell(Input::HeardAgain { utterance, text }, now).await;
                     }

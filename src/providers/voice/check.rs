@@ -11,7 +11,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde_json::Value;
 
-use super::TranscriberOptions;
+use super::{TranscriberOptions, Transcript};
 use crate::net::{Fault, FullResponse, Service};
 
 /// One breath of common words, with no figure that could be written in two ways.
@@ -79,7 +79,7 @@ impl TranscriberOptions {
 }
 
 /// Passes the spoken [`PHRASE`] through voice detection and `transcribe`, as on a call.
-pub(super) async fn round_trip<Heard: Future<Output = Result<Option<String>>>>(
+pub(super) async fn round_trip<Heard: Future<Output = Result<Option<Transcript>>>>(
     spoken: Result<Audio>,
     transcribe: impl FnOnce(Utterance) -> Heard,
 ) -> Finding {
@@ -89,7 +89,7 @@ pub(super) async fn round_trip<Heard: Future<Output = Result<Option<String>>>>(
             .ok_or("What was synthesised is not speech; check tts_model and voice.")?;
         let heard = transcribe(utterance).await;
         let heard = heard.map_err(|error| format!("Recognition failed: {error:#}."))?;
-        let (heard, said) = (words(&heard.unwrap_or_default()), words(PHRASE));
+        let (heard, said) = (words(&heard.unwrap_or_default().text), words(PHRASE));
         let (right, all) = (said.iter().filter(|word| heard.contains(word)).count(), said.len());
         if 2 * right < all {
             return Err(format!("Only {right} of {all} words were recognised; check stt_model."));

@@ -16,7 +16,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
-use super::{Stack, Transcriber, TranscriberOptions, Workload};
+use super::{Stack, Transcriber, TranscriberOptions, Transcript, Workload};
 use crate::config::Config;
 use crate::metrics::{self, Dropped};
 use crate::providers::worker::{Pace, Rank, Worker};
@@ -132,7 +132,7 @@ impl Transcriber for LocalTranscriber {
         self.options.side == Side::Them
     }
 
-    async fn transcribe(&self, utterance: &Utterance) -> Result<Option<String>> {
+    async fn transcribe(&self, utterance: &Utterance) -> Result<Option<Transcript>> {
         let worker = self.models.quick().await?;
         let mut prompt = self.prompt();
         prompt.context = self.quick.lock().before(utterance);
@@ -154,14 +154,14 @@ impl Transcriber for LocalTranscriber {
         } else if !self.is_foreign.swap(true, Relaxed) {
             (self.options.tell_user)(NOT_ENGLISH.to_owned());
         }
-        Ok(Some(heard.text))
+        Ok(Some(heard.text.into()))
     }
 
     fn hear_again(
         &self,
         utterance: &Utterance,
         first: &str,
-    ) -> Option<BoxFuture<'static, Option<String>>> {
+    ) -> Option<BoxFuture<'static, Option<Transcript>>> {
         let is_behind = self.models.is_behind(self.models.careful.get()?, CAREFUL_BACKLOG);
         let (samples, context) = (Arc::clone(&utterance.samples), Arc::clone(&self.careful));
         let (mut prompt, is_foreign) = (self.prompt(), self.is_foreign.load(Relaxed));
@@ -174,7 +174,7 @@ impl Transcriber for LocalTranscriber {
                 context.lock().remember(&samples, &heard.text);
             }
             // A strong accent must not turn a line that was heard as English into a translation.
-            (heard.language.is_none() || is_foreign).then_some(heard.text)
+            (heard.language.is_none() || is_foreign).then(|| heard.text.into())
         };
         // Their figures are what a mishearing costs most.
         let matters = self.options.side == Side::Them && first.contains(char::is_numeric);

@@ -78,6 +78,21 @@ pub enum Workload {
 #[error("a short sound got no transcript")]
 pub struct Unanswered;
 
+/// What was heard in one utterance.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Transcript {
+    pub text: String,
+    /// The words of `text` that the recogniser was unsure of, each as it is written there between
+    /// spaces. Empty too when the recogniser gives no confidence.
+    pub doubtful: Vec<String>,
+}
+
+impl From<String> for Transcript {
+    fn from(text: String) -> Self {
+        Self { text, doubtful: Vec::new() }
+    }
+}
+
 /// What a transcriber is for: one side of one call.
 #[derive(Clone)]
 pub struct TranscriberOptions {
@@ -102,14 +117,14 @@ pub trait Transcriber: Send + Sync {
     fn guesses_early(&self) -> bool;
 
     /// `None` if it held no words. Dropping the future abandons the work.
-    async fn transcribe(&self, utterance: &Utterance) -> Result<Option<String>>;
+    async fn transcribe(&self, utterance: &Utterance) -> Result<Option<Transcript>>;
 
     /// A slower, better hearing of an utterance that was first heard as `first`, if one is to be had.
     fn hear_again(
         &self,
         _utterance: &Utterance,
         _first: &str,
-    ) -> Option<BoxFuture<'static, Option<String>>> {
+    ) -> Option<BoxFuture<'static, Option<Transcript>>> {
         None
     }
 }

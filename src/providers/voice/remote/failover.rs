@@ -12,7 +12,7 @@ use tracing::Instrument;
 
 use super::{Listener, Vocabulary, is_brief};
 use crate::net::{Fault, Names};
-use crate::providers::voice::{Transcriber, TranscriberOptions, Unanswered};
+use crate::providers::voice::{Transcriber, TranscriberOptions, Transcript, Unanswered};
 
 /// Time to send an utterance twice, and still hear it locally before a hang-up's summary is due.
 const PATIENCE_WITH_SPARE: Duration = Duration::from_secs(5);
@@ -132,13 +132,13 @@ impl Transcriber for Failover {
         false
     }
 
-    async fn transcribe(&self, utterance: &Utterance) -> Result<Option<String>> {
+    async fn transcribe(&self, utterance: &Utterance) -> Result<Option<Transcript>> {
         if let Some(spare) = self.spare.as_ref().filter(|_| self.is_down()) {
             self.try_provider_again(utterance);
             return spare.transcribe(utterance).await;
         }
         let fault = match self.ask_provider(utterance).await {
-            Ok(text) => return Ok(text),
+            Ok(text) => return Ok(text.map(Transcript::from)),
             Err(fault) => fault,
         };
         let is_ignored = fault == Fault::Slow && is_brief(utterance);

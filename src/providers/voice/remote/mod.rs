@@ -158,7 +158,7 @@ impl<P: Provider> Stack for Remote<P> {
             let transcribe = |utterance| async move {
                 let listener = self.provider.listener(&Vocabulary::default());
                 let heard = listener.hear(&utterance, CHECK_PATIENCE).await;
-                heard.map(Some).map_err(|fault| self.error(fault))
+                heard.map(|text| Some(text.into())).map_err(|fault| self.error(fault))
             };
             std::iter::once(check::round_trip(spoken, transcribe).await).chain(remark)
         };
