@@ -28,11 +28,12 @@ mod ledger;
 mod reflex;
 mod summary;
 
-pub use advisor::Advisor;
+pub use advisor::{Advisor, Doubt};
 pub use ghost_language::advice::{
     Advice, HintKind, Outcome, Silence, Speaker, Turn, Verdict, Want, WantStatus,
 };
 pub use ghost_language::agenda::ItemKind;
+pub use ghost_language::english::doubt::{join_stretches, may_break_after};
 pub use ghost_language::english::utterance::{
     contains_phrase, is_echo, looks_foreign, says_the_same, sounds_complete,
 };

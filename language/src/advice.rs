@@ -67,7 +67,7 @@ pub enum HintKind {
     Tactic,
     /// The call is ending with something unsettled.
     BeforeGoodbye,
-    /// Two hearings of a figure disagree.
+    /// A figure may have been misheard.
     ReadBack,
     Menu,
     Recap,

@@ -82,9 +82,10 @@ pub enum Point {
     /// They wind up, and this has not been raised.
     Unsettled(Item),
     Press(MenuOption),
+    /// A figure may have been misheard. `rival` is what another hearing made of it.
     ReadBack {
-        first: Value,
-        second: Value,
+        heard: Value,
+        rival: Option<Value>,
     },
     /// These answer a request for a hint when nothing is wrong.
     AskFor(Vec<Wish>),

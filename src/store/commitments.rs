@@ -105,6 +105,7 @@ pub fn copy(connection: &Connection, id: &CallId, corrected: &Corrected) -> Resu
         who: Side::Them,
         text: UNDETAILED_PROMISE.to_owned(),
         due: None,
+        doubtful: false,
         turn: 0,
         quote: String::new(),
     };

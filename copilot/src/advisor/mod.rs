@@ -1,10 +1,11 @@
 //! Hears a call, one turn at a time.
 
+mod doubts;
 mod reading;
 mod revision;
 mod state;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use ghost_language::advice::{Advice, HintKind, Turn, Verdict};
 use ghost_language::english::{report, show, wording};
@@ -12,6 +13,8 @@ use ghost_language::facts::{Facts, FactsError, Privacy};
 use ghost_language::goal::Goal;
 use ghost_language::reading::Reading;
 
+pub use self::doubts::Doubt;
+use self::doubts::Uncertainty;
 use self::state::State;
 
 /// A change to one of this many latest turns is cheap; an older one goes over the whole call.
@@ -33,6 +36,8 @@ pub struct Advisor {
     order: Vec<usize>,
     /// The turns whose readings are new since [`Self::take_new_readings`].
     unsaved: Vec<usize>,
+    /// By index, for the turns that may have been misheard.
+    uncertain: BTreeMap<usize, Uncertainty>,
     pub(crate) state: State,
     /// The state before each of the latest places.
     checkpoints: VecDeque<State>,
@@ -46,6 +51,7 @@ impl Advisor {
             readings: Vec::new(),
             order: Vec::new(),
             unsaved: Vec::new(),
+            uncertain: BTreeMap::new(),
             state: State::default(),
             checkpoints: VecDeque::new(),
         }
@@ -88,7 +94,7 @@ impl Advisor {
     pub fn preview(&self, turn: &Turn) -> Verdict {
         let place = self.order.len();
         let reading = self.read(turn, place);
-        self.state_before(reading.continues).clone().apply(&self.goal, &reading, place, place)
+        self.state_for(&reading, place).apply(&self.goal, &reading, place, place)
     }
 
     /// The readings that have been made or changed since this was last called, to be stored.
@@ -105,6 +111,10 @@ impl Advisor {
     /// False once a hint has been overtaken, or the user has dealt with it.
     pub fn still_stands(&self, advice: &Advice) -> bool {
         let Some(place) = advice.turn.and_then(|index| self.place_of(index)) else { return true };
+        let is_recent = self.order.len() - place <= MAX_TURNS_STANDING;
+        if advice.kind == HintKind::ReadBack {
+            return is_recent && !self.worth_repeating(place).is_empty();
+        }
         let state = &self.state;
         let since = |event: Option<usize>| event > Some(place);
         let dealt_with = match advice.kind {
@@ -116,8 +126,7 @@ impl Advisor {
         let last_hinted = state.last_hint.as_ref().map(|(_, place)| *place);
         // A second hearing, or the rest of the sentence, has shown that there was nothing in it.
         let is_retracted = advice.kind.is_warning() && last_hinted < Some(place);
-        !(dealt_with || since(last_hinted) || is_retracted)
-            && self.order.len() - place <= MAX_TURNS_STANDING
+        !(dealt_with || since(last_hinted) || is_retracted) && is_recent
     }
 
     /// Adds facts, wants or limits during the call, or drops an item. On an error nothing changes.

@@ -48,6 +48,15 @@ impl Advisor {
         Reading { continues, ..reading }
     }
 
+    /// The state that the reading at `place` is to be applied to.
+    pub(super) fn state_for(&self, reading: &Reading, place: usize) -> State {
+        let mut state = self.state_before(reading.continues).clone();
+        for kind in self.doubtful_offers(place) {
+            state.ledger.theirs.entry(kind).and_modify(|offer| offer.reopened = true);
+        }
+        state
+    }
+
     /// The state as it stood this many places ago.
     pub(super) fn state_before(&self, places: usize) -> &State {
         let kept = self.checkpoints.len().checked_sub(places);
@@ -82,7 +91,7 @@ impl Advisor {
         if goes_on { fragments } else { 0 }
     }
 
-    fn join(&self, place: usize, continues: usize, last: &str) -> String {
+    pub(super) fn join(&self, place: usize, continues: usize, last: &str) -> String {
         let earlier = self.order[place.saturating_sub(continues)..place].iter();
         let earlier = earlier
             .map(|&index| self.turns[index].text.trim_end_matches(['.', '…', ',', '-', ' ']));

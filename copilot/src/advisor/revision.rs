@@ -1,30 +1,32 @@
 //! Going back over turns: one that came late, was heard again, or has a better reading.
 
-use ghost_language::advice::{Advice, Silence, Verdict};
-use ghost_language::english::{self, Check, Judgement, wording};
-use ghost_language::reading::{Act, Reading, Role, Speaker};
-use ghost_language::value::{Kind, Value};
+use ghost_language::advice::{Advice, HintKind, Silence, Verdict};
+use ghost_language::english::{self, Check, Judgement};
+use ghost_language::reading::{Act, Reading, Speaker};
 
+use super::doubts::is_masked;
 use super::reading::MAX_FRAGMENTS;
-use super::{Advisor, CHECKPOINTS, MAX_TURNS_STANDING};
-use crate::reflex::Point;
+use super::{Advisor, CHECKPOINTS};
 
 impl Advisor {
     /// Replaces a turn with a better hearing of it.
     ///
-    /// Returns advice to have it repeated if the two disagree on a figure that matters, else any
-    /// warning that the turn now deserves, whether or not its first hearing drew one.
+    /// Returns any warning that the turn now deserves, whether or not its first hearing drew one.
+    /// If the two disagree on a figure that matters, [`Self::ask_to_repeat`] has the advice instead.
     pub fn correct(&mut self, index: usize, text: String) -> Option<Advice> {
         let place = self.place_of(index).filter(|_| self.turns[index].text != text)?;
         let first = self.reading(index)?.clone();
+        // Digits that were held back and are now released were not heard differently.
+        let was_masked = is_masked(&self.turns[index].text);
         let verdict = self.rewind(place, |advisor| {
             advisor.turns[index].text = text;
             advisor.forget_readings(place);
         });
-        let is_recent = self.order.len() - place <= MAX_TURNS_STANDING;
-        let doubt = self.disagreement(&first, self.reading(index)?).filter(|_| is_recent);
-        let doubt = doubt.map(|it| wording::advice(&it, None, self.goal.agenda.style, Some(index)));
-        doubt.or(self.standing_warning(verdict))
+        if !was_masked {
+            self.note_disputes(index, &first);
+        }
+        let warning = self.standing_warning(verdict);
+        warning.filter(|it| it.kind == HintKind::Scam || !self.is_disputed(place))
     }
 
     /// Puts a stored or a better reading in the place of a turn's own. Returns any warning that the
@@ -95,7 +97,7 @@ impl Advisor {
             self.unsaved.push(index);
             self.read(&self.turns[index], place)
         });
-        let mut state = self.state_before(reading.continues).clone();
+        let mut state = self.state_for(&reading, place);
         let mut verdict = state.apply(&self.goal, &reading, place, index);
         // The start of the sentence may have drawn this very hint already.
         if let (Verdict::Hint(advice), Some(said)) = (&verdict, &self.state.last_hint)
@@ -121,29 +123,5 @@ impl Advisor {
             }
             _ => None,
         }
-    }
-
-    /// A figure that matters, on which two hearings of a turn of theirs differ.
-    fn disagreement(&self, first: &Reading, second: &Reading) -> Option<Point> {
-        let agenda = &self.goal.agenda;
-        let figures = |reading: &Reading| -> Vec<Value> {
-            let named = reading.mentions().filter(|mention| mention.role != Role::Aside);
-            named.map(|mention| mention.value.clone()).collect()
-        };
-        let matters = |kind: Kind| {
-            matches!(kind, Kind::Code | Kind::Amount)
-                || agenda.has(&kind)
-                || agenda.is_booking() && matches!(kind, Kind::Day | Kind::Time)
-        };
-        let is_lost =
-            |value: &Value, from: &[Value]| from.iter().all(|it| it.agrees(value) != Some(true));
-        let (old, new) = (figures(first), figures(second));
-        let mut changed = new.iter().filter(|value| matters(value.kind()) && is_lost(value, &old));
-        changed.find_map(|now| {
-            let was =
-                old.iter().find(|was| was.agrees(now) == Some(false) && is_lost(was, &new))?;
-            (second.speaker != Speaker::You)
-                .then(|| Point::ReadBack { first: was.clone(), second: now.clone() })
-        })
     }
 }

@@ -1,5 +1,6 @@
 //! Turns advice into hints: no sooner and no more often than the user can bear.
 
+mod doubts;
 mod model;
 
 use std::collections::VecDeque;
@@ -41,6 +42,9 @@ struct Correctable {
     utterance: u64,
     index: usize,
     ended: Duration,
+    /// By its latest hearing, and not redacted: digits that were held back may yet be released.
+    doubtful: Vec<String>,
+    was_heard_again: bool,
 }
 
 impl Coach {
@@ -76,6 +80,9 @@ impl Coach {
             Event::Corrected { index, text } => {
                 self.apply(|advisor| advisor.correct(*index, text.clone()));
             }
+            Event::Doubted { index, words } => {
+                self.apply(|advisor| advisor.doubt(*index, words));
+            }
             // New weights must not change what an old call meant.
             Event::Read { index, reading } if reading.reader != Reader::Model => {
                 self.advisor.revise(*index, (**reading).clone());
@@ -109,6 +116,7 @@ impl Coach {
         &mut self,
         id: u64,
         mut turn: Turn,
+        doubtful: Vec<String>,
         ended: Duration,
         party: Party,
         cx: &mut Context,
@@ -119,7 +127,13 @@ impl Coach {
         if self.correctable.len() == CORRECTABLE_TURNS {
             self.correctable.pop_front();
         }
-        self.correctable.push_back(Correctable { utterance: id, index, ended });
+        self.correctable.push_back(Correctable {
+            utterance: id,
+            index,
+            ended,
+            doubtful,
+            was_heard_again: false,
+        });
 
         let released = self.redactor.take_released();
         self.release_digits(released, index, cx);
@@ -129,6 +143,7 @@ impl Coach {
             && (cx.settings.hint_phrase.as_deref())
                 .is_some_and(|phrase| crate::contains_phrase(&turn.text, phrase));
         cx.publish(Event::Turn { index, turn });
+        self.mark_doubtful_words(index, cx);
 
         let in_time = !cx.is_closed() && cx.now.saturating_sub(ended) <= TOO_LATE;
         let checks = self.advisor.checks(index);
@@ -155,15 +170,24 @@ impl Coach {
         self.publish_progress(cx);
     }
 
-    pub fn correct(&mut self, utterance: u64, text: &str, party: Party, cx: &mut Context) {
-        let Some(earlier) = self.correctable.iter().find(|each| each.utterance == utterance) else {
+    pub fn correct(
+        &mut self,
+        utterance: u64,
+        text: &str,
+        doubtful: Vec<String>,
+        party: Party,
+        cx: &mut Context,
+    ) {
+        let Some(earlier) = self.correctable.iter_mut().find(|each| each.utterance == utterance)
+        else {
             return;
         };
+        (earlier.doubtful, earlier.was_heard_again) = (doubtful, true);
         let index = earlier.index;
         let in_time = !cx.is_closed() && cx.now.saturating_sub(earlier.ended) <= TOO_LATE_AGAIN;
         let text = self.redactor.redact_again(self.advisor.turns().len() - 1 - index, text);
         if self.advisor.turns().get(index).is_none_or(|turn| turn.text == text) {
-            return;
+            return self.mark_doubtful_words(index, cx);
         }
         let advice = self.amend(index, text, cx);
         self.watch_for_orders(index, cx);
@@ -257,6 +281,7 @@ impl Coach {
         self.model.forget(index);
         let advice = self.apply(|advisor| advisor.correct(index, text.clone()));
         cx.publish(Event::Corrected { index, text });
+        self.mark_doubtful_words(index, cx);
         advice
     }
 

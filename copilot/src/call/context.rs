@@ -17,6 +17,8 @@ pub(super) enum Timer {
     /// A page should have joined, or come back, by now.
     Absence,
     HintDue,
+    /// A doubt has waited long enough for one.
+    SecondHearing,
     ModelAnswer,
     /// The next speech has waited long enough for a pause.
     SpeechPatience,

@@ -1,5 +1,6 @@
 //! The call's log. It is stored as JSON, so a released variant or field is never changed.
 
+use ghost_language::Span;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +43,11 @@ pub enum Event {
     Corrected {
         index: usize,
         text: String,
+    },
+    /// Where in a turn's text the recogniser was unsure. It takes the place of any before it.
+    Doubted {
+        index: usize,
+        words: Vec<Span>,
     },
     /// What a turn was taken to mean. It takes the place of any before it.
     Read {
@@ -244,6 +250,7 @@ impl Record {
         match &mut record.event {
             Event::Turn { .. }
             | Event::Corrected { .. }
+            | Event::Doubted { .. }
             | Event::Read { .. }
             | Event::Progress { .. }
             | Event::Facts { .. }
@@ -276,6 +283,7 @@ impl Record {
             Event::Facts { .. }
                 | Event::Note { .. }
                 | Event::Read { .. }
+                | Event::Doubted { .. }
                 | Event::Leg { .. }
                 | Event::Agenda { .. }
                 | Event::Model(_)

@@ -25,6 +25,8 @@ pub enum Input {
         utterance: u64,
         speaker: Speaker,
         text: String,
+        /// The words of `text` that the recogniser was unsure of.
+        doubtful: Vec<String>,
         began: Duration,
         ended: Duration,
     },
@@ -32,6 +34,7 @@ pub enum Input {
     HeardAgain {
         utterance: u64,
         text: String,
+        doubtful: Vec<String>,
     },
     /// Whatever was said in this stretch will have no transcript.
     Missed {

@@ -28,6 +28,7 @@ mod settings;
 mod view;
 mod voice;
 
+use std::ops::Range;
 use std::time::Duration;
 
 use ghost_policy::redact_typed;
@@ -160,11 +161,11 @@ impl Call {
             Input::Phone(input) => self.link.handle_phone(input, &mut self.cx),
             Input::Page { side, present } => self.link.handle_page(side, present, &mut self.cx),
             Input::Talking { side, talking } => self.voice.set_talking(side, talking),
-            Input::Heard { utterance, speaker, text, began, ended } => {
-                self.hear(utterance, speaker, &text, began, ended);
+            Input::Heard { utterance, speaker, text, doubtful, began, ended } => {
+                self.hear(utterance, speaker, &text, doubtful, began..ended);
             }
-            Input::HeardAgain { utterance, text } if !self.summarised => {
-                self.coach.correct(utterance, &text, self.line.party(), &mut self.cx);
+            Input::HeardAgain { utterance, text, doubtful } if !self.summarised => {
+                self.coach.correct(utterance, &text, doubtful, self.line.party(), &mut self.cx);
             }
             Input::Entailed { turn, answers } if !self.summarised => {
                 self.coach.weigh(turn, &answers, self.line.party(), &mut self.cx);
@@ -265,7 +266,7 @@ impl Call {
                     self.conclude();
                 }
                 // These only wake `settle`, which looks at the time itself.
-                Timer::SpeechPatience | Timer::Listening => {}
+                Timer::SpeechPatience | Timer::Listening | Timer::SecondHearing => {}
             }
             self.settle();
         }
@@ -348,7 +349,14 @@ impl Call {
         self.limits.restore(event, self.is_spending(), &self.cx);
     }
 
-    fn hear(&mut self, id: u64, speaker: Speaker, text: &str, began: Duration, ended: Duration) {
+    fn hear(
+        &mut self,
+        id: u64,
+        speaker: Speaker,
+        text: &str,
+        doubtful: Vec<String>,
+        Range { start: began, end: ended }: Range<Duration>,
+    ) {
         if self.summarised || self.cx.connected_at.is_none() {
             return;
         }
@@ -361,7 +369,7 @@ impl Call {
         };
         let reading = self.line.hear(speaker, text, &mut self.cx);
         let turn = Turn { speaker, text: text.to_owned(), t: self.cx.seconds_connected(began) };
-        self.coach.hear(id, turn, ended, reading.party, &mut self.cx);
+        self.coach.hear(id, turn, doubtful, ended, reading.party, &mut self.cx);
         if reading.new_person && self.ended.is_none() {
             self.voice.forget_disclosure();
             let kind = if speaker == Speaker::You { NoticeKind::Recap } else { NoticeKind::Person };
@@ -387,6 +395,7 @@ impl Call {
             let outages = Side::BOTH.map(|side| self.link.outage(side));
             self.hearing.update(outages, self.chosen_deafness(), &mut self.gaps, &mut self.cx);
         }
+        self.coach.raise_doubt(self.line.party(), &mut self.cx);
         self.voice.drive(self.state, self.coach.advisor(), &mut self.cx);
     }
 

@@ -119,6 +119,7 @@ impl View {
             | Event::Facts { .. }
             | Event::Note { .. }
             | Event::Read { .. }
+            | Event::Doubted { .. }
             | Event::Progress { .. }
             | Event::Spoke { .. }
             | Event::Extended => {}

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::context::{Context, Timer};
 use super::{Call, Event, HintMode, NoticeKind, Output, Refusal, Side, State};
-use crate::{Advice, Advisor, Speaker, Turn, Verdict};
+use crate::{Advice, Advisor, HintKind, Speaker, Turn, Verdict};
 
 /// Past this, a hint in the ear is about a moment that has gone.
 const ADVICE_LIFE: Duration = Duration::from_secs(8);
@@ -253,7 +253,9 @@ impl Voice {
         if self.queue.iter().any(|queued| queued.speech.text == cue.text) {
             return;
         }
-        if !matches!(cue.urgency, Urgency::Notice) {
+        // A doubt about a figure must not silence the warning that went before it.
+        let is_doubt = matches!(&cue.urgency, Urgency::Advice(it) if it.kind == HintKind::ReadBack);
+        if !matches!(cue.urgency, Urgency::Notice) && !is_doubt {
             self.drop_where(|queued, _| matches!(queued.urgency, Urgency::Advice(_)), cx);
         }
         if self.queue.len() < MAX_QUEUED {

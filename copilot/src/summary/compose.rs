@@ -28,11 +28,17 @@ impl Advisor {
                 evidence.extend(turn.or(last).map(|it| (name.to_string(), self.evidence(it))));
             }
         }
-        let (contact, reference) = (terms.contact.as_deref(), terms.reference.as_deref());
-        Summary {
+        let code = self.state.ledger.reference.entry.as_ref().map(|entry| &entry.value);
+        let mut sure = table.clone();
+        sure.retain(|_, entry| !self.is_in_doubt(&entry.value));
+        let is_sure = |code: &&str| !self.is_in_doubt(&Value::Code((*code).to_owned()));
+        let reference = terms.reference.as_deref().filter(is_sure);
+        let summary = Summary {
             outcome,
             agreed: self.verdict(outcome, &worded, &agenda),
             follow_up_sms: (outcome == Outcome::Agreed).then(|| {
+                let (contact, worded) =
+                    (terms.contact.as_deref(), self.worded_terms(&sure, outcome));
                 report::follow_up(contact, closing.user_name.as_deref(), &worded, reference)
             }),
             open_questions: self.open_questions(outcome, &agenda, &table),
@@ -43,11 +49,13 @@ impl Advisor {
             agenda,
             terms,
             evidence,
+            doubtful: Vec::new(),
             gaps: closing.gaps,
             duration_s: closing.duration_s,
             end_reason: closing.end_reason,
             reader: Reader::Embedded,
-        }
+        };
+        self.mark_doubts(summary, table.values().map(|entry| &entry.value).chain(code))
     }
 
     /// A deal may have been struck in a gap, so with one only a plain refusal rules it out.
@@ -188,6 +196,7 @@ impl Advisor {
                 currency: sum.money.currency.map(|currency| currency.code().to_owned()),
                 per: sum.money.per,
                 status,
+                doubtful: false,
                 turn: self.index_at(sum.turn),
                 quote: self.quote(sum.turn),
             }
@@ -206,6 +215,7 @@ impl Advisor {
                 who: commitment.who,
                 text: clip(report::without_lead_in(words), MAX_COMMITMENT_CHARS),
                 due: commitment.due,
+                doubtful: false,
                 turn: self.index_at(commitment.turn),
                 quote: self.quote(commitment.turn),
             }

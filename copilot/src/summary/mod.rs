@@ -4,6 +4,7 @@
 
 mod agenda;
 mod compose;
+mod doubts;
 mod terms;
 
 use std::collections::BTreeMap;
@@ -46,6 +47,9 @@ pub struct Summary {
     /// Where each term was said, by its name in [`Terms`]. When the outcome is in doubt,
     /// `you_said` and `they_said` hold each person's last word on it.
     pub evidence: BTreeMap<String, Evidence>,
+    /// The names of the terms that may have been misheard, and that nobody has confirmed.
+    #[serde(default)]
+    pub doubtful: Vec<String>,
     #[serde(default)]
     pub agenda: Vec<AgendaItem>,
     #[serde(default)]
@@ -108,6 +112,9 @@ pub struct Figure {
     pub currency: Option<String>,
     pub per: Option<Per>,
     pub status: FigureStatus,
+    /// It may have been misheard.
+    #[serde(default)]
+    pub doubtful: bool,
     pub turn: usize,
     pub quote: String,
 }
@@ -118,6 +125,9 @@ pub struct Commitment {
     pub who: Side,
     pub text: String,
     pub due: Option<Date>,
+    /// Its date may have been misheard.
+    #[serde(default)]
+    pub doubtful: bool,
     /// Where it was first stated.
     pub turn: usize,
     pub quote: String,

@@ -53,6 +53,7 @@ fn words_that_arrive_late_go_on_record_without_a_hint() {
         utterance: 1,
         speaker: Speaker::Them,
         text: price(95),
+        doubtful: Vec::new(),
         began,
         ended,
     });
@@ -79,13 +80,17 @@ fn a_second_hearing_corrects_the_record_and_keeps_a_card_number_out_of_it() {
     let mut stage = Stage::new(GOAL);
     stage.they(2, "what is your card number").you(6, "for won won won");
     let text = "4111 1111 1111 1111".to_owned();
-    stage.tell(Input::HeardAgain { utterance: stage.last_utterance(), text });
+    stage.tell(Input::HeardAgain { utterance: stage.last_utterance(), text, doubtful: Vec::new() });
     assert_eq!(stage.view().turns[1].text, "[card number]");
     assert!(!serde_json::to_string(&stage.log).unwrap().contains("4111"));
 }
 
 fn hear_again(stage: &mut Stage, text: &str) {
-    stage.tell(Input::HeardAgain { utterance: stage.last_utterance(), text: text.to_owned() });
+    stage.tell(Input::HeardAgain {
+        utterance: stage.last_utterance(),
+        text: text.to_owned(),
+        doubtful: Vec::new(),
+    });
 }
 
 #[test]
@@ -128,7 +133,14 @@ fn words_that_arrive_after_a_later_offer_do_not_accept_it() {
     let (began, ended) = (stage.now, stage.now + Duration::from_secs(2));
     stage.wait(3).they(2, "it is $95");
     let text = "okay I'll take it".to_owned();
-    stage.tell(Input::Heard { utterance: 99, speaker: Speaker::You, text, began, ended });
+    stage.tell(Input::Heard {
+        utterance: 99,
+        speaker: Speaker::You,
+        text,
+        doubtful: Vec::new(),
+        began,
+        ended,
+    });
     assert_ne!(stage.hang_up().outcome, Outcome::Agreed);
 }
 
@@ -137,7 +149,14 @@ fn the_user_is_told_once_that_hints_come_too_late() {
     let mut stage = Stage::new(GOAL);
     for dollars in [95, 99] {
         let (began, ended, text) = (stage.now, stage.now, price(dollars));
-        let late = Input::Heard { utterance: 99, speaker: Speaker::Them, text, began, ended };
+        let late = Input::Heard {
+            utterance: 99,
+            speaker: Speaker::Them,
+            text,
+            doubtful: Vec::new(),
+            began,
+            ended,
+        };
         stage.wait(7).tell(late);
     }
     assert_eq!(stage.hint_times(), [0; 0]);

@@ -37,6 +37,12 @@ pub fn opening(goal: &str, incoming: bool) -> Opening {
     }
 }
 
+/// A text, and its doubtful words: those written after a `~`.
+pub fn marked(text: &str) -> (String, Vec<String>) {
+    let doubtful = text.split_whitespace().filter_map(|word| word.strip_prefix('~'));
+    (text.replace('~', ""), doubtful.map(str::to_owned).collect())
+}
+
 impl Stage {
     pub fn new(goal: &str) -> Self {
         Self::with(goal, Settings::default())
@@ -182,8 +188,8 @@ impl Stage {
         let began = self.now;
         self.tell(Input::Talking { side, talking: true }).wait(seconds);
         self.utterances += 1;
-        let (utterance, text, ended) = (self.utterances, text.to_owned(), self.now);
-        self.tell(Input::Heard { utterance, speaker, text, began, ended });
+        let (utterance, (text, doubtful), ended) = (self.utterances, marked(text), self.now);
+        self.tell(Input::Heard { utterance, speaker, text, doubtful, began, ended });
         self.tell(Input::Talking { side, talking: false })
     }
 

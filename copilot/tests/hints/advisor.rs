@@ -61,7 +61,9 @@ fn each_silence_has_its_reason() {
 fn a_second_hearing_mends_the_ledger_and_flags_only_figures() {
     let mut advisor = after("goal: repair, max $80\nthem: it will be $15\nyou: one moment");
     assert_eq!(advisor.correct(0, "It'll be fifteen dollars.".into()), None);
-    let advice = advisor.correct(0, "It'll be fifty dollars.".into()).unwrap();
+    assert_eq!(advisor.ask_to_repeat(&[]), None);
+    advisor.correct(0, "It'll be fifty dollars.".into());
+    let advice = advisor.ask_to_repeat(&[]).unwrap();
     assert_eq!(advice.text, "that was $15 or $50 → ask them to repeat it");
     assert_eq!(advisor.terms().amount, Some(50.0));
     assert_eq!(advisor.correct(7, "no such turn".into()), None);
@@ -72,6 +74,7 @@ fn a_late_second_hearing_mends_the_ledger_quietly() {
     let call = format!("goal: repair, max $80\nthem: it will be $15{}", "\nyou: I see".repeat(30));
     let mut advisor = after(&call);
     assert_eq!(advisor.correct(0, "it will be $50".into()), None);
+    assert_eq!(advisor.ask_to_repeat(&[]), None);
     assert_eq!(advisor.terms().amount, Some(50.0));
 }
 

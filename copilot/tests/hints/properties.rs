@@ -97,6 +97,8 @@ fn a_corrected_call_equals_its_replay() {
             advisor
         };
         let mut corrected = hear(&turns);
+        // By way of no words, since two hearings that disagree leave a doubt.
+        corrected.correct(index.index(turns.len()), String::new());
         corrected.correct(index.index(turns.len()), better);
         let replayed = hear(corrected.turns());
         assert_eq!(corrected.summary(Closing::default()), replayed.summary(Closing::default()));

@@ -12,6 +12,7 @@ mod menu;
 mod reader;
 mod text;
 
+pub mod doubt;
 pub mod features;
 pub mod figures;
 pub mod line;

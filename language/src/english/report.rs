@@ -175,6 +175,14 @@ pub fn unread_figure(at_s: f64) -> String {
     format!("A figure at {} could not be read for certain; see its quote.", stamp(at_s))
 }
 
+/// `term` is its name in a summary. The value is left out, so that a correction can find this again.
+pub fn doubtful_term(term: &str) -> String {
+    format!(
+        "The {} may have been misheard. It stays out of the SMS until you confirm or correct it.",
+        term.replace('_', " ")
+    )
+}
+
 pub fn never_settled(label: &str) -> String {
     format!("Never settled: {label}.")
 }

@@ -183,8 +183,11 @@ fn line(point: &Point, style: Style) -> Line {
             format!("press {}", option.key),
             format!("Press {}", option.key.replace('*', "star").replace('#', "pound")),
         ),
-        Point::ReadBack { first, second } => (
-            format!("that was {} or {}", value(first), value(second)),
+        Point::ReadBack { heard, rival } => (
+            match rival {
+                Some(rival) => format!("that was {} or {}", value(rival), value(heard)),
+                None => format!("not sure of {}", value(heard)),
+            },
             "ask them to repeat it".into(),
             "Ask them to repeat that".into(),
         ),

@@ -131,8 +131,8 @@ impl TranscriptionTask {
         let outcome = match text {
             Ok(text) => {
                 handle.tell(Input::Recogniser { side, failed_since: None }).await;
-                if let Some(Transcript { text, .. }) = text {
-                    self.report(segment, text).await;
+                if let Some(heard) = text {
+                    self.report(segment, heard).await;
                 } else if segment.utterance.length() >= WORTH_NOTING
                     && handle.attention(side) == Attention::Full
                 {
@@ -168,7 +168,7 @@ impl TranscriptionTask {
         self.handle.tell(Input::Missed { began: segment.began, ended: segment.ended, cause }).await;
     }
 
-    async fn report(&mut self, segment: Segment, text: String) {
+    async fn report(&mut self, segment: Segment, Transcript { text, doubtful }: Transcript) {
         let (handle, Segment { began, ended, .. }) = (&self.handle, &segment);
         let (began, ended) = (*began, *ended);
         if self.side == Side::Them {
@@ -179,7 +179,9 @@ impl TranscriptionTask {
         }
         let utterance = UTTERANCES.fetch_add(1, Ordering::Relaxed);
         let (side, speaker) = (self.side, self.speakers.of(&segment.utterance));
-        handle.tell(Input::Heard { utterance, speaker, text: text.clone(), began, ended }).await;
+        handle
+            .tell(Input::Heard { utterance, speaker, text: text.clone(), doubtful, began, ended })
+            .await;
         // Asked only now, because these very words may have ended a hold.
         let attention = handle.ask(|reply| Request::Attention(side, reply)).await;
         let again = (attention == Some(Attention::Full))
@@ -208,13 +210,15 @@ async fn correct(
         sleep(SECOND_HEARING_GRACE).await;
     };
     tokio::select! {
-        heard = timeout(SECOND_HEARING_LIMIT, again) => match heard {
-            Ok(Some(Transcript { text, .. })) => drop(handle.tell(Input::HeardAgain { utterance, text }).await),
-            Ok(None) => {}
-            Err(_) => shed(&handle, Dropped::SecondHearing),
-        },
-        () = summary_is_due => metrics::count_dropped(Dropped::SecondHearing, 1),
+            heard = timeout(SECOND_HEARING_LIMIT, again) => match heard {
+                Ok(Some(Transcript { text, doubtful })) => {
+    handle.tell(Input::HeardAgain { utterance, text, doubtful }).await;
     }
+                Ok(None) => {}
+                Err(_) => shed(&handle, Dropped::SecondHearing),
+            },
+            () = summary_is_due => metrics::count_dropped(Dropped::SecondHearing, 1),
+        }
 }
 
 fn shed(handle: &CallHandle, what: Dropped) {

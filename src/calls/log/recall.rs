@@ -24,13 +24,16 @@ pub async fn last_time(store: &Store, party: &Number) -> Result<Option<String>> 
         if !is_settled && promises.is_empty() {
             continue;
         }
+        let mark = |term| if summary.doubts(term) { " (unconfirmed)" } else { "" };
+        let reference = summary.terms.reference.as_ref();
+        let reference = reference.map(|code| format!("Reference {code}{}.", mark("reference")));
         let by = summary.terms.contact.map(|name| format!(", {name}")).unwrap_or_default();
         let mut parts = vec![format!("Last time ({}{by}):", row.local_start().strftime("%-d %b"))];
         parts.extend(is_settled.then_some(summary.agreed));
         if !promises.is_empty() {
             parts.push(format!("They promised: {}.", promises.join("; ")));
         }
-        parts.extend(summary.terms.reference.map(|code| format!("Reference {code}.")));
+        parts.extend(reference);
         return Ok(Some(parts.join(" ")));
     }
     Ok(None)

@@ -120,6 +120,7 @@ impl<'a> ReplayedCall<'a> {
             "turns": view.turns,
             "hints": view.hints,
             "summary": view.summary,
+            "doubts": self.call.doubts(),
             "foreign_turns": foreign,
             "remarks": remarks,
         });

@@ -128,8 +128,8 @@ impl Channel {
                     }
                     let failed_since = text.is_err().then_some(piece.start);
                     call.tell(Input::Recogniser { side: self.side, failed_since }, now).await;
-                    let text = match text {
-                        Ok(Some(heard)) => heard.text,
+                    let Transcript { text, doubtful } = match text {
+                        Ok(Some(heard)) => heard,
                         Ok(None) => continue,
                         Err(error) if self.failures.len() == MAX_FAILURES => return Err(error),
                         Err(error) => {
@@ -142,11 +142,15 @@ impl Channel {
                     *heard += 1;
                     let (utterance, speaker) = (*heard, self.speakers.of(&piece));
                     let (began, ended) = (piece.start, piece.end);
-                    call.tell(Input::Heard { utterance, speaker, text, began, ended }, now).await;
+                    call.tell(
+                        Input::Heard { utterance, speaker, text, doubtful, began, ended },
+                        now,
+                    )
+                    .await;
                     if let Some(again) = again
-                        && let Some(Transcript { text, .. }) = again.await
+                        && let Some(Transcript { text, doubtful }) = again.await
                     {
-                        call.tell(Input::HeardAgain { utterance, text }, now).await;
+                        call.tell(Input::HeardAgain { utterance, text, doubtful }, now).await;
                     }
                 }
                 _ => {}

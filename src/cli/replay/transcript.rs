@@ -70,7 +70,11 @@ impl Transcript {
             let Range { start: began, end: ended } = times.unwrap_or_else(paced);
             // A remark made during a longer turn is heard after that turn, and is not late.
             last = last.max(ended);
-            call.tell(Input::Heard { utterance, speaker, text, began, ended: last }, last).await;
+            call.tell(
+                Input::Heard { utterance, speaker, text, doubtful: Vec::new(), began, ended: last },
+                last,
+            )
+            .await;
             next = last + BETWEEN_TURNS;
         }
         call.finish(last).await

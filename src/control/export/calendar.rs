@@ -51,7 +51,7 @@ fn appointment(row: &CallRow, view: &View) -> Result<Component> {
         None => (Vec::new(), whole_day(date)),
     };
     let (status, doubt) = match summary.outcome {
-        Outcome::Agreed => ("CONFIRMED", ""),
+        Outcome::Agreed if !summary.doubts("date") && !summary.doubts("time") => ("CONFIRMED", ""),
         _ => ("TENTATIVE", "Not confirmed: "),
     };
     let title = view.opening.callee_label.as_ref().filter(|it| it.contains(char::is_alphabetic));

@@ -67,6 +67,7 @@ impl Memory<'_> {
 
 fn apply(it: &mut Corrected, what: &str, value: Option<&str>, user: Option<&str>) -> Result<()> {
     ensure!(it.corrections.len() < MAX_CORRECTIONS, "A call takes {MAX_CORRECTIONS} corrections.");
+    let doubts_before = doubts(&it.summary);
     let correction = match what.split_once(' ') {
         Some((part @ ("commitment" | "due" | "who"), number)) => {
             let (was, now, quote) = mend_commitment(it, part, number, value)?;
@@ -77,18 +78,25 @@ fn apply(it: &mut Corrected, what: &str, value: Option<&str>, user: Option<&str>
             mend_deal(&mut it.summary, what, value)?;
             let [was, now] = [&before, &it.summary].map(|summary| reword::value(summary, what));
             reword::after(&before, &mut it.summary, what, user);
-            // The quote is evidence for the old value, and not for the new.
-            let quote = it.summary.evidence.remove(what).map(|evidence| evidence.quote);
+            // The quote is evidence for the old value, and not for a new one.
+            let evidence = (was != now).then(|| it.summary.evidence.remove(what)).flatten();
+            let quote = evidence.map(|evidence| evidence.quote);
             Correction { what: what.to_owned(), was, now, quote }
         }
     };
-    ensure!(correction.was != correction.now, "It says that already.");
+    let confirms = doubts(&it.summary) < doubts_before;
+    ensure!(correction.was != correction.now || confirms, "It says that already.");
     let quote = correction.quote.filter(|quote| !quote.is_empty());
     it.corrections.push(Correction { quote, ..correction });
     Ok(())
 }
 
+fn doubts(summary: &Summary) -> usize {
+    summary.doubtful.len() + summary.commitments.iter().filter(|it| it.doubtful).count()
+}
+
 fn mend_deal(summary: &mut Summary, what: &str, value: Option<&str>) -> Result<()> {
+    summary.confirm(what);
     let Summary { outcome, terms, figures, .. } = summary;
     let old_price = terms.amount;
     match what {
@@ -118,6 +126,7 @@ fn mend_deal(summary: &mut Summary, what: &str, value: Option<&str>) -> Result<(
         (Some(at), Some(amount)) => {
             let figure = &mut figures[at];
             (figure.amount, figure.currency) = (amount, terms.currency.clone());
+            figure.doubtful &= what != "amount";
             if what == "outcome" {
                 let is_agreed = *outcome == Outcome::Agreed;
                 figure.status =
@@ -142,7 +151,14 @@ fn mend_commitment(
         (commitments.len(), number.parse::<usize>().ok().and_then(|n| n.checked_sub(1)));
     if let (true, "commitment", Some(text)) = (at == Some(count), part, value) {
         let (text, quote) = (text.to_owned(), String::new());
-        commitments.push(Commitment { who: Side::Them, text, due: None, turn: 0, quote });
+        commitments.push(Commitment {
+            who: Side::Them,
+            text,
+            due: None,
+            doubtful: false,
+            turn: 0,
+            quote,
+        });
         // Each earlier correction may have dropped one, whose serial must not come back.
         serials.push(count + corrections.len());
         return Ok((None, value.map(str::to_owned), None));
@@ -161,7 +177,7 @@ fn mend_commitment(
     let it = &mut commitments[at];
     let (was, quote) = (show(it), Some(it.quote.clone()));
     match (part, value) {
-        ("due", _) => it.due = value.map(date).transpose()?,
+        ("due", _) => (it.due, it.doubtful) = (value.map(date).transpose()?, false),
         ("who", _) => it.who = named(value).context("Say who is to do it: you or them.")?,
         (_, Some(text)) => text.clone_into(&mut it.text),
         (_, None) => {
@@ -219,6 +235,9 @@ fn named<T: DeserializeOwned>(value: Option<&str>) -> Option<T> {
 
 pub fn in_words(Correction { what, was, now, quote }: &Correction) -> String {
     let [was, now] = [was, now].map(|value| value.as_deref().unwrap_or("none"));
+    if was == now {
+        return inert(&format!("Confirmed by you: {} is {now}", what.replace('_', " ")));
+    }
     let quote = quote.iter().map(|quote| format!(", from “{quote}”")).collect::<String>();
     inert(&format!("Corrected by you: {} is {now}; it was {was}{quote}", what.replace('_', " ")))
 }

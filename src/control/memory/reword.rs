@@ -24,7 +24,7 @@ pub fn after(before: &Summary, summary: &mut Summary, what: &str, user_name: Opt
     }
     summary.follow_up_sms = (summary.outcome == Outcome::Agreed).then(|| {
         let draft = summary.follow_up_sms.as_deref().and_then(swapped);
-        draft.unwrap_or_else(|| follow_up(&summary.terms, user_name))
+        draft.unwrap_or_else(|| follow_up(&summary.sure_terms(), user_name))
     });
     let reference = summary.terms.reference.as_deref();
     let items = std::mem::take(&mut summary.action_items).into_iter();

@@ -22,6 +22,7 @@ pub fn summary(summary: &Summary) -> String {
     out.extend(summary.cautions.iter().map(|caution| format!("Caution: {caution}")));
     out.extend(terms(summary).map(|(name, value)| {
         let receipt = summary.evidence.get(name).and_then(receipt).unwrap_or_default();
+        let value = value + mark(summary.doubts(name));
         format!("  {:<10}  {value:<10}  {receipt}", name.replace('_', " "))
     }));
     let last_words = ["they_said", "you_said"].iter().filter_map(|it| summary.evidence.get(*it));
@@ -64,13 +65,18 @@ fn figure(figure: &Figure) -> String {
         FigureStatus::Declined => "declined",
         FigureStatus::Mentioned => "mentioned",
     };
-    format!("Figure: {} · {} · {status}", sum(figure.amount, &figure.currency), figure.label)
+    let sum = sum(figure.amount, &figure.currency) + mark(figure.doubtful);
+    format!("Figure: {sum} · {} · {status}", figure.label)
 }
 
 fn commitment(commitment: &Commitment) -> String {
     let who = if commitment.who == Side::You { "For you to do" } else { "They promised" };
     let due = commitment.due.map(|due| format!(", by {}", due.strftime("%a %-d %b")));
-    format!("{who}{}: “{}”", due.unwrap_or_default(), commitment.text)
+    format!("{who}{}{}: “{}”", due.unwrap_or_default(), mark(commitment.doubtful), commitment.text)
+}
+
+fn mark(is_doubtful: bool) -> &'static str {
+    if is_doubtful { " (unconfirmed)" } else { "" }
 }
 
 fn sum(amount: f64, currency: &Option<String>) -> String {

@@ -242,6 +242,29 @@ async fn a_correction_reaches_the_draft_the_exports_and_search_and_keeps_the_ori
 }
 
 #[tokio::test]
+async fn a_doubtful_term_joins_the_sms_once_it_is_confirmed_or_corrected() {
+    let (ghost, mut past) = (Ghost::new(), gym());
+    past.summary["doubtful"] = json!(["amount", "date", "reference"]);
+    past.summary["figures"][0]["doubtful"] = true.into();
+    past.summary["follow_up_sms"] = "Hi Dana. Confirming our call: cancelled.".into();
+    past.store(&ghost).await;
+    let text = ghost.run(&["summary"]).await.stdout;
+    assert_eq!(text.matches("(unconfirmed)").count(), 4, "{text}");
+    assert!(ghost.run(&["export", "--format", "ics"]).await.stdout.contains("TENTATIVE"));
+
+    let summary = ghost.json(&["correct", "amount", "80"]).await["summary"].take();
+    let sms = summary["follow_up_sms"].as_str().unwrap();
+    assert!(sms.contains("80") && !sms.contains("AB123") && !sms.contains("Mar"), "{sms}");
+    assert_eq!(summary["figures"][0]["doubtful"], false);
+    assert_eq!(summary["evidence"]["amount"]["quote"], "That is eighty dollars");
+    assert!(ghost.refusal(&["correct", "amount", "80"]).await.contains("already"));
+
+    let summary = ghost.json(&["correct", "reference", "AB128"]).await["summary"].take();
+    assert!(summary["follow_up_sms"].as_str().unwrap().contains("AB128"));
+    assert_eq!(summary["doubtful"], json!(["date"]));
+}
+
+#[tokio::test]
 async fn quotes_are_compared_by_figure_and_by_answer() {
     let ghost = Ghost::new();
     let quote = |id, price: f64, answer: Option<&str>| {

@@ -52,6 +52,7 @@ impl Review<'_> {
                 currency: money.currency.map(|currency| currency.code().to_owned()),
                 per: money.per,
                 status: claim.status,
+                doubtful: false,
                 turn,
                 quote: self.evidence(turn).quote,
             })
@@ -96,7 +97,7 @@ impl Review<'_> {
             });
             let text = self.wording(&claim.text, turn).unwrap_or(said.quoted());
             let (text, quote) = (clip(text, MAX_COMMITMENT_CHARS), self.evidence(turn).quote);
-            Some(Commitment { who: claim.who, text, due, turn, quote })
+            Some(Commitment { who: claim.who, text, due, doubtful: false, turn, quote })
         };
         claims.iter().take(MAX_LISTED).filter_map(verify).collect()
     }

@@ -14,7 +14,7 @@ pub use self::reread::{RereadError, Rereading};
 use super::answer::{self, Quote, SummaryAnswer};
 use super::trust::{Lapse, Tally};
 use crate::ledger::ItemStatus;
-use crate::{Advisor, AgendaItem, Evidence, Summary, Terms};
+use crate::{Advisor, AgendaItem, Evidence, Summary};
 
 const MAX_SENTENCE_CHARS: usize = 240;
 
@@ -71,10 +71,8 @@ impl<'a> Review<'a> {
         let sentence = clip(&answer.sentence, MAX_SENTENCE_CHARS);
         let is_vouched = outcome == answer.outcome
             && self.advisor.is_grounded(&sentence, 0..self.advisor.turns.len(), &worded);
-        let Terms { contact, reference, .. } = &sourced.terms;
-        // It goes to the other party, so none of it is in the model's words.
-        let sms = report::follow_up(contact.as_deref(), user_name, &worded, reference.as_deref());
-        Summary {
+        let sms = sourced.follow_up(self.advisor, user_name);
+        let summary = Summary {
             outcome,
             agreed: match () {
                 () if is_vouched => sentence,
@@ -92,7 +90,8 @@ impl<'a> Review<'a> {
             cautions,
             reader: Reader::Model,
             ..self.embedded.clone()
-        }
+        };
+        self.advisor.mark_doubts(summary, sourced.values.iter())
     }
 
     /// A deal needs a word from each person, and neither may plainly be a no. Theirs must be

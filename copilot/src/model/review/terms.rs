@@ -13,11 +13,11 @@ use crate::{Advisor, Evidence, Terms};
 
 const MAX_NAME_CHARS: usize = 40;
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(super) struct Sourced {
     pub terms: Terms,
     pub evidence: BTreeMap<String, Evidence>,
-    values: Vec<Value>,
+    pub values: Vec<Value>,
 }
 
 type Check = fn(&Said, &str) -> Option<Value>;
@@ -74,6 +74,20 @@ impl Review<'_> {
 }
 
 impl Sourced {
+    /// The draft SMS. It goes to the other party, so none of it is in the model's words.
+    pub fn follow_up(&self, advisor: &Advisor, user_name: Option<&str>) -> String {
+        let mut sure = self.clone();
+        sure.values.retain(|value| !advisor.is_in_doubt(value));
+        let has_code = sure.values.iter().any(|value| value.kind() == Kind::Code);
+        let reference = self.terms.reference.as_deref().filter(|_| has_code);
+        report::follow_up(
+            self.terms.contact.as_deref(),
+            user_name,
+            &sure.worded(advisor),
+            reference,
+        )
+    }
+
     /// Without the reference, which has a sentence of its own.
     pub fn worded(&self, advisor: &Advisor) -> String {
         let agenda = &advisor.goal.agenda;

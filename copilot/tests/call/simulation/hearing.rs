@@ -38,7 +38,14 @@ impl World {
         let speaker = if side == Side::You { Speaker::You } else { Speaker::Them };
         self.tell(match failed {
             true => Input::Missed { began, ended, cause: Deafness::RecogniserDown },
-            false => Input::Heard { utterance: line as u64, speaker, text, began, ended },
+            false => Input::Heard {
+                utterance: line as u64,
+                speaker,
+                text,
+                doubtful: Vec::new(),
+                began,
+                ended,
+            },
         });
         self.tell(Input::Recogniser { side, failed_since: failed.then_some(began) });
     }

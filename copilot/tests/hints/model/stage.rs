@@ -128,7 +128,7 @@ impl Stage {
         let began = self.now;
         self.wait(5000).turns += 1;
         let (utterance, text, ended) = (self.turns, text.to_owned(), self.now);
-        self.tell(Input::Heard { utterance, speaker, text, began, ended })
+        self.tell(Input::Heard { utterance, speaker, text, doubtful: Vec::new(), began, ended })
     }
 
     fn drain(&mut self) {

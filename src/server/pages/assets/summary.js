@@ -9,14 +9,15 @@ import { clock, day, local, money, VERDICTS } from "./format.js";
  * @typedef {Record<string, any>} Terms
  * @typedef {{ quote: string, speaker: "you" | "them" | "call", t: number }} Evidence
  * @typedef {{ kind: string, text: string, status: string, quote: string | null }} AgendaItem
- * @typedef {{ label: string, amount: number, currency: string | null, per: string | null, status: string, quote: string }} Figure
- * @typedef {{ who: "you" | "them", text: string, due: string | null, quote: string }} Commitment
+ * @typedef {{ label: string, amount: number, currency: string | null, per: string | null, status: string, doubtful?: boolean, quote: string }} Figure
+ * @typedef {{ who: "you" | "them", text: string, due: string | null, doubtful?: boolean, quote: string }} Commitment
  *
  * @typedef {object} Summary
  * @property {string} outcome
  * @property {string} agreed
  * @property {Terms} terms
  * @property {Record<string, Evidence | undefined>} evidence
+ * @property {string[]} [doubtful]
  * @property {AgendaItem[]} [agenda]
  * @property {Figure[]} [figures]
  * @property {Commitment[]} [commitments]
@@ -39,9 +40,9 @@ const STANDINGS = { agreed: "Agreed", offered: "Offered", declined: "Turned down
 
 /** @param {Summary} summary */
 export function summaryParts(summary) {
-  const { outcome, evidence, agenda = [], figures = [], commitments = [], cautions = [] } = summary;
+  const { outcome, evidence, doubtful = [], agenda = [], figures = [], commitments = [], cautions = [] } = summary;
   const lastWords = [evidence.you_said, evidence.they_said].flatMap((it) => (it?.quote ? it : []));
-  const terms = listTerms(summary.terms).map(({ name, label, value }) => receipt([make("span.name", label), make("b", value)], evidence[name]));
+  const terms = listTerms(summary.terms).map(({ name, label, value }) => receipt([make("span.name", label), make("b", marked(value, doubtful.includes(name)))], evidence[name]));
   const gaps = summary.gaps.map((gap) => `${clock(gap.from_s)} to ${clock(gap.to_s)}: ${gap.reason}`);
   return [
     ...cautions.map((caution) => make("p.caution", make("b", "Take care"), caution)),
@@ -96,14 +97,22 @@ function answer(item) {
 }
 
 /** @param {Figure} figure */
-function figure({ label, status, quote, ...sum }) {
-  return receipt([make("span.grow", label, make("small", STANDINGS[status])), make(`b.${status}`, money(sum))], quote ? { quote } : undefined);
+function figure({ label, status, doubtful, quote, ...sum }) {
+  return receipt([make("span.grow", label, make("small", STANDINGS[status])), make(`b.${status}`, marked(money(sum), doubtful))], quote ? { quote } : undefined);
 }
 
 /** @param {Commitment} commitment */
-function commitment({ who, text, due, quote }) {
-  const terms = `${who === "you" ? "You" : "Them"} · ${due ? `by ${day(due)}` : "no date"}`;
+function commitment({ who, text, due, doubtful, quote }) {
+  const terms = `${who === "you" ? "You" : "Them"} · ${due ? marked(`by ${day(due)}`, doubtful) : "no date"}`;
   return receipt([make("span.grow", text, make("small", terms))], quote ? { quote } : undefined);
+}
+
+/**
+ * @param {string} value
+ * @param {boolean} [isDoubtful]
+ */
+function marked(value, isDoubtful) {
+  return isDoubtful ? `${value} (unconfirmed)` : value;
 }
 
 /**

@@ -58,7 +58,7 @@ function corrected(corrections) {
   const words = (/** @type {string} */ text) => text.replace(/^(not|party)_/, "$1 ");
   const lines = corrections.map(({ what, was, now, quote }) => {
     const name = what.replace(/^commitment/, "promise").replace(/^due/, "date of promise").replace(/^who/, "owner of promise");
-    const before = was && make("small", `Ghost had ${local(words(was))}`, quote && `, from “${quote}”`);
+    const before = was === now ? make("small", "Confirmed") : was && make("small", `Ghost had ${local(words(was))}`, quote && `, from “${quote}”`);
     return make("li", `${words(name)}: ${now ? local(words(now)) : "taken away"}`, before);
   });
   return lines.length ? [make("h3", "Your corrections"), make("ul.bullets.sentences", ...lines)] : [];

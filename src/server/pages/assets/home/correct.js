@@ -28,16 +28,20 @@ export async function correction({ id }) {
   const back = address("call", { id });
   const promises = [...(summary.commitments ?? []), UNWRITTEN];
   const terms = Object.entries(FIELDS).map(([name, label]) => field(label, { name, value: summary.terms[name], ...INPUTS[name] }));
+  const doubtful = Object.entries(FIELDS).filter(([name]) => summary.doubtful?.includes(name));
+  const checks = doubtful.map(([name, label]) => ({ name, label, box: make("input.tick", { type: "checkbox" }) }));
 
   /** @param {Record<string, string>} values */
   const save = async (values) => {
+    const isConfirmed = (/** @type {string} */ what) => values[what] && checks.some(({ name, box }) => name === what && box.isConnected && box.matches(":checked"));
     const textOf = (/** @type {string} */ what) => values[what.replace(/^(due|who) /, "commitment ")];
-    const changed = Object.keys(values).filter((what) => values[what] !== stored[what] && (textOf(what) || !/^(due|who) /.test(what)));
+    const changed = Object.keys(values).filter((what) => (values[what] !== stored[what] || isConfirmed(what)) && (textOf(what) || !/^(due|who) /.test(what)));
     // Dropping a promise renumbers those after it, so those go last, from the end.
     const dropped = changed.filter((what) => what.startsWith("commitment") && !values[what]);
     for (const what of [...changed.filter((what) => !dropped.includes(what)), ...dropped.reverse()]) {
       await post("memory/correct", { call: id, what, value: values[what] || "none" });
       stored[what] = values[what];
+      checks.find(({ name }) => name === what)?.box.closest("label")?.replaceChildren();
     }
     location.replace(back);
     toast(changed.length ? "Corrected." : "Nothing was changed.");
@@ -47,7 +51,7 @@ export async function correction({ id }) {
     save,
     { id: "correct" },
     make("p.quiet", "What Ghost heard is kept. The follow-up, exports and later calls use your correction."),
-    make("div.card.stack", select("Outcome", "outcome", VERDICTS, summary.outcome), make("div.pairs", ...terms)),
+    make("div.card.stack", select("Outcome", "outcome", VERDICTS, summary.outcome), make("div.pairs", ...terms), ...checks.map(({ label, box }) => make("label.row", box, `${label} is right as Ghost heard it`))),
     section("Promises", make("div.stack", ...promises.map((promise, place) => promiseFields(promise, place + 1)))),
   );
   const stored = Object.fromEntries([...new FormData(made)].map(([name, value]) => [name, `${value}`.trim()]));
