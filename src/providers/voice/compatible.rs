@@ -12,8 +12,11 @@ use reqwest::StatusCode;
 use reqwest::multipart::{Form, Part};
 use serde_json::json;
 
-use super::Listing;
-use super::remote::{Listener, MAX_SPEECH_BYTES, Provider, Vocabulary, retry, to_pcm};
+use super::remote::{
+    Listener, MAX_SPEECH_BYTES, Provider, Vocabulary, doubtful_tokens, doubtful_words,
+    has_logprobs, retry, to_pcm,
+};
+use super::{Listing, Transcript};
 use crate::config::Settings;
 use crate::net::{Fault, FullResponse, Names, Service};
 
@@ -115,7 +118,7 @@ impl Provider for Compatible {
 
 #[async_trait]
 impl Listener for Uploader {
-    async fn hear(&self, utterance: &Utterance, patience: Duration) -> Result<String, Fault> {
+    async fn hear(&self, utterance: &Utterance, patience: Duration) -> Result<Transcript, Fault> {
         let audio = Audio { rate: SPEECH_RATE, samples: to_pcm(&utterance.samples).collect() };
         let attempt = || async {
             let endpoint = self.endpoint.lock().clone();
@@ -125,16 +128,16 @@ impl Listener for Uploader {
             };
             let other = self.alternative(&endpoint, refusal).await;
             let other = other.filter(|other| *other != endpoint).ok_or(Fault::Refused(refusal))?;
-            let text = self.upload(&other, &audio).await?;
+            let heard = self.upload(&other, &audio).await?;
             *self.endpoint.lock() = other;
-            Ok(text)
+            Ok(heard)
         };
         retry(patience + audio.duration() / 2, attempt).await
     }
 }
 
 impl Uploader {
-    async fn upload(&self, endpoint: &Endpoint, audio: &Audio) -> Result<String, Fault> {
+    async fn upload(&self, endpoint: &Endpoint, audio: &Audio) -> Result<Transcript, Fault> {
         let mut fields =
             vec![("model", endpoint.model.clone()), ("response_format", "json".into())];
         if takes_keywords(&endpoint.model) {
@@ -144,12 +147,22 @@ impl Uploader {
             fields.push(("language", self.language.clone()));
             fields.extend(self.vocabulary.prompt().map(|prompt| ("prompt", prompt)));
         }
+        if has_logprobs(&endpoint.model) {
+            fields.push(("include[]", "logprobs".into()));
+        }
         let file = Part::bytes(audio.to_wav()).file_name("speech.wav").mime_str("audio/wav");
         let form = (fields.into_iter().fold(Form::new(), |form, (name, it)| form.text(name, it)))
             .part("file", file.map_err(|_| Fault::Malformed)?);
         let request = self.service.post(endpoint.route).multipart(form);
         let reply = FullResponse::to(request, MAX_TRANSCRIPT_BYTES).await?.json()?;
-        reply["text"].as_str().map(without_sound_labels).ok_or(Fault::Malformed)
+        let text = reply["text"].as_str().map(without_sound_labels).ok_or(Fault::Malformed)?;
+        // To ask a Whisper server for its words may be refused, or slow it. Some give them unasked.
+        let parts = reply["segments"].as_array().into_iter().flatten().chain([&reply]);
+        let words = parts.flat_map(|part| doubtful_words(&part["words"]));
+        Ok(Transcript {
+            text,
+            doubtful: words.chain(doubtful_tokens(&reply["logprobs"])).collect(),
+        })
     }
 
     /// What to try after a refusal. Groq has its own names for Whisper, and whisper.cpp lists no

@@ -10,9 +10,10 @@ use ghost_speech::{Audio, LINE_RATE, mulaw};
 use reqwest::StatusCode;
 use serde_json::{Value, json};
 
+use super::Transcript;
 use super::remote::{
     Dialect, Listener, MAX_SPEECH_BYTES, Outbox, Provider, StreamingListener, Vocabulary, Wire,
-    required_key,
+    doubtful_words, required_key,
 };
 use crate::config::Settings;
 use crate::net::{Fault, FullResponse, Names, Service};
@@ -48,6 +49,7 @@ struct Session {
     /// The turn, and where its speech ends.
     committed: Option<(u64, f64)>,
     pieces: Vec<String>,
+    doubtful: Vec<String>,
     /// Where Deepgram last found speech to have ended.
     settled_s: f64,
     has_interim: bool,
@@ -179,7 +181,8 @@ impl Dialect for Session {
 
 impl Session {
     fn take_result(&mut self, result: &Value, out: &mut Outbox) {
-        let text = result["channel"]["alternatives"][0]["transcript"].as_str().unwrap_or("").trim();
+        let best = &result["channel"]["alternatives"][0];
+        let text = best["transcript"].as_str().unwrap_or("").trim();
         let end_s: f64 = ["start", "duration"].iter().filter_map(|it| result[it].as_f64()).sum();
         // The silence after the last turn is answered too, and may be answered late.
         if text.is_empty() && end_s <= self.turn_began_s + END_TOLERANCE_S {
@@ -190,6 +193,7 @@ impl Session {
             return;
         }
         self.pieces.extend((!text.is_empty()).then(|| text.to_owned()));
+        self.doubtful.extend(doubtful_words(&best["words"]));
         self.has_interim = false;
         if result["speech_final"] == true {
             self.settled_s = end_s;
@@ -205,13 +209,15 @@ impl Session {
 
     fn finish(&mut self, out: &mut Outbox) {
         if let Some((turn, _)) = self.committed.take() {
-            out.transcript(turn, self.pieces.join(" "));
+            let doubtful = std::mem::take(&mut self.doubtful);
+            out.transcript(turn, Transcript { text: self.pieces.join(" "), doubtful });
             self.begin_turn();
         }
     }
 
     fn begin_turn(&mut self) {
         self.pieces.clear();
+        self.doubtful.clear();
         (self.turn_began_s, self.has_interim) = (self.sent_s, false);
     }
 }

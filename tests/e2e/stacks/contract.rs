@@ -30,6 +30,7 @@ for_every_provider!(
     the_local_model_stands_in_until_the_provider_is_back,
     with_no_local_model_an_outage_is_a_gap_and_the_call_goes_on,
     a_recording_is_replayed_and_a_bad_key_is_named,
+    a_figure_that_the_provider_doubts_is_queried_and_marked,
     doctor_proves_the_provider_and_never_the_local_models,
 );
 
@@ -103,6 +104,21 @@ async fn with_no_local_model_an_outage_is_a_gap_and_the_call_goes_on(provider: P
     call.survive(&[]).await;
     let (summary, notices) = call.finish("cannot_hear").await;
     assert_eq!((summary["gaps"].as_array().unwrap().len(), notices.len()), (1, 1));
+}
+
+async fn a_figure_that_the_provider_doubts_is_queried_and_marked(provider: Provider) {
+    let (fake, mut ghost) = (Fake::start(provider).await, Ghost::new());
+    fake.serve(&mut ghost);
+    fake.always(Trouble::Unsure);
+    if provider == Provider::OpenAi {
+        ghost.set("GHOST_STT_MODEL", "gpt-4o-transcribe");
+    }
+    let file = recording(&ghost, &["You are booked with reference 4827."]).await;
+    let call = ghost.json(&["replay", &file]).await;
+    assert_eq!(call["hints"][0]["text"], "not sure of 4827 → ask them to repeat it", "{call}");
+    assert_eq!(call["doubts"][0]["heard"], "4827");
+    assert_eq!(call["summary"]["doubtful"][0], "reference");
+    fake.verify("");
 }
 
 async fn a_recording_is_replayed_and_a_bad_key_is_named(provider: Provider) {

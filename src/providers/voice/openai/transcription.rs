@@ -9,9 +9,10 @@ use serde_json::{Value, json};
 
 use super::{RATE, fault_in, pcm_format};
 use crate::net::Fault;
+use crate::providers::voice::Transcript;
 use crate::providers::voice::check::words;
 use crate::providers::voice::compatible::takes_keywords;
-use crate::providers::voice::remote::{Dialect, Outbox, Vocabulary};
+use crate::providers::voice::remote::{Dialect, Outbox, Vocabulary, doubtful_tokens, has_logprobs};
 
 /// Several times what the fastest talker fits in one turn.
 const MAX_DRAFT_BYTES: usize = 4096;
@@ -22,6 +23,8 @@ const MAX_ITEMS: usize = 64;
 pub struct Session {
     /// Settings for `transcription`, to offer in order until one is accepted.
     offers: VecDeque<Value>,
+    /// Only the first offer asks for them.
+    wants_logprobs: bool,
     accepted: bool,
     /// Turns that are committed, and have yet to be told their item.
     unacknowledged: VecDeque<u64>,
@@ -48,14 +51,17 @@ impl Session {
             (("language", json!(language)), prompt.map(|prompt| ("prompt", json!(prompt))))
         };
         std::iter::once(language).chain(names).for_each(|(name, value)| full[name] = value);
-        Self { offers: [full, bare].into(), ..Self::default() }
+        Self { offers: [full, bare].into(), wants_logprobs: has_logprobs(model), ..Self::default() }
     }
 
     /// Returns whether there was anything left to offer.
     fn offer(&mut self, out: &mut Outbox) -> bool {
         let Some(transcription) = self.offers.pop_front() else { return false };
         let input = json!({ "format": pcm_format(), "transcription": transcription, "turn_detection": null });
-        let session = json!({ "type": "transcription", "audio": { "input": input } });
+        let mut session = json!({ "type": "transcription", "audio": { "input": input } });
+        if std::mem::take(&mut self.wants_logprobs) {
+            session["include"] = json!(["item.input_audio_transcription.logprobs"]);
+        }
         out.json(&json!({ "type": "session.update", "session": session }));
         true
     }
@@ -77,7 +83,7 @@ impl Session {
             let is_named = |turn: &u64| error["event_id"] == commit_id(*turn);
             let index = self.unacknowledged.iter().position(is_named);
             if let Some(turn) = index.and_then(|index| self.unacknowledged.remove(index)) {
-                out.transcript(turn, String::new());
+                out.transcript(turn, Transcript::default());
             }
             return Ok(());
         }
@@ -138,7 +144,9 @@ impl Dialect for Session {
             }
             "conversation.item.input_audio_transcription.completed" => {
                 if let Item { turn: Some(turn), draft, .. } = self.take_item(field("item_id")) {
-                    out.transcript(turn, untruncated(field("transcript"), &draft).to_owned());
+                    let text = untruncated(field("transcript"), &draft).to_owned();
+                    let doubtful = doubtful_tokens(&event["logprobs"]);
+                    out.transcript(turn, Transcript { text, doubtful });
                 }
             }
             "conversation.item.input_audio_transcription.failed" => {

@@ -9,6 +9,7 @@ use tokio::time::Instant;
 
 use super::{Dialect, Wire, to_pcm};
 use crate::net::Fault;
+use crate::providers::voice::Transcript;
 
 /// The watchdog. A transcript is reported to take under a second, and now and then 1.7.
 const TRANSCRIPT_PATIENCE: Duration = Duration::from_millis(2500);
@@ -18,7 +19,7 @@ const MAX_SENDINGS: u8 = 3;
 /// sent cannot be moved to the next turn.
 const MAX_STREAMED: usize = SPEECH_RATE as usize * 99 / 10;
 
-pub type Answer = oneshot::Sender<Result<String, Fault>>;
+pub type Answer = oneshot::Sender<Result<Transcript, Fault>>;
 
 /// What the audio path tells the socket's task. Each note says how much audio came before it, so
 /// a lost one costs only the head start.
@@ -88,9 +89,9 @@ impl Backlog {
         self.send(wire);
         let transcripts = std::mem::take(&mut wire.out.transcripts);
         let any = !transcripts.is_empty();
-        for (id, text) in transcripts {
+        for (id, heard) in transcripts {
             if let Some(turn) = self.ended.extract_if(.., |turn| turn.id == id).next() {
-                let _ = turn.answer.send(Ok(text));
+                let _ = turn.answer.send(Ok(heard));
             }
         }
         any

@@ -9,6 +9,7 @@ use tokio::time::timeout;
 use tokio_tungstenite::tungstenite::Message;
 
 use crate::net::{Fault, Service, Socket};
+use crate::providers::voice::Transcript;
 
 const HANDSHAKE_PATIENCE: Duration = Duration::from_secs(5);
 /// A socket that takes no message for this long has stopped reading.
@@ -56,7 +57,7 @@ pub trait Dialect: Clone + Send + Sync + 'static {
 #[derive(Default)]
 pub struct Outbox {
     messages: Vec<Message>,
-    pub(super) transcripts: Vec<(u64, String)>,
+    pub(super) transcripts: Vec<(u64, Transcript)>,
 }
 
 pub struct Wire<D> {
@@ -79,8 +80,8 @@ impl Outbox {
         self.messages.push(Message::Ping(Default::default()));
     }
 
-    pub fn transcript(&mut self, turn: u64, text: String) {
-        self.transcripts.push((turn, text));
+    pub fn transcript(&mut self, turn: u64, heard: Transcript) {
+        self.transcripts.push((turn, heard));
     }
 }
 

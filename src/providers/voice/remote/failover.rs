@@ -56,13 +56,14 @@ impl Failover {
         self.health.lock().next_trial.is_some()
     }
 
-    async fn ask_provider(&self, utterance: &Utterance) -> Result<Option<String>, Fault> {
+    async fn ask_provider(&self, utterance: &Utterance) -> Result<Option<Transcript>, Fault> {
         let patience = if self.spare.is_some() { PATIENCE_WITH_SPARE } else { PATIENCE_ALONE };
-        let text = self.listener.hear(utterance, patience).await?;
+        let Transcript { text, doubtful } = self.listener.hear(utterance, patience).await?;
         let mut health = self.health.lock();
         if has_words(&text) {
             health.wordless_speech = Duration::ZERO;
-            return Ok((!self.vocabulary.is_echoed_by(&text)).then(|| text.trim().to_owned()));
+            let is_echo = self.vocabulary.is_echoed_by(&text);
+            return Ok((!is_echo).then(|| Transcript { text: text.trim().to_owned(), doubtful }));
         }
         health.wordless_speech += utterance.length();
         if health.wordless_speech < DEAF_AFTER {
@@ -103,7 +104,7 @@ impl Failover {
             let heard = listener.hear(&utterance, PATIENCE_WITH_SPARE).await;
             let mut health = health.lock();
             match heard {
-                Ok(text) if has_words(&text) => {
+                Ok(heard) if has_words(&heard.text) => {
                     tracing::info!("listening with the provider again");
                     *health = Health { told: health.told, ..Health::default() };
                 }
@@ -138,7 +139,7 @@ impl Transcriber for Failover {
             return spare.transcribe(utterance).await;
         }
         let fault = match self.ask_provider(utterance).await {
-            Ok(text) => return Ok(text.map(Transcript::from)),
+            Ok(heard) => return Ok(heard),
             Err(fault) => fault,
         };
         let is_ignored = fault == Fault::Slow && is_brief(utterance);

@@ -1,6 +1,7 @@
 //! What every stack that runs elsewhere shares. A provider supplies only its wire format.
 
 mod backlog;
+mod confidence;
 mod dialect;
 mod failover;
 mod streaming;
@@ -18,12 +19,13 @@ use ghost_speech::{Audio, Utterance};
 use secrecy::SecretString;
 use tokio::time::timeout;
 
+pub use self::confidence::{doubtful_tokens, doubtful_words, has_logprobs};
 pub use self::dialect::{Dialect, Outbox, Wire, next_event};
 use self::failover::Failover;
 pub use self::streaming::StreamingListener;
 pub use self::vocabulary::Vocabulary;
 use super::local::{Local, model_cache};
-use super::{Finding, Stack, Transcriber, TranscriberOptions, check};
+use super::{Finding, Stack, Transcriber, TranscriberOptions, Transcript, check};
 use crate::config::Config;
 use crate::net::{self, Fault, Service};
 
@@ -66,7 +68,7 @@ pub trait Listener: Send + Sync {
     fn overheard(&self, _utterance: &Utterance) {}
 
     /// Tries for `patience`, and longer if much audio has yet to be sent.
-    async fn hear(&self, utterance: &Utterance, patience: Duration) -> Result<String, Fault>;
+    async fn hear(&self, utterance: &Utterance, patience: Duration) -> Result<Transcript, Fault>;
 
     /// Forgets what was overheard, and gives up a connection that may be broken.
     fn start_afresh(&self, _cause: Fault) {}
@@ -158,7 +160,7 @@ impl<P: Provider> Stack for Remote<P> {
             let transcribe = |utterance| async move {
                 let listener = self.provider.listener(&Vocabulary::default());
                 let heard = listener.hear(&utterance, CHECK_PATIENCE).await;
-                heard.map(|text| Some(text.into())).map_err(|fault| self.error(fault))
+                heard.map(Some).map_err(|fault| self.error(fault))
             };
             std::iter::once(check::round_trip(spoken, transcribe).await).chain(remark)
         };

@@ -14,6 +14,7 @@ use tracing::Instrument;
 use super::backlog::{Backlog, Note, length_of};
 use super::{Dialect, Listener, Wire, is_brief, to_pcm};
 use crate::net::{Fault, Service};
+use crate::providers::voice::Transcript;
 
 /// Audio is passed on a tenth of a second at a time, which is a fifth of the wake-ups of a frame
 /// at a time and delays nothing: a turn ends with more silence than that.
@@ -54,7 +55,7 @@ struct Promise {
     utterance: u64,
     /// When the provider could have heard all of it.
     heard_by: Instant,
-    answer: oneshot::Receiver<Result<String, Fault>>,
+    answer: oneshot::Receiver<Result<Transcript, Fault>>,
 }
 
 struct Task<D> {
@@ -127,7 +128,7 @@ impl Listener for StreamingListener {
         overheard.promised.push_back(promise);
     }
 
-    async fn hear(&self, utterance: &Utterance, patience: Duration) -> Result<String, Fault> {
+    async fn hear(&self, utterance: &Utterance, patience: Duration) -> Result<Transcript, Fault> {
         let promise = {
             let promised = &mut self.overheard.lock().promised;
             promised.retain(|promise| promise.utterance >= utterance.id);

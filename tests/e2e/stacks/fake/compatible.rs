@@ -79,6 +79,8 @@ async fn transcription(State(fake): State<Fake>, uri: Uri, mut form: Multipart) 
     } else {
         let text = fake.transcribe(&audio);
         let text = if text.is_empty() { "[BLANK_AUDIO]" } else { &text };
-        Json(json!({ "text": format!(" {text}\n") })).into_response()
+        let words = fake.words(text, |word, it| json!({ "word": word, "probability": it }));
+        Json(json!({ "text": format!(" {text}\n"), "segments": [{ "words": words }] }))
+            .into_response()
     }
 }

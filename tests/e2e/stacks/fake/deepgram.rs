@@ -146,11 +146,12 @@ impl Session {
     }
 
     async fn result(&mut self, words: &str, length: usize, flags: &[&str]) -> Option<()> {
+        let entry = |word: &str, confidence| json!({ "word": word.to_lowercase(), "punctuated_word": word, "confidence": confidence });
         let mut result = json!({
             "type": "Results",
             "start": self.settled as f64 / RATE as f64,
             "duration": length as f64 / RATE as f64,
-            "channel": { "alternatives": [{ "transcript": words }] },
+            "channel": { "alternatives": [{ "transcript": words, "words": self.fake.words(words, entry) }] },
         });
         for flag in ["is_final", "speech_final", "from_finalize"] {
             result[flag] = flags.contains(&flag).into();

@@ -47,6 +47,8 @@ pub enum Trouble {
     Echo,
     /// The transcript is empty.
     Deaf,
+    /// Each word with a digit in it is given a low confidence.
+    Unsure,
     RateLimit,
     Quota,
     Down,
@@ -202,6 +204,14 @@ impl Fake {
         };
         self.record().transcripts.push(text.clone());
         text
+    }
+
+    /// Each word of `text` as `entry` writes it, given its probability.
+    fn words(&self, text: &str, entry: fn(&str, f64) -> Value) -> Value {
+        let is_unsure =
+            |word: &str| word.contains(char::is_numeric) && self.strikes(Trouble::Unsure);
+        let probability = |word| if is_unsure(word) { 0.4 } else { 0.99 };
+        text.split_whitespace().map(|word| entry(word, probability(word))).collect()
     }
 
     async fn synthesise(&self, text: &str, rate: u32) -> Audio {

@@ -95,8 +95,19 @@ impl Session {
             let transcription = &input["transcription"];
             fake.require(input["format"] == pcm, "not 24 kHz PCM");
             fake.require(input.get("turn_detection") == Some(&Value::Null), "turn detection");
-            fake.require(transcription["model"] == "gpt-live-transcribe", "the wrong model");
-            fake.require_only(transcription, &["model", "prompt", "keywords", "languages"]);
+            // The live model has no confidence to give.
+            let (model, language, include) = if fake.strikes(Trouble::Unsure) {
+                (
+                    "gpt-4o-transcribe",
+                    "language",
+                    json!(["item.input_audio_transcription.logprobs"]),
+                )
+            } else {
+                ("gpt-live-transcribe", "languages", Value::Null)
+            };
+            fake.require(transcription["model"] == model, "the wrong model");
+            fake.require(session["include"] == include, "the wrong `include`");
+            fake.require_only(transcription, &["model", "prompt", "keywords", language]);
             fake.record().language = transcription["languages"][0].as_str().unwrap_or("").into();
             let keywords: Vec<String> =
                 serde_json::from_value(transcription["keywords"].clone()).unwrap_or_default();
@@ -162,7 +173,10 @@ impl Session {
         if self.fake.strikes(Trouble::Truncate) {
             text.truncate(text.rfind(' ').unwrap());
         }
-        let completed = about_item("completed", "transcript", json!(text));
+        let mut completed = about_item("completed", "transcript", json!(text));
+        let token =
+            |word: &str, it: f64| json!({ "token": format!(" {word}"), "logprob": it.ln() });
+        completed["logprobs"] = self.fake.words(&text, token);
         if self.fake.strikes(Trouble::Cross) {
             self.held_back = Some(completed);
             return Some(());
