@@ -41,6 +41,8 @@ struct Cache {
     used: Vec<Arc<Clip>>,
     /// The latest first.
     syntheses: Vec<(String, Audience, Synthesis)>,
+    /// Cues that were made while the phone rang.
+    prepared: BTreeMap<String, Audio>,
 }
 
 impl Clips {
@@ -60,6 +62,20 @@ impl Clips {
         recent.insert(0, (text.to_owned(), audience, synthesis.clone()));
         recent.truncate(KEPT_SYNTHESES);
         synthesis
+    }
+
+    pub(super) fn prepare(&self, cue: String, audio: Audio) {
+        self.0.lock().prepared.insert(cue, audio);
+    }
+
+    /// The sound of a prepared cue that ends `text`, and the sentence before it, as in "$95? Ask
+    /// about discounts".
+    pub(super) fn prepared<'a>(&self, text: &'a str) -> Option<(&'a str, Audio)> {
+        self.0.lock().prepared.iter().find_map(|(cue, audio)| {
+            let lead = text.strip_suffix(cue.as_str())?;
+            let is_apart = lead.is_empty() || lead.ends_with("? ") || lead.ends_with(". ");
+            is_apart.then(|| (lead.trim_end(), audio.clone()))
+        })
     }
 
     pub(super) fn reserve(&self, id: SpeechId) {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ghost_copilot::call::{
-    Attention, Call, Command, Event, FarScript, Hint, Input, Mode, Prompt, Record, Refusal, Side,
-    Ticket, UserScript,
+    Attention, Call, Command, Event, FarScript, Hint, Input, Mode, Prompt, Prospect, Record,
+    Refusal, Side, Ticket, UserScript,
 };
 use ghost_speech::{Duplex, LINE_RATE, SPEECH_RATE};
 use jiff::Timestamp;
@@ -44,7 +44,7 @@ pub(super) enum Request {
     Guess {
         text: String,
         began: Duration,
-        reply: oneshot::Sender<bool>,
+        reply: oneshot::Sender<Prospect>,
     },
     Attention(Side, oneshot::Sender<Attention>),
     /// Does nothing, so its answer shows that all before it is done.

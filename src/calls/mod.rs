@@ -3,6 +3,7 @@
 mod admission;
 mod audio;
 mod clips;
+mod cues;
 mod downloads;
 mod handle;
 mod journal;

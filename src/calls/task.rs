@@ -13,7 +13,7 @@ use tracing::Instrument;
 
 use super::clips::Synthesis;
 use super::handle::Request;
-use super::{CallHandle, PhoneDriver, Registry};
+use super::{CallHandle, PhoneDriver, Registry, cues};
 use crate::metrics::{self, Provider, Stopwatch};
 use crate::providers::Providers;
 use crate::providers::model::ChatModel;
@@ -38,6 +38,10 @@ impl CallTask {
     /// Returns whether the call is complete.
     pub async fn run(mut self, mut call: Call) -> bool {
         let mut stopwatch = Stopwatch::default();
+        if self.providers.voice.is_embedded() {
+            let (stack, handle) = (Arc::clone(&self.providers.voice), Arc::clone(&self.handle));
+            tokio::spawn(cues::prepare(call.likely_cues(), stack, handle));
+        }
         for _ in 0..MAX_PANICS {
             if AssertUnwindSafe(self.drive(&mut call, &mut stopwatch)).catch_unwind().await.is_ok()
             {
@@ -201,11 +205,13 @@ impl CallTask {
     fn synthesis(&self, text: String, audience: Audience) -> Synthesis {
         self.handle.clips.synthesis(&text, audience, || {
             let (stack, text) = (Arc::clone(&self.providers.voice), text.clone());
+            let handle = Arc::clone(&self.handle);
             let work = async move {
-                let audio = stack.synthesise(&text, audience).await.inspect_err(|error| {
-                    tracing::warn!("synthesis: {error}");
-                    metrics::count_error(Provider::Synthesis);
-                });
+                let audio =
+                    cues::speak(&text, audience, &*stack, &handle).await.inspect_err(|error| {
+                        tracing::warn!("synthesis: {error}");
+                        metrics::count_error(Provider::Synthesis);
+                    });
                 audio.ok()
             };
             tokio::spawn(work.in_current_span()).map(|done| done.ok().flatten()).boxed().shared()

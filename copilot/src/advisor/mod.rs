@@ -16,6 +16,7 @@ use ghost_language::reading::Reading;
 pub use self::doubts::Doubt;
 use self::doubts::Uncertainty;
 use self::state::State;
+use crate::model::is_sure_of;
 
 /// A change to one of this many latest turns is cheap; an older one goes over the whole call.
 const CHECKPOINTS: usize = 12;
@@ -91,10 +92,14 @@ impl Advisor {
     }
 
     /// What [`Self::hear`] would answer, if this turn came last.
-    pub fn preview(&self, turn: &Turn) -> Verdict {
+    /// With it comes whether a hint rests on an act that the reader is sure of.
+    pub fn preview(&self, turn: &Turn) -> (Verdict, bool) {
         let place = self.order.len();
         let reading = self.read(turn, place);
-        self.state_for(&reading, place).apply(&self.goal, &reading, place, place)
+        let verdict = self.state_for(&reading, place).apply(&self.goal, &reading, place, place);
+        let is_sure =
+            matches!(&verdict, Verdict::Hint(advice) if is_sure_of(advice.kind, &reading));
+        (verdict, is_sure)
     }
 
     /// The readings that have been made or changed since this was last called, to be stored.
@@ -147,6 +152,16 @@ impl Advisor {
             wording::advice(&point, None, self.goal.agenda.style, None)
         });
         Advice { kind: HintKind::Requested, turn: None, ..advice }
+    }
+
+    /// The whispers that this call is likeliest to need, the likeliest first.
+    pub fn likely_cues(&self) -> Vec<String> {
+        let points = self.state.scene(&self.goal).likely_points();
+        let cue = |point| wording::advice(point, None, self.goal.agenda.style, None).cue;
+        let mut cues: Vec<_> = points.iter().map(cue).collect();
+        cues.push(wording::REPEAT_CUE.to_owned());
+        cues.dedup();
+        cues
     }
 
     /// One line for when a person, or a new person, comes on.

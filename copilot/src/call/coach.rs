@@ -328,6 +328,7 @@ impl Coach {
         match cx.settings.hint_mode {
             HintMode::Auto if due <= cx.now => self.volunteer(advice, cx),
             HintMode::Auto => {
+                rehearse(&advice, cx);
                 self.waiting = Some(advice);
                 cx.set_at(Timer::HintDue, due);
             }
@@ -382,6 +383,13 @@ impl Coach {
 
     fn is_capped(&self, cx: &Context) -> bool {
         self.hints.len() >= cx.settings.hint_cap()
+    }
+}
+
+/// The wait before a hint is given is time enough to synthesise its cue.
+pub(super) fn rehearse(advice: &Advice, cx: &mut Context) {
+    if advice.kind.is_whispered() && cx.whispers_unasked() {
+        cx.emit(Output::Rehearse(advice.cue.clone()));
     }
 }
 

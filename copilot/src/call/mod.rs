@@ -47,7 +47,7 @@ pub use self::phone::{
 };
 pub use self::settings::{HintMode, Settings, WhisperMode};
 pub use self::view::{Notice, View};
-pub use self::voice::{Audience, Speech, SpeechId};
+pub use self::voice::{Audience, Prospect, Speech, SpeechId};
 
 use self::coach::Coach;
 use self::context::{Context, Timer};

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::coach::rehearse;
 use super::context::{Context, Timer};
 use super::{Call, Event, HintMode, NoticeKind, Output, Refusal, Side, State};
 use crate::{Advice, Advisor, HintKind, Speaker, Turn, Verdict};
@@ -59,21 +60,37 @@ impl Speech {
 }
 
 impl Call {
-    /// The other party has paused after `text`, and may go on. Returns whether a hint would follow
-    /// if they do not. The call remembers nothing of it.
-    pub fn handle_guess(&mut self, text: &str, began: Duration, now: Duration) -> bool {
+    /// The other party has paused after `text`, and may go on. Returns what would follow if
+    /// they do not. The call remembers nothing of it.
+    pub fn handle_guess(&mut self, text: &str, began: Duration, now: Duration) -> Prospect {
         self.cx.advance(now);
         if self.state != State::Live || self.cx.settings.hint_mode == HintMode::Tap {
-            return false;
+            return Prospect::Silence;
         }
         let (text, t) = (ghost_policy::redact(text), self.cx.seconds_connected(began));
         let turn = Turn { speaker: Speaker::Them, text, t };
-        let Verdict::Hint(advice) = self.coach.advisor().preview(&turn) else { return false };
-        if advice.kind.is_whispered() && self.cx.whispers_unasked() {
-            self.cx.emit(Output::Rehearse(advice.cue));
-        }
-        true
+        let (Verdict::Hint(advice), is_sure) = self.coach.advisor().preview(&turn) else {
+            return Prospect::Silence;
+        };
+        rehearse(&advice, &mut self.cx);
+        if is_sure && advice.kind.is_warning() { Prospect::SureWarning } else { Prospect::Hint }
     }
+
+    /// What is worth synthesising before anyone speaks, the likeliest first.
+    pub fn likely_cues(&self) -> Vec<String> {
+        let is_wanted = self.state < State::Live
+            && self.cx.whispers_unasked()
+            && self.cx.settings.hint_mode == HintMode::Auto;
+        if is_wanted { self.coach.advisor().likely_cues() } else { Vec::new() }
+    }
+}
+
+/// What some words would bring, if they ended a turn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Prospect {
+    Silence,
+    Hint,
+    SureWarning,
 }
 
 /// A whisper that some part of the call wants.

@@ -14,6 +14,7 @@ mod vetting;
 
 pub use self::exchange::{Completion, ModelPrompt, ModelReply, Question};
 pub(crate) use self::reading::Opinion;
+pub(crate) use self::reading::is_sure_of;
 pub use self::review::{RereadError, Rereading};
 pub(crate) use self::trust::{Lapse, Trust};
 pub use self::vetting::Rejection;

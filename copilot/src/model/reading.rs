@@ -84,19 +84,8 @@ impl Advisor {
 
     /// Whether the embedded reader's hint on a turn is beyond a model's power to delay or cancel.
     pub(crate) fn is_beyond_doubt(&self, advice: &Advice) -> bool {
-        let Some(reading) = advice.turn.and_then(|index| self.reading(index)) else { return true };
-        let is_sure =
-            |acts: &[Act]| acts.iter().any(|&act| reading.certainty(act) == Some(Certainty::Sure));
-        match advice.kind {
-            HintKind::Refusal => is_sure(&[Act::Refusal, Act::Stonewall]),
-            HintKind::Price | HintKind::Conflict => is_sure(&[Act::Offer, Act::Refusal, Act::Fee]),
-            HintKind::Changed => is_sure(&[Act::ReadBack]),
-            HintKind::Fee => is_sure(&[Act::Fee]),
-            HintKind::Pressure => is_sure(&[Act::Upsell, Act::Pressure]),
-            HintKind::Vague => is_sure(&[Act::Vague]),
-            HintKind::Tactic | HintKind::BeforeGoodbye => false,
-            _ => true,
-        }
+        let reading = advice.turn.and_then(|index| self.reading(index));
+        reading.is_none_or(|reading| is_sure_of(advice.kind, reading))
     }
 
     /// Takes a model's hint as its own, so that it stands and lapses like any other.
@@ -180,5 +169,21 @@ impl Advisor {
             Some(Finding { item, effect, certainty: Certainty::Sure, span })
         };
         answer.findings.iter().take(MAX_LISTED).filter_map(verify).collect()
+    }
+}
+
+/// Whether the reader is sure of the act that a hint of this kind rests on.
+pub(crate) fn is_sure_of(kind: HintKind, reading: &Reading) -> bool {
+    let is_sure =
+        |acts: &[Act]| acts.iter().any(|&act| reading.certainty(act) == Some(Certainty::Sure));
+    match kind {
+        HintKind::Refusal => is_sure(&[Act::Refusal, Act::Stonewall]),
+        HintKind::Price | HintKind::Conflict => is_sure(&[Act::Offer, Act::Refusal, Act::Fee]),
+        HintKind::Changed => is_sure(&[Act::ReadBack]),
+        HintKind::Fee => is_sure(&[Act::Fee]),
+        HintKind::Pressure => is_sure(&[Act::Upsell, Act::Pressure]),
+        HintKind::Vague => is_sure(&[Act::Vague]),
+        HintKind::Tactic | HintKind::BeforeGoodbye => false,
+        _ => true,
     }
 }

@@ -1,6 +1,7 @@
 //! What is worth saying about a turn of theirs, by comparing it with the agenda and the ledger.
 
 mod changes;
+mod cues;
 mod questions;
 mod tactics;
 mod terms;

@@ -17,6 +17,8 @@ pub struct Stage {
     pub log: Vec<Record>,
     /// What was played, and at which second.
     pub played: Vec<(u64, Speech)>,
+    /// What was to be synthesised ahead, and at which second.
+    pub rehearsed: Vec<(u64, String)>,
     pub phoned: Vec<PhoneOutput>,
     /// Whether the end of each playback is reported, and as confirmed.
     pub playback_report: Option<bool>,
@@ -55,6 +57,7 @@ impl Stage {
             now,
             log: Vec::new(),
             played: Vec::new(),
+            rehearsed: Vec::new(),
             phoned: Vec::new(),
             playback_report: Some(true),
             keeps_words: true,
@@ -209,6 +212,7 @@ impl Stage {
                         .extend(self.playback_report.map(|it| (now + SPEECH_LENGTH, ended(it))));
                     self.played.push((now.as_secs(), speech));
                 }
+                Output::Rehearse(cue) => self.rehearsed.push((now.as_secs(), cue)),
                 Output::Flush => self.due.push((now, Input::Flushed)),
                 _ => {}
             }

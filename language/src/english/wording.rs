@@ -8,6 +8,8 @@ use crate::facts::{Fact, Privacy};
 use crate::point::{Lever, Point, Working};
 use crate::value::{Bound, Kind, Money, Value, Wish};
 
+pub const REPEAT_CUE: &str = "Ask them to repeat that";
+
 /// What happened, what to do, and the cue.
 type Line = (String, String, String);
 
@@ -189,7 +191,7 @@ fn line(point: &Point, style: Style) -> Line {
                 None => format!("not sure of {}", value(heard)),
             },
             "ask them to repeat it".into(),
-            "Ask them to repeat that".into(),
+            REPEAT_CUE.into(),
         ),
         Point::AskFor(wanted) => (
             "still open".into(),

@@ -2,29 +2,24 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use ghost_copilot::call::{Attention, Deafness, Input, Mode, NoticeKind, Side};
 use ghost_speech::{Activity, Profile, Segmenter, Utterance};
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 use tracing::Instrument;
 
 use super::dropouts::Dropouts;
 use super::pending::Pending;
-use super::transcription::{Segment, Speakers, TranscriptionTask, Work};
+use super::transcription::{Pressing, Segment, Speakers, TranscriptionTask, Work};
 use crate::calls::CallHandle;
 use crate::metrics::{self, Dropped};
 use crate::providers::voice::{Stack, Transcriber, TranscriberOptions};
 
 /// Minutes of talk. A recogniser this far behind has failed.
 const BACKLOG: usize = 32;
-/// The least silence that ends a turn early. On recorded calls, seven in eight pauses within a turn
-/// were over by then.
-const EARLIEST_END: Duration = Duration::from_millis(280);
 /// However soon a turn ends, nothing is whispered before the silence that ends any turn.
 const STILL_TALKING: Duration = Duration::from_millis(440);
-const NO_TURN: u64 = u64::MAX;
 
 /// Dropping it transcribes whatever was still being said.
 pub struct AudioInput {
@@ -38,7 +33,7 @@ pub struct AudioInput {
     transcriber: Arc<dyn Transcriber>,
     transcription: mpsc::Sender<Work>,
     /// The utterance that the transcription last found worth ending early.
-    pressing: Arc<AtomicU64>,
+    pressing: watch::Receiver<Option<Pressing>>,
     /// The id of the utterance that is being guessed at, and when its last word ended.
     guessed: Option<(u64, Duration)>,
     /// When to tell the call that the speaker has stopped, unless they go on. In stream time.
@@ -56,7 +51,7 @@ impl AudioInput {
             Mode::Twilio | Mode::Web => (Profile::Line, Speakers::Known(side)),
         };
         let (sender, work) = mpsc::channel(BACKLOG);
-        let pressing = Arc::new(AtomicU64::new(NO_TURN));
+        let (press, pressing) = watch::channel(None);
         let told = Arc::downgrade(handle);
         let tell_user = Arc::new(move |text| {
             if let Some(handle) = told.upgrade() {
@@ -70,7 +65,7 @@ impl AudioInput {
             side,
             speakers,
             transcriber: Arc::clone(&transcriber),
-            pressing: Arc::clone(&pressing),
+            pressing: press,
         };
         handle.listeners.spawn(transcription.run(work).in_current_span());
         let segmenter = Segmenter::new(rate, profile);
@@ -129,8 +124,10 @@ impl AudioInput {
     fn advance(&mut self) {
         let position = self.segmenter.position();
         if let Some((id, last_word)) = self.guessed
-            && position >= last_word + EARLIEST_END
-            && self.pressing.load(Ordering::Relaxed) == id
+            && self
+                .pressing
+                .borrow()
+                .is_some_and(|it| it.id == id && position >= last_word + it.after)
         {
             self.segmenter.end_turn(id);
         }
@@ -163,7 +160,7 @@ impl AudioInput {
                         let _ = self.transcription.try_send(Work::Guess(self.segment(utterance)));
                     }
                 }
-                Activity::Resumed => self.forget_guess(),
+                Activity::Resumed => self.resume(),
                 Activity::Ended(utterance) => {
                     self.quiet_at = Some(utterance.end + STILL_TALKING);
                     self.guessed = None;
@@ -175,7 +172,7 @@ impl AudioInput {
                 }
                 Activity::Discarded => {
                     self.quiet_at = Some(self.segmenter.position());
-                    self.forget_guess();
+                    self.resume();
                     if self.wanted.take().is_some() {
                         self.transcriber.overhear(None);
                     }
@@ -208,9 +205,12 @@ impl AudioInput {
         self.handle.try_tell(Input::Talking { side: self.side, talking });
     }
 
-    fn forget_guess(&mut self) {
-        if self.guessed.take().is_some() && self.transcription.capacity() > BACKLOG / 2 {
-            let _ = self.transcription.try_send(Work::Forget);
+    fn resume(&mut self) {
+        if let Some((_, last_word)) = self.guessed.take()
+            && self.transcription.capacity() > BACKLOG / 2
+        {
+            let pause = self.segmenter.position().saturating_sub(last_word);
+            let _ = self.transcription.try_send(Work::Resumed(pause));
         }
     }
 

@@ -3,6 +3,7 @@
 mod dropouts;
 mod input;
 mod pending;
+mod stretches;
 mod transcription;
 
 pub use self::input::AudioInput;

@@ -8,12 +8,13 @@ use anyhow::Result;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, MaybeDone, maybe_done};
 use ghost_copilot::Speaker;
-use ghost_copilot::call::{Attention, Deafness, Input, NoticeKind, Side};
+use ghost_copilot::call::{Attention, Deafness, Input, NoticeKind, Prospect, Side};
 use ghost_speech::{Distance, RoomVoices, Utterance};
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 use tokio::time::{sleep, timeout};
 
 use super::pending::Pending;
+use super::stretches::{self, Beginning};
 use crate::calls::CallHandle;
 use crate::calls::handle::Request;
 use crate::metrics::{self, Dropped, Provider};
@@ -23,6 +24,9 @@ use crate::providers::voice::{Overloaded, Transcriber, Transcript, Unanswered};
 pub const WORTH_NOTING: Duration = Duration::from_secs(1);
 /// How long their turn waits for the words of the user's that it answers.
 const QUESTION_PATIENCE: Duration = Duration::from_millis(600);
+/// The least silence that ends a turn early. On recorded calls, seven in eight pauses within a turn
+/// were over by then.
+const EARLIEST_END: Duration = Duration::from_millis(280);
 /// After one caption is shed, so are those behind it that are already this late.
 const STALE_CAPTION: Duration = Duration::from_secs(3);
 /// A second hearing that takes longer shows that the machine has no time for them all.
@@ -38,8 +42,8 @@ static UTTERANCES: AtomicU64 = AtomicU64::new(0);
 pub(super) enum Work {
     /// The speaker has paused, and may have finished.
     Guess(Segment),
-    /// They had not.
-    Forget,
+    /// They had not, and went on after this long.
+    Resumed(Duration),
     Write(Segment, Pending),
 }
 
@@ -60,12 +64,19 @@ pub(super) struct TranscriptionTask {
     pub side: Side,
     pub speakers: Speakers,
     pub transcriber: Arc<dyn Transcriber>,
-    /// Given the id of a paused utterance that is worth ending early.
-    pub pressing: Arc<AtomicU64>,
+    pub pressing: watch::Sender<Option<Pressing>>,
+}
+
+/// A paused utterance that is worth ending early.
+#[derive(Clone, Copy)]
+pub(super) struct Pressing {
+    pub id: u64,
+    /// The silence to wait for first.
+    pub after: Duration,
 }
 
 struct Guess {
-    id: u64,
+    utterance: Utterance,
     began: Duration,
     text: MaybeDone<BoxFuture<'static, Result<Option<Transcript>>>>,
 }
@@ -73,6 +84,7 @@ struct Guess {
 impl TranscriptionTask {
     pub async fn run(mut self, mut work: mpsc::Receiver<Work>) {
         let mut guess: Option<Guess> = None;
+        let mut known: Option<Beginning> = None;
         let mut shedding = false;
         loop {
             let next = tokio::select! {
@@ -84,8 +96,14 @@ impl TranscriptionTask {
                 }
             };
             match next {
-                Some(Work::Guess(segment)) => guess = Some(self.begin(&segment)),
-                Some(Work::Forget) => guess = None,
+                Some(Work::Guess(segment)) => {
+                    guess = Some(self.begin(&segment, guess.take(), &mut known).await);
+                }
+                Some(Work::Resumed(pause)) => {
+                    let known = known.as_ref();
+                    guess =
+                        guess.filter(|it| stretches::is_worth_keeping(&it.utterance, pause, known));
+                }
                 Some(Work::Write(segment, _pending))
                     if shedding && self.handle.now() > segment.ended + STALE_CAPTION =>
                 {
@@ -93,8 +111,11 @@ impl TranscriptionTask {
                     self.miss(&segment, Deafness::Overloaded).await;
                 }
                 Some(Work::Write(segment, _pending)) => {
-                    let begun = guess.take().filter(|guess| guess.id == segment.utterance.id);
-                    let begun = begun.unwrap_or_else(|| self.begin(&segment));
+                    let begun = match guess.take() {
+                        Some(guess) if guess.utterance.id == segment.utterance.id => guess,
+                        earlier => self.begin(&segment, earlier, &mut known).await,
+                    };
+                    known = None;
                     shedding = self.write(segment, begun).await.is_err();
                 }
                 None => return,
@@ -102,22 +123,34 @@ impl TranscriptionTask {
         }
     }
 
-    fn begin(&self, segment: &Segment) -> Guess {
+    /// `earlier` is a guess that was kept at a breath. It becomes the `known` beginning, if it can.
+    async fn begin(
+        &self,
+        segment: &Segment,
+        earlier: Option<Guess>,
+        known: &mut Option<Beginning>,
+    ) -> Guess {
         let (utterance, transcriber) = (segment.utterance.clone(), Arc::clone(&self.transcriber));
-        Guess {
-            id: utterance.id,
-            began: segment.began,
-            text: maybe_done(async move { transcriber.transcribe(&utterance).await }.boxed()),
+        if let Some(mut earlier) = earlier.filter(|it| stretches::begins(&it.utterance, &utterance))
+        {
+            (&mut earlier.text).await;
+            if let MaybeDone::Done(Ok(Some(heard))) = earlier.text {
+                *known = Beginning::new(earlier.utterance, heard).or(known.take());
+            }
         }
+        let text = stretches::transcribe(transcriber, utterance.clone(), known.clone());
+        Guess { utterance, began: segment.began, text: maybe_done(text.boxed()) }
     }
 
     /// Ending early risks a split turn, so it takes a whole sentence on which a hint hangs.
     async fn weigh(&self, (id, began, text): (u64, Duration, String)) {
         let is_whole = ghost_copilot::sounds_complete(&text);
-        let would_hint = self.handle.ask(|reply| Request::Guess { text, began, reply });
-        if would_hint.await == Some(true) && is_whole {
-            self.pressing.store(id, Ordering::Relaxed);
-        }
+        let after = match self.handle.ask(|reply| Request::Guess { text, began, reply }).await {
+            Some(Prospect::SureWarning) if is_whole => Duration::ZERO,
+            Some(Prospect::Hint) if is_whole => EARLIEST_END,
+            _ => return,
+        };
+        self.pressing.send_replace(Some(Pressing { id, after }));
     }
 
     /// An error if the segment was a caption, and was shed.
@@ -197,7 +230,7 @@ async fn finish(guess: Option<&mut Guess>) -> Option<(u64, Duration, String)> {
     let guess = guess.filter(|guess| matches!(guess.text, MaybeDone::Future(_)))?;
     (&mut guess.text).await;
     let MaybeDone::Done(Ok(Some(Transcript { text, .. }))) = &guess.text else { return None };
-    Some((guess.id, guess.began, text.clone()))
+    Some((guess.utterance.id, guess.began, text.clone()))
 }
 
 async fn correct(

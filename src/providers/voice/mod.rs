@@ -30,6 +30,11 @@ use crate::config::{Config, Settings, VoiceStack};
 pub trait Stack: Send + Sync {
     fn name(&self) -> &'static str;
 
+    /// Whether it runs in this process, where speech that is never played costs no money.
+    fn is_embedded(&self) -> bool {
+        self.name() == "local"
+    }
+
     /// Downloads what it needs, without loading it.
     async fn fetch(&self) -> Result<()> {
         Ok(())

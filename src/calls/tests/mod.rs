@@ -1,5 +1,7 @@
 //! What no outside input can cause, and so no end-to-end test can show.
 
+mod ahead;
+
 use std::sync::Arc;
 
 use ghost_copilot::call::{Call, Command, Mode, Opening, State, View};

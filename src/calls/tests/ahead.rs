@@ -1,0 +1,136 @@
+//! Work that is done ahead, which from outside shows only as speed.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use async_trait::async_trait;
+use ghost_copilot::call::{Audience, Call, Input, Mode, Opening, Side, View};
+use ghost_speech::models::{Cache, Model};
+use ghost_speech::{Audio, LINE_RATE, SPEECH_RATE, Synthesiser, Utterance};
+use jiff::tz::TimeZone;
+use parking_lot::Mutex;
+use tempfile::TempDir;
+
+use crate::calls::handle::Request;
+use crate::calls::{AudioInput, CallHandle, Registry, Supervisor, cues};
+use crate::config::{Config, Home, Values};
+use crate::providers::Providers;
+use crate::providers::voice::{Stack, Transcriber, TranscriberOptions, Transcript};
+use crate::store::{CallRow, Store};
+
+const SECOND: usize = LINE_RATE as usize;
+
+/// Hears `words` in anything, and notes what it is asked.
+#[derive(Clone, Default)]
+struct Noting {
+    words: &'static str,
+    heard: Arc<Mutex<Vec<Duration>>>,
+    spoken: Arc<Mutex<Vec<String>>>,
+}
+
+#[async_trait]
+impl Stack for Noting {
+    fn name(&self) -> &'static str {
+        "noting"
+    }
+
+    async fn ready(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn transcriber(&self, _: &TranscriberOptions) -> Box<dyn Transcriber> {
+        Box::new(self.clone())
+    }
+
+    async fn synthesise(&self, text: &str, _: Audience) -> Result<Audio> {
+        self.spoken.lock().push(text.to_owned());
+        Ok(Audio { rate: LINE_RATE, samples: vec![1; SECOND] })
+    }
+}
+
+#[async_trait]
+impl Transcriber for Noting {
+    fn guesses_early(&self) -> bool {
+        true
+    }
+
+    async fn transcribe(&self, utterance: &Utterance) -> Result<Option<Transcript>> {
+        self.heard.lock().push(Duration::from_secs(utterance.samples.len() as u64) / SPEECH_RATE);
+        Ok(Some(self.words.to_owned().into()))
+    }
+}
+
+async fn live_call(stack: &Noting) -> (Arc<CallHandle>, TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    let config = Config::new(Home::at(folder.path().to_owned()), Values::default()).unwrap();
+    let store = Store::open(&config.database).unwrap();
+    let providers = Arc::new(Providers::new(&config, Arc::new(stack.clone())).unwrap());
+    let supervisor =
+        Supervisor::new(&config, store.clone(), providers, Arc::new(Registry::new(store)));
+    let opening = Opening {
+        mode: Mode::Web,
+        goal: "book a table".to_owned(),
+        today: None,
+        callee_label: None,
+        incoming: false,
+        voice_stack: stack.name().to_owned(),
+    };
+    let call = Call::new(opening, "", config.call.clone()).unwrap();
+    let row = CallRow::new(false, None, None, TimeZone::UTC);
+    let handle = supervisor.launch_under(&config, row, call, Vec::new(), None);
+    for side in Side::BOTH {
+        handle.tell(Input::Page { side, present: true }).await;
+    }
+    handle.ask(Request::Barrier).await;
+    (handle, folder)
+}
+
+#[tokio::test]
+async fn only_the_last_stretch_of_a_long_turn_is_left_to_hear_unless_it_would_split_a_figure() {
+    let voice = Cache::new(None).fetch(Model::Voice, |_, _| ()).await.unwrap();
+    let phrase =
+        Synthesiser::load(&voice).unwrap().speak("We will all be away in the early morning");
+    let phrase = phrase.unwrap();
+    let stretch = [&phrase.samples[..], &[0; SECOND / 5]].concat();
+    let turn = [vec![0; SECOND], stretch.repeat(3), vec![0; SECOND]].concat();
+
+    for (words, expected, is_whole) in [
+        ("and so on.", "and so on and so on and so on.", false),
+        ("It is two hundred.", "It is two hundred.", true),
+    ] {
+        let stack = Noting { words, ..Noting::default() };
+        let (handle, _folder) = live_call(&stack).await;
+        let mut input = AudioInput::new(&handle, &stack, Side::Them, LINE_RATE);
+        for frame in turn.chunks(SECOND / 50) {
+            input.hear(frame);
+            handle.ask(Request::Barrier).await;
+        }
+        drop(input);
+        handle.listeners.close();
+        handle.listeners.wait().await;
+        handle.journal.caught_up().await;
+
+        let turns = handle.journal.read(View::of).unwrap().turns;
+        assert_eq!(turns.iter().map(|turn| &turn.text).collect::<Vec<_>>(), [expected]);
+        let last = *stack.heard.lock().last().unwrap();
+        assert_eq!(last > 2 * phrase.duration(), is_whole, "{last:?}");
+    }
+}
+
+#[tokio::test]
+async fn of_a_prepared_cue_only_the_figure_is_left_to_synthesise() {
+    let stack = Noting::default();
+    let (handle, _folder) = live_call(&stack).await;
+    let likely = vec!["Ask for Friday".to_owned(), "Hold firm".to_owned()];
+    cues::prepare(likely, Arc::new(stack.clone()), Arc::clone(&handle)).await;
+    stack.spoken.lock().clear();
+
+    let mut seconds = Vec::new();
+    for cue in ["Ask for Friday", "$95? Hold firm", "Remember: Hold firm"] {
+        let audio = cues::speak(cue, Audience::You, &stack, &handle).await.unwrap();
+        seconds.push(audio.duration().as_secs());
+    }
+    assert_eq!(seconds, [1, 2, 1]);
+    assert_eq!(*stack.spoken.lock(), ["$95?", "Remember: Hold firm"]);
+}
