@@ -52,6 +52,38 @@ const CALLS: [(&str, [[&str; 3]; 4]); 3] = [
     ),
 ];
 
+/// What comes before each of a call's four lines, to make a turn of about 5 s, or of nearly 10 s.
+/// None of it deserves a hint. Past 10 s Ghost would cut the turn in two, which would flatter it.
+const LEAD_INS: [[&str; 2]; 4] = [
+    [
+        "Thanks for holding, I have it on my screen now.",
+        "Thanks for holding while I looked that up, our system has been a little slow. I have the \
+         whole list on my screen now.",
+    ],
+    [
+        "Let me have another look at that for you.",
+        "I understand, and I would feel the same way in your position. Let me have another look \
+         at the other page for you.",
+    ],
+    [
+        "All right, I have just spoken to my colleague.",
+        "All right, I have just spoken to my colleague at the next desk, who knows more about \
+         these things than I do.",
+    ],
+    [
+        "I see what you mean, so I have checked again.",
+        "I see what you mean, and thank you for being so patient with me. I have gone back and \
+         checked everything again.",
+    ],
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Length {
+    Short,
+    Medium,
+    Long,
+}
+
 /// Ghost, or the peer.
 #[async_trait]
 pub trait System: Sync {
@@ -78,26 +110,44 @@ pub struct Script {
 pub struct Exchange {
     pub theirs: Vec<i16>,
     pub yours: Vec<i16>,
-    marker: &'static str,
+    /// `None` for a recorded line, which need not deserve a hint.
+    marker: Option<&'static str>,
 }
 
 /// Seconds from their last word, and infinite for what never came.
 #[derive(Clone, Copy)]
 pub struct Delay {
-    /// To a hint that names the right thing, or to any transcript of the peer's.
+    /// To a hint that names the right thing, or the caption of a recorded line, or to the peer's
+    /// transcript.
     pub reaction: f64,
     pub whisper: f64,
 }
 
-pub fn scripts(voices: &Voices) -> Result<Vec<Script>> {
-    let exchange = |&[theirs, marker, yours]: &[&'static str; 3]| {
-        let (theirs, yours) = (voices.say(Side::Them, theirs)?, voices.say(Side::You, yours)?);
-        anyhow::Ok(Exchange { theirs, yours, marker })
+pub fn scripts(voices: &Voices, length: Length) -> Result<Vec<Script>> {
+    let exchange = |(&[line, marker, yours], [medium, long]): (&[&'static str; 3], [&str; 2])| {
+        let theirs = match length {
+            Length::Short => line.to_owned(),
+            Length::Medium => format!("{medium} {line}"),
+            Length::Long => format!("{long} {line}"),
+        };
+        let (theirs, yours) = (voices.say(Side::Them, &theirs)?, voices.say(Side::You, yours)?);
+        anyhow::Ok(Exchange { theirs, yours, marker: Some(marker) })
     };
     let script = |(goal, lines): &(&'static str, [_; 4])| {
-        Ok(Script { goal, exchanges: lines.iter().map(exchange).collect::<Result<_>>()? })
+        let exchanges = lines.iter().zip(LEAD_INS).map(exchange).collect::<Result<_>>()?;
+        Ok(Script { goal, exchanges })
     };
     CALLS.iter().map(script).collect()
+}
+
+/// One call in which the other party says these recorded lines.
+pub fn recorded_script(voices: &Voices, lines: Vec<Vec<i16>>) -> Result<Script> {
+    let yours = voices.say(Side::You, "All right, thank you very much.")?;
+    let exchange = |theirs| Exchange { theirs, yours: yours.clone(), marker: None };
+    Ok(Script {
+        goal: "ask about my account",
+        exchanges: lines.into_iter().map(exchange).collect(),
+    })
 }
 
 /// Every line of every call, in order.
@@ -131,6 +181,19 @@ pub fn percentile(values: impl IntoIterator<Item = f64>, percent: usize) -> f64 
     sorted.get(rank.saturating_sub(1)).copied().unwrap_or(f64::NAN)
 }
 
+impl Exchange {
+    /// The peer transcribes a long line in pieces, and only the one with the marker is its end.
+    fn is_answered_by(&self, event: &Value) -> bool {
+        let (kind, text) = (&event["type"], event["text"].as_str().unwrap_or_default());
+        match self.marker {
+            Some(marker) => {
+                (kind == "hint" || kind == "transcript") && text.to_lowercase().contains(marker)
+            }
+            None => kind == "transcript" || kind == "turn" && event["speaker"] == "them",
+        }
+    }
+}
+
 impl Line {
     /// Plays the exchanges in real time, and gives the moment of each of their last words.
     pub async fn talk(&self, exchanges: &[Exchange], seed: usize) -> Vec<Instant> {
@@ -152,19 +215,19 @@ impl Line {
         let last_words = self.talk(exchanges, seed).await;
         let mut delays = Vec::new();
         for (exchange, last_word) in exchanges.iter().zip(last_words) {
-            let find = |events: &Events| {
-                let is_it = |(at, event): &&(Instant, Value)| {
-                    let text = event["text"].as_str().unwrap_or_default().to_lowercase();
-                    let is_right = event["type"] == "hint" && text.contains(exchange.marker);
-                    *at > last_word && (is_right || event["type"] == "transcript")
-                };
-                events.iter().find(is_it).map(|(at, _)| *at)
-            };
             let deadline = last_word + PATIENCE;
+            let first = |events: &Events, is_it: &dyn Fn(&Value) -> bool| {
+                let mut since = events.iter().filter(|(at, _)| (last_word..deadline).contains(at));
+                since.find(|(_, event)| is_it(event)).map(|(at, _)| *at)
+            };
+            let find = |events: &Events| first(events, &|event| exchange.is_answered_by(event));
             let reacted = self.events.wait_for(|events| find(events).is_some());
             let _ = tokio::time::timeout_at(deadline.into(), reacted).await;
 
+            // The peer may have misheard the marker, and is given the benefit of the doubt.
+            let any = || first(&self.events.borrow(), &|event| event["type"] == "transcript");
             let reaction = find(&self.events.borrow());
+            let reaction = reaction.or_else(any);
             let whispers = self.you.heard_via(Via::ParticipantAnnouncement);
             let whisper = whispers.iter().map(|heard| heard.at).find(|at| *at > last_word);
             let delay = |at: Option<Instant>| {

@@ -12,6 +12,7 @@ mod latency;
 mod peer;
 mod plot;
 mod process;
+mod recorded;
 mod soak;
 mod stand_in;
 mod voices;
@@ -21,6 +22,8 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use clap::{Parser, ValueEnum};
+
+use self::conversation::Length;
 
 #[derive(Parser)]
 #[command(bin_name = "cargo bench --bench calls --")]
@@ -36,6 +39,9 @@ struct Options {
     /// A folder of labelled text calls, as JSON Lines
     #[arg(long, default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/eval/calls"))]
     labelled: PathBuf,
+    /// A folder of recorded calls, as WAV files, from which some of the timed lines are cut
+    #[arg(long, default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/eval/audio/calls"))]
+    recorded: PathBuf,
     /// How many labelled calls to speak
     #[arg(long, default_value_t = 8, value_parser = clap::value_parser!(u16).range(1..=200))]
     sample: u16,
@@ -73,11 +79,11 @@ async fn main() -> Result<()> {
     ensure!(Path::new("/proc/self/stat").exists(), "The benchmark reads /proc, so it needs Linux.");
     let wants = |part| options.parts.is_empty() || options.parts.contains(&part);
     let voices = voices::Voices::load(&options.scratch).await?;
-    let scripts = conversation::scripts(&voices)?;
+    let scripts = conversation::scripts(&voices, Length::Short)?;
 
     let began = Instant::now();
     if wants(Part::Latency) || wants(Part::Capacity) {
-        latency::run(&options, &scripts, wants(Part::Capacity)).await?;
+        latency::run(&options, &voices, wants(Part::Capacity)).await?;
     }
     if wants(Part::Cost) {
         cost::run(&options, &scripts).await?;
