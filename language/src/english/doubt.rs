@@ -4,7 +4,6 @@ use super::figures::lexicon::GLUE;
 use super::figures::{self, Context};
 use super::lexicon::{Class, Marked};
 use super::text::Text;
-use super::utterance::sounds_complete;
 use crate::phrases::Matchable;
 use crate::reading::Span;
 
@@ -55,8 +54,13 @@ pub fn may_break_after(words: &str) -> bool {
 
 /// Two stretches of one turn as one text. A recogniser ends any stretch with a full stop.
 pub fn join_stretches(first: &str, rest: &str) -> String {
-    let goes_on = rest.starts_with(char::is_lowercase) || !sounds_complete(first);
-    format!("{} {rest}", if goes_on { first.trim_end_matches(['.', '…']) } else { first })
+    let opener = rest.split(' ').next().unwrap_or_default();
+    let is_joiner = matches!(opener, "And" | "Or" | "But" | "Because");
+    if !(is_joiner || opener.starts_with(char::is_lowercase) || Marked::new(first).is_dangling()) {
+        return format!("{first} {rest}");
+    }
+    let opening = if is_joiner { opener.to_lowercase() } else { opener.to_owned() };
+    format!("{} {opening}{}", first.trim_end_matches(['.', '…']), &rest[opener.len()..])
 }
 
 fn bare(word: &str) -> &str {

@@ -12,6 +12,8 @@ use crate::providers::voice::{Transcriber, Transcript};
 
 /// A shorter silence may be within a word.
 const BREATH: Duration = Duration::from_millis(180);
+/// A turn is heard best whole, and a short one is soon heard.
+const FIRST_STRETCH: Duration = Duration::from_millis(2500);
 /// Less than this is heard badly by itself, and costs little to hear again with what follows.
 const LEAST_STRETCH: Duration = Duration::from_millis(1500);
 /// A last stretch that is shorter may be a click, from which a recogniser would make words.
@@ -39,8 +41,8 @@ pub(super) fn is_worth_keeping(
     known: Option<&Beginning>,
 ) -> bool {
     let known = known.filter(|it| begins(&it.utterance, so_far));
-    let since = known.map_or(so_far.start, |it| it.utterance.end);
-    pause >= BREATH && so_far.end >= since + LEAST_STRETCH
+    let due = known.map_or(so_far.start + FIRST_STRETCH, |it| it.utterance.end + LEAST_STRETCH);
+    pause >= BREATH && so_far.end >= due
 }
 
 /// Whether `whole` is `part`, and enough more to be heard by itself.

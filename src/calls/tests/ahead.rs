@@ -1,13 +1,13 @@
 //! Work that is done ahead, which from outside shows only as speed.
 
+use std::f32::consts::TAU;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
 use async_trait::async_trait;
 use ghost_copilot::call::{Audience, Call, Input, Mode, Opening, Side, View};
-use ghost_speech::models::{Cache, Model};
-use ghost_speech::{Audio, LINE_RATE, SPEECH_RATE, Synthesiser, Utterance};
+use ghost_speech::{Audio, LINE_RATE, SPEECH_RATE, Utterance};
 use jiff::tz::TimeZone;
 use parking_lot::Mutex;
 use tempfile::TempDir;
@@ -61,6 +61,18 @@ impl Transcriber for Noting {
     }
 }
 
+/// A voice that rises and falls in pitch and in loudness, and takes no breath.
+fn babble(seconds: usize) -> Audio {
+    let mut phase = 0.0;
+    let samples = (0..seconds * SECOND).map(|at| {
+        let t = at as f32 / SECOND as f32;
+        phase = (phase + TAU * (150.0 + 40.0 * (TAU * 1.7 * t).sin()) / SECOND as f32) % TAU;
+        let wave: f32 = (1..12).map(|it| (it as f32 * phase).sin() / it as f32).sum();
+        (wave * (3000.0 + 2000.0 * (TAU * 4.0 * t).sin())) as i16
+    });
+    Audio { rate: LINE_RATE, samples: samples.collect() }
+}
+
 async fn live_call(stack: &Noting) -> (Arc<CallHandle>, TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let config = Config::new(Home::at(folder.path().to_owned()), Values::default()).unwrap();
@@ -88,15 +100,12 @@ async fn live_call(stack: &Noting) -> (Arc<CallHandle>, TempDir) {
 
 #[tokio::test]
 async fn only_the_last_stretch_of_a_long_turn_is_left_to_hear_unless_it_would_split_a_figure() {
-    let voice = Cache::new(None).fetch(Model::Voice, |_, _| ()).await.unwrap();
-    let phrase =
-        Synthesiser::load(&voice).unwrap().speak("We will all be away in the early morning");
-    let phrase = phrase.unwrap();
-    let stretch = [&phrase.samples[..], &[0; SECOND / 5]].concat();
-    let turn = [vec![0; SECOND], stretch.repeat(3), vec![0; SECOND]].concat();
+    let phrase = babble(3);
+    let stretch = [&phrase.samples[..], &[0; SECOND / 4]].concat();
+    let turn = [vec![0; SECOND], stretch.repeat(2), vec![0; SECOND]].concat();
 
     for (words, expected, is_whole) in [
-        ("and so on.", "and so on and so on and so on.", false),
+        ("Or so they say.", "Or so they say or so they say.", false),
         ("It is two hundred.", "It is two hundred.", true),
     ] {
         let stack = Noting { words, ..Noting::default() };
@@ -114,7 +123,7 @@ async fn only_the_last_stretch_of_a_long_turn_is_left_to_hear_unless_it_would_sp
         let turns = handle.journal.read(View::of).unwrap().turns;
         assert_eq!(turns.iter().map(|turn| &turn.text).collect::<Vec<_>>(), [expected]);
         let last = *stack.heard.lock().last().unwrap();
-        assert_eq!(last > 2 * phrase.duration(), is_whole, "{last:?}");
+        assert_eq!(last > phrase.duration() * 3 / 2, is_whole, "{last:?}");
     }
 }
 
