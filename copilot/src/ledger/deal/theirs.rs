@@ -1,82 +1,15 @@
-//! Whether there is a deal: the main thing granted by them, on terms that the user accepted.
-//!
-//! No one word makes a deal. Each step needs the step before it, so that an "okay" after a
-//! refusal, or a "you're all set" after nothing, leaves things as they were.
+//! How a turn of theirs moves the deal.
 
 use ghost_language::agenda::{Agenda, Aspect, Purpose};
 use ghost_language::reading::{Act, Certainty, Effect, Reading};
-use ghost_language::value::{Kind, Value, Wish};
+use ghost_language::value::{Kind, Value};
 
-use super::{Entry, Heard, Ledger, Move, Offer, Request, Table};
-
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Deal {
-    pub stage: Stage,
-    /// The table as it stood when the deal was struck.
-    pub terms: Table,
-    /// They have said no or put it off, so it takes plainer words to show a change of heart.
-    pub was_resisted: bool,
-    /// The user's latest request was not for the main thing, or they did something else.
-    is_sidetracked: bool,
-    /// It rests on their one word, with no terms accepted and the thing not named.
-    is_bare: bool,
-    /// The turns of the user's and of theirs that last moved it.
-    pub turns: [Option<usize>; 2],
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Stage {
-    #[default]
-    Open,
-    /// They have put terms forward; `formally` if they read them back.
-    Offered {
-        formally: bool,
-    },
-    /// The user said yes. Once they have `answered` in kind, it is a deal.
-    Accepted {
-        firmly: bool,
-        answered: bool,
-    },
-    /// The user's yes hangs on something that they have yet to grant.
-    Conditional,
-    Agreed,
-    /// They call it done, on terms that the user has not taken.
-    Disputed,
-    /// It was agreed, and either side may have taken it back.
-    Doubtful,
-    Refused,
-    /// They only noted it, passed it on or offered to ring back.
-    Deferred,
-    /// They offer something in its place; `taken` if the user said yes.
-    Diverted {
-        taken: bool,
-    },
-    Withdrawn,
-}
-
-/// What the user's turn does to the terms before them.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reply {
-    Yes,
-    YesIf,
-    No,
-    /// Names other terms.
-    Counter,
-    TakenBack,
-    /// Asks for something, or presses the point.
-    Push,
-    None,
-}
-
-impl Deal {
-    pub fn is_made(&self) -> bool {
-        matches!(self.stage, Stage::Agreed | Stage::Accepted { answered: true, .. })
-    }
-}
+use super::Stage;
+use crate::ledger::{Heard, Ledger, Move};
 
 impl Ledger {
     /// `is_new` says that they named a value other than the one on the table.
-    pub(super) fn advance_on_theirs(
+    pub(in crate::ledger) fn advance_on_theirs(
         &mut self,
         heard: &Heard,
         is_new: bool,
@@ -156,151 +89,6 @@ impl Ledger {
         self.deal.is_sidetracked |= heard.on_main(agenda) == Some(Effect::Broken);
         self.deal.was_resisted |= heard.refuses || is_deferral || is_swap;
         self.move_to(next, 1, heard.turn);
-    }
-
-    pub(super) fn reply(
-        &self,
-        reading: &Reading,
-        proposals: &[Value],
-        counters: bool,
-        agenda: &Agenda,
-    ) -> Reply {
-        let stands = [Act::Accept, Act::Decline, Act::Condition, Act::Retract];
-        let last = reading.last(&stands).map(|place| &reading.clauses[place]);
-        let is = |act| last.is_some_and(|clause| clause.is(act));
-        let is_choice = !proposals.is_empty()
-            && proposals.iter().all(|value| self.was_an_option(value))
-            && !reading.any(&[Act::Question, Act::Acknowledge])
-            && (reading.has(Act::Request) || !self.is_haggle(agenda))
-            && self.their_last.as_ref().is_some_and(|last| last.any(&[Act::Offer]));
-        match () {
-            () if is(Act::Retract) && proposals.is_empty() => Reply::TakenBack,
-            () if counters
-                && !(is(Act::Accept)
-                    && self.is_haggle(agenda)
-                    && proposals.iter().all(|it| it.money().is_none())) =>
-            {
-                Reply::Counter
-            }
-            () if reading.has(Act::Condition) => Reply::YesIf,
-            () if is(Act::Decline) => Reply::No,
-            () if is(Act::Accept) || is_choice => Reply::Yes,
-            () if reading.any(&[Act::Request, Act::Question, Act::Inform]) => Reply::Push,
-            () => Reply::None,
-        }
-    }
-
-    pub(super) fn advance_on_yours(
-        &mut self,
-        reading: &Reading,
-        reply: Reply,
-        turn: usize,
-        agenda: &Agenda,
-    ) {
-        let stage = self.deal.stage;
-        let answers = |acts: &[Act]| self.their_last.as_ref().is_some_and(|last| last.any(acts));
-        // "No thanks" to "anything else?", or to an extra, turns down nothing that was agreed.
-        let is_about_deal = !answers(&[Act::Closing, Act::Upsell, Act::Question, Act::Offer]);
-        let is_sure = reading.certainty(Act::Accept) == Some(Certainty::Sure);
-        let next = match (stage, reply) {
-            (_, Reply::TakenBack) => Stage::Withdrawn,
-            (Stage::Agreed, Reply::Counter) if self.is_haggle(agenda) => Stage::Open,
-            (Stage::Agreed, Reply::Counter | Reply::No)
-                if is_about_deal
-                    && answers(&[Act::Done, Act::Fee, Act::ReadBack])
-                    && (reply == Reply::Counter || reading.plainly(Act::Decline)) =>
-            {
-                Stage::Disputed
-            }
-            (Stage::Agreed, _)
-                if reading.certainty(Act::Retract).is_some()
-                    && reply != Reply::Yes
-                    && !reading.is_small_talk() =>
-            {
-                Stage::Doubtful
-            }
-            (Stage::Agreed, _) => stage,
-            (Stage::Disputed, Reply::Yes) => Stage::Agreed,
-            (Stage::Disputed, Reply::None) if self.is_thanked(reading, agenda) => Stage::Agreed,
-            (Stage::Disputed | Stage::Doubtful, _) => stage,
-            (Stage::Diverted { .. }, Reply::Yes) => Stage::Diverted { taken: true },
-            (Stage::Diverted { taken: false }, Reply::No | Reply::Push | Reply::Counter) => {
-                Stage::Open
-            }
-            (Stage::Offered { formally }, Reply::Yes) => {
-                self.restore_their_price();
-                self.settle(turn);
-                // Between two people and a thing for sale, a yes to a price is the deal.
-                let answered = is_sure && agenda.is_market() && self.their_price().is_some();
-                Stage::Accepted { firmly: formally || is_sure, answered }
-            }
-            (Stage::Offered { .. }, Reply::None)
-                if agenda.is_market() && reading.certainty(Act::Accept).is_some() =>
-            {
-                Stage::Accepted { firmly: false, answered: false }
-            }
-            (Stage::Open | Stage::Refused, Reply::Yes)
-                if is_sure && self.their_price().is_some() && self.is_haggle(agenda) =>
-            {
-                self.restore_their_price();
-                self.settle(turn);
-                Stage::Accepted { firmly: stage == Stage::Open, answered: false }
-            }
-            (Stage::Offered { .. } | Stage::Accepted { answered: false, .. }, Reply::YesIf) => {
-                Stage::Conditional
-            }
-            (Stage::Offered { .. } | Stage::Conditional, Reply::No | Reply::Counter) => Stage::Open,
-            (Stage::Accepted { .. }, Reply::Counter) => Stage::Open,
-            (Stage::Accepted { answered, .. }, Reply::No)
-                if is_about_deal || !answered && !answers(&[Act::Upsell, Act::Closing]) =>
-            {
-                Stage::Open
-            }
-            (
-                Stage::Refused | Stage::Deferred,
-                Reply::Push | Reply::No | Reply::Counter | Reply::YesIf,
-            ) => Stage::Open,
-            (Stage::Withdrawn | Stage::Diverted { .. }, Reply::Counter | Reply::Yes) => Stage::Open,
-            (Stage::Withdrawn | Stage::Diverted { .. }, _) if reading.has(Act::Request) => {
-                Stage::Open
-            }
-            _ => stage,
-        };
-        if reply == Reply::No && matches!(stage, Stage::Offered { .. }) {
-            self.deal.was_resisted = true;
-            let is_theirs = |entry: &Entry| {
-                self.their_last.as_ref().is_some_and(|last| last.turn == entry.turn)
-            };
-            if self.table.get(&Kind::Amount).is_some_and(is_theirs) {
-                self.table.remove(&Kind::Amount);
-            }
-        }
-        let main = agenda.find(Aspect::Main);
-        if reading.plainly(Act::Request)
-            && reply == Reply::Push
-            && self.your_moves > 0
-            && main.is_some()
-        {
-            self.deal.is_sidetracked = main.and_then(|main| reading.finding(main)).is_none()
-                && self.items.has_raised(main);
-        }
-        self.move_to(next, 0, turn);
-    }
-
-    fn move_to(&mut self, stage: Stage, side: usize, turn: usize) {
-        if std::mem::replace(&mut self.deal.stage, stage) != stage {
-            self.deal.turns[side] = Some(turn);
-        }
-        if matches!(stage, Stage::Accepted { .. } | Stage::Disputed | Stage::Agreed)
-            && (side == 1 || stage != Stage::Agreed)
-        {
-            self.deal.terms = self.table.clone();
-        }
-        if stage == Stage::Agreed {
-            for (kind, Entry { value, turn }) in self.deal.terms.clone() {
-                self.theirs.insert(kind, Offer { value, turn, settled: true, reopened: false });
-            }
-        }
     }
 
     /// Whether they now talk as if nothing had been granted.
@@ -433,14 +221,6 @@ impl Ledger {
             })
     }
 
-    /// People object to a wrong read-back at once, so thanks for one is a yes. A short sum is not.
-    fn is_thanked(&self, reading: &Reading, agenda: &Agenda) -> bool {
-        let just_told = self.their_last.as_ref().is_some_and(|last: &Move| last.any(&[Act::Done]));
-        agenda.is_booking()
-            && just_told
-            && reading.any(&[Act::Other, Act::Closing, Act::Acknowledge])
-    }
-
     /// A price is often told only once the booking is made.
     fn fill_in(&mut self, heard: &Heard) {
         let is_proposal = heard.reading.any(&[Act::Offer, Act::Upsell]) && !heard.is_formal();
@@ -450,25 +230,6 @@ impl Ledger {
             let is_set = self.deal.terms.get(&kind).is_some_and(|entry| entry.value.is_precise());
             if let Some(entry) = self.table.get(&kind).filter(|_| !is_set || heard.is_formal()) {
                 self.deal.terms.insert(kind, entry.clone());
-            }
-        }
-    }
-
-    /// After the user's counter was turned down, "fine, I'll take it" means their figure.
-    fn restore_their_price(&mut self) {
-        if let Some(Offer { value, turn, .. }) = self.theirs.get(&Kind::Amount) {
-            self.table.entry(Kind::Amount).or_insert(Entry { value: value.clone(), turn: *turn });
-        }
-    }
-
-    /// What they offered is now what the user wants.
-    fn settle(&mut self, turn: usize) {
-        for (kind, entry) in &self.table {
-            let is_same = |offer: &&mut Offer| offer.value.agrees(&entry.value) == Some(true);
-            if let Some(offer) = self.theirs.get_mut(kind).filter(is_same) {
-                (offer.settled, offer.reopened) = (true, false);
-                let wishes = vec![Wish::exactly(entry.value.clone())];
-                self.yours.insert(kind.clone(), Request { wishes, turn });
             }
         }
     }

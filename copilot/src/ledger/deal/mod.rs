@@ -1,0 +1,79 @@
+//! Whether there is a deal: the main thing granted by them, on terms that the user accepted.
+//!
+//! No one word makes a deal. Each step needs the step before it, so that an "okay" after a
+//! refusal, or a "you're all set" after nothing, leaves things as they were.
+
+mod theirs;
+mod yours;
+
+pub(super) use self::yours::Reply;
+use super::{Entry, Ledger, Offer, Table};
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Deal {
+    pub stage: Stage,
+    /// The table as it stood when the deal was struck.
+    pub terms: Table,
+    /// They have said no or put it off, so it takes plainer words to show a change of heart.
+    pub was_resisted: bool,
+    /// The user's latest request was not for the main thing, or they did something else.
+    is_sidetracked: bool,
+    /// It rests on their one word, with no terms accepted and the thing not named.
+    is_bare: bool,
+    /// The turns of the user's and of theirs that last moved it.
+    pub turns: [Option<usize>; 2],
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Stage {
+    #[default]
+    Open,
+    /// They have put terms forward; `formally` if they read them back.
+    Offered {
+        formally: bool,
+    },
+    /// The user said yes. Once they have `answered` in kind, it is a deal.
+    Accepted {
+        firmly: bool,
+        answered: bool,
+    },
+    /// The user's yes hangs on something that they have yet to grant.
+    Conditional,
+    Agreed,
+    /// They call it done, on terms that the user has not taken.
+    Disputed,
+    /// It was agreed, and either side may have taken it back.
+    Doubtful,
+    Refused,
+    /// They only noted it, passed it on or offered to ring back.
+    Deferred,
+    /// They offer something in its place; `taken` if the user said yes.
+    Diverted {
+        taken: bool,
+    },
+    Withdrawn,
+}
+
+impl Deal {
+    pub fn is_made(&self) -> bool {
+        matches!(self.stage, Stage::Agreed | Stage::Accepted { answered: true, .. })
+    }
+}
+
+impl Ledger {
+    fn move_to(&mut self, stage: Stage, side: usize, turn: usize) {
+        if std::mem::replace(&mut self.deal.stage, stage) != stage {
+            self.deal.turns[side] = Some(turn);
+        }
+        if matches!(stage, Stage::Accepted { .. } | Stage::Disputed | Stage::Agreed)
+            && (side == 1 || stage != Stage::Agreed)
+        {
+            self.deal.terms = self.table.clone();
+        }
+        if stage == Stage::Agreed {
+            for (kind, Entry { value, turn }) in self.deal.terms.clone() {
+                self.theirs.insert(kind, Offer { value, turn, settled: true, reopened: false });
+            }
+        }
+    }
+}
