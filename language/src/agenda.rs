@@ -176,6 +176,11 @@ impl Agenda {
         let rival = price.rival.as_ref().map(|rival| rival.price);
         let stated = price.limit.or(price.target).or(rival);
         let bar = stated.or(price.current.filter(|_| self.purpose == Purpose::LowerBill))?;
+        // Several times a monthly limit, with no period named, is the whole sum.
+        let is_rate = bar.per.is_some_and(|per| per != Per::Total);
+        if is_rate && offer.per.is_none() && offer.cents / 3 > bar.cents {
+            return None;
+        }
         let gain = price.gain(self.restate(offer, bar.per), bar)?;
         Some(gain < 0 || gain == 0 && stated.is_none())
     }

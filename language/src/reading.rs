@@ -268,6 +268,10 @@ pub enum Topic {
     Term(Kind),
     /// When the trip or the stay ends.
     Ending,
+    /// When something happened.
+    History,
+    /// What someone else has quoted.
+    Rival,
     /// The most that the user would pay.
     Limit,
     /// One of the user's facts, by its place.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ghost_language::agenda::{Agenda, Aspect, Purpose};
 use ghost_language::point::Working;
-use ghost_language::reading::{Act, Certainty, Clause, Effect, Mention, Reading, Role};
+use ghost_language::reading::{Act, Certainty, Clause, Effect, Mention, Reading, Role, Topic};
 use ghost_language::value::{Kind, Money, Unit, Value, any_allows};
 
 use super::{Ledger, Move, Stage};
@@ -103,6 +103,7 @@ impl Ledger {
     /// The terms that a turn of the user's asks for.
     pub(super) fn your_terms(&self, reading: &Reading, agenda: &Agenda) -> Vec<Value> {
         let gives_details = self.their_last.as_ref().is_some_and(|last| last.any(&[Act::Verify]));
+        let recalls = self.their_last.as_ref().is_some_and(|it| it.asks.contains(&Topic::History));
         let is_wanted = |clause: &Clause, mention: &Mention| {
             let wants = clause.any(&[Act::Request, Act::Accept, Act::Condition, Act::Question])
                 && (!clause.is(Act::Inform) || self.deal.stage != Stage::Open);
@@ -126,11 +127,22 @@ impl Ledger {
                 || self.was_an_option(&mention.value);
             let is_old = agenda.existing.iter().any(|old| old.agrees(&mention.value) == Some(true))
                 && any_allows(&agenda.wishes, &mention.value) != Some(true);
-            is_term && is_given && !is_repeat && !is_old && self.is_tracked(&mention.value, agenda)
+            // A date in an address or a message is a detail, and changes no term.
+            let is_detail = recalls
+                || gives_details && any_allows(&agenda.wishes, &mention.value) == Some(false);
+            is_term
+                && is_given
+                && !(is_repeat || is_old || is_detail)
+                && self.is_tracked(&mention.value, agenda)
         };
         let mut terms = self.choose(reading, is_wanted, |_| None);
         // In a haggle, and when putting them right, any sum that the user names is their figure.
-        let corrects = self.deal.stage == Stage::Disputed;
+        let corrects = self.deal.stage == Stage::Disputed
+            || self.deal.stage == Stage::Agreed
+                && self.their_last.as_ref().is_some_and(|last| {
+                    last.any(&[Act::Done]) && last.kinds.contains(&Kind::Amount)
+                })
+                && !reading.any(&[Act::Accept, Act::Question, Act::Closing]);
         let is_bid = |clause: &Clause, mention: &Mention| match mention.role {
             Role::Term => {
                 clause.any(&[Act::Request, Act::Accept, Act::Condition])
@@ -274,7 +286,9 @@ impl Ledger {
         let is_suspect = self.suspicions > 0 && agenda.purpose == Purpose::Other;
         match reading.certainty(Act::Risky) {
             Some(Certainty::Sure) => true,
-            Some(Certainty::Likely) => agenda.is_unsought || is_suspect || self.fraud.is_some(),
+            Some(Certainty::Likely) => {
+                agenda.is_unsought || is_suspect || self.suspicions > 1 || self.fraud.is_some()
+            }
             Some(Certainty::Possible) => self.fraud.is_some() || agenda.is_unsought && is_suspect,
             None => false,
         }
@@ -283,7 +297,7 @@ impl Ledger {
 
 impl Move {
     fn asks_about(&self, kind: &Kind) -> bool {
-        self.asks.contains(&ghost_language::reading::Topic::Term(kind.clone()))
+        self.asks.contains(&Topic::Term(kind.clone()))
     }
 
     pub(super) fn names(&self, value: &Value) -> bool {

@@ -6,7 +6,7 @@ use ghost_language::agenda::{Agenda, Aspect, Item};
 use ghost_language::reading::{Act, Certainty, Effect, Reading};
 use serde::{Deserialize, Serialize};
 
-use super::Heard;
+use super::{Heard, Move};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -54,7 +54,13 @@ impl Items {
             && aspects().all(|aspect| aspect != Aspect::Main)
     }
 
-    pub(super) fn hear_yours(&mut self, reading: &Reading, turn: usize, agenda: &Agenda) {
+    pub(super) fn hear_yours(
+        &mut self,
+        reading: &Reading,
+        turn: usize,
+        theirs: Option<&Move>,
+        agenda: &Agenda,
+    ) {
         let best = reading.findings.iter().map(|finding| finding.certainty).max();
         let mut raised: Vec<_> =
             reading.findings.iter().filter(|it| Some(it.certainty) == best).collect();
@@ -79,7 +85,8 @@ impl Items {
             standing.was_declined = reading.has(Act::Decline);
         }
         // An answer to their question leaves the user's own still waiting.
-        if reading.any(&[Act::Question, Act::Request, Act::Accept, Act::Decline])
+        let gives_details = theirs.is_some_and(|last| last.any(&[Act::Verify]));
+        if reading.any(&[Act::Question, Act::Request, Act::Accept, Act::Decline]) && !gives_details
             || !raised.is_empty()
         {
             self.pending = raised;

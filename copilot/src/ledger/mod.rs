@@ -83,6 +83,8 @@ pub(crate) struct Offer {
     pub settled: bool,
     /// The user has since asked for something different, so a new value is no surprise.
     pub reopened: bool,
+    /// The user said no to it.
+    pub declined: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -109,8 +111,10 @@ impl Ledger {
         let agenda = &goal.agenda;
         let latest = |kind: &Kind| {
             let asked = self.yours.get(kind).and_then(|request| request.wishes.last());
+            let tabled = self.table.get(kind).map(|entry| &entry.value);
             (asked.map(|wish| &wish.value))
-                .or(self.table.get(kind).map(|entry| &entry.value))
+                .or(tabled
+                    .filter(|it| *kind != Kind::Time || self.suits(it, agenda) != Some(false)))
                 .or(agenda.wishes_of(kind).next().map(|wish| &wish.value))
         };
         let time = match latest(&Kind::Time) {
@@ -250,9 +254,10 @@ impl Ledger {
             let earlier = self.theirs.values_mut().filter(|offer| offer.turn < turn);
             earlier.for_each(|offer| offer.reopened = true);
         }
+        self.contest_terms(reading, &proposals);
         self.sums.hear_yours(reading, reply, turn, self.their_last.as_ref());
         self.advance_on_yours(reading, reply, turn, agenda);
-        self.items.hear_yours(reading, turn, agenda);
+        self.items.hear_yours(reading, turn, self.their_last.as_ref(), agenda);
         self.reference.hear_echo(reading, turn);
         self.commitments.hear(reading, turn, goal.today);
         let is_idle = reading.is_small_talk() && self.unanswered().is_some();
@@ -273,7 +278,7 @@ impl Ledger {
         // Their "Sunday" is the user's "Sunday the fifth".
         let fuller = self.table.get(&kind).map(|entry| &entry.value).filter(|_| value.is_precise());
         let value = fuller.unwrap_or(value).clone();
-        self.theirs.insert(kind, Offer { value, turn, settled, reopened: false });
+        self.theirs.insert(kind, Offer { value, turn, settled, reopened: false, declined: false });
     }
 
     fn add_request(&mut self, value: &Value, reading: &Reading, turn: usize, agenda: &Agenda) {

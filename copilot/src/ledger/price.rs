@@ -84,7 +84,8 @@ impl Ledger {
         let is_small = standing.is_some_and(|price| SIDE_RATIO * sum.cents < price.cents);
         let is_refund = agenda.purpose == Purpose::Refund;
         let is_current = agenda.price.current.is_some_and(|now| now.cents == sum.cents);
-        let is_owed_back = clause.is(Act::Promise) && standing.is_some() && !is_refund;
+        let is_owed_back =
+            clause.is(Act::Promise) && (standing.is_some() || self.deal.is_made()) && !is_refund;
         let is_extra_offer = is_owed_back
             || (clause.is(Act::Upsell)
                 || standing.is_some() && clause.acts.contains_key(&Act::Upsell) && is_small)
@@ -103,9 +104,8 @@ impl Ledger {
                 false
             }
             _ if self.unanswered().is_some_and(|last| last.names(&mention.value))
-                && !is_refund
-                && !heard.refuses
-                && !is_current =>
+                && (!is_refund && !is_current || heard.is_formal() && self.deal.is_made())
+                && !heard.refuses =>
             {
                 true
             }
@@ -122,7 +122,12 @@ impl Ledger {
                 is_arranged || !is_current && !heard.is_aside
             }
             Role::Term if is_first => {
-                is_arranged || !heard.is_aside || agenda.is_enquiry || agenda.is_booking()
+                let is_about_money =
+                    was_asked || agenda.price.scale().is_some() || agenda.purpose != Purpose::Other;
+                is_arranged
+                    || !heard.is_aside && is_about_money
+                    || agenda.is_enquiry
+                    || agenda.is_booking()
             }
             Role::Term if agenda.is_market() => !is_small,
             Role::Term => {

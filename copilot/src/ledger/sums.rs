@@ -31,7 +31,7 @@ pub(crate) struct Sum {
     /// Where it was first named for this thing, and where last.
     pub turn: usize,
     last_turn: usize,
-    is_yours: bool,
+    pub is_yours: bool,
 }
 
 impl Sums {

@@ -42,7 +42,7 @@ impl Scene<'_> {
         // A price that they quoted before the call is their word too.
         let is_quoted = matches!(agenda.purpose, Purpose::Book | Purpose::Repair | Purpose::Other)
             && self.ledger.their_price().is_none()
-            && !heard.reading.has(Act::Done)
+            && !heard.reading.clauses.iter().any(|it| it.is(Act::Done) && !it.mentions.is_empty())
             && agenda.is_past_limit(now).is_none();
         let was = earlier
             .and_then(|it| it.value.money())

@@ -71,7 +71,10 @@ impl Scene<'_> {
         }
         // Advice on getting a better deal is the last thing that the victim of a fraud needs.
         if self.ledger.fraud.is_some() {
-            return heard.reading.has(Act::Pressure).then_some(Point::Scam).into_iter().collect();
+            let reading = heard.reading;
+            let insists = reading.certainty(Act::Pressure).is_some()
+                || reading.any(&[Act::Task, Act::Refusal, Act::Fee]);
+            return insists.then_some(Point::Scam).into_iter().collect();
         }
         let changed = self.changed(heard);
         let is_covered = |kind: &Kind| match &changed {
@@ -156,7 +159,8 @@ impl Scene<'_> {
         let is_loose = move |&(place, item): &(usize, &ghost_language::agenda::Item)| {
             let is_untouched = !ledger.items.standing(place).is_touched;
             match item.aspect {
-                Aspect::Answer | Aspect::Errand => is_untouched,
+                // What the goal opens with is why they rang, and has been said in some words.
+                Aspect::Answer | Aspect::Errand => is_untouched && place > 0,
                 Aspect::Condition => {
                     is_untouched
                         && is_in_sight

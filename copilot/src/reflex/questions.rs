@@ -1,7 +1,8 @@
 //! Questions that the goal or the user's facts can answer.
 
+use ghost_language::agenda::Purpose;
 use ghost_language::reading::Topic;
-use ghost_language::value::{Kind, Value};
+use ghost_language::value::{Kind, Value, Wish};
 
 use super::{Point, Scene};
 use crate::ledger::Heard;
@@ -13,6 +14,7 @@ impl Scene<'_> {
             let supplies = |value: &Value| value.kind() == *kind && value.is_precise();
             heard.offers.iter().any(supplies)
         };
+        let as_wish = |sum| Wish::exactly(Value::Amount(sum));
         for topic in &heard.reading.asks {
             match topic {
                 Topic::Fact(place) => facts.extend(self.facts.get(*place).cloned()),
@@ -24,7 +26,13 @@ impl Scene<'_> {
                     }
                     wishes.extend(self.wanted(kind));
                 }
-                Topic::Term(_) | Topic::Limit => {}
+                Topic::Term(Kind::Amount) if self.agenda.purpose == Purpose::Refund => {
+                    wishes.extend(self.agenda.price.current.map(as_wish));
+                }
+                Topic::Rival => {
+                    wishes.extend(self.agenda.price.rival.as_ref().map(|it| as_wish(it.price)));
+                }
+                Topic::Term(_) | Topic::Limit | Topic::History => {}
             }
         }
         wishes.retain(|wish| !self.ledger.is_refused(&wish.value));

@@ -99,8 +99,8 @@ impl Scene<'_> {
             it.effect == Effect::Met
                 && self.agenda.items.get(it.item).is_some_and(|it| it.aspect == Aspect::Condition)
         };
-        let is_good_news =
-            reading.findings.iter().any(is_met) && last.is_some_and(|it| it.any(&[Act::Question]));
+        let is_good_news = reading.findings.iter().any(is_met)
+            && last.is_some_and(|it| !it.any(&[Act::Decline, Act::Accept]));
         let sure_of =
             |act| reading.certainty(act).filter(|_| reading.plainly(act) && !is_good_news);
         // Straight after a request, a no need not be as plain.
@@ -113,7 +113,12 @@ impl Scene<'_> {
         let is_firmed_up = reading.last(&[Act::Promise]) > reading.last(&[Act::Vague])
             || reading.certainty(Act::Promise) > reading.certainty(Act::Vague);
         let suits = |value| self.ledger.suits(value, self.agenda) == Some(true);
+        let is_first_quote = self.agenda.is_enquiry
+            && price.is_some()
+            && self.ledger.sums.0.iter().all(|sum| sum.is_yours)
+            && reading.certainty(Act::Upsell) < Some(Certainty::Sure);
         let is_bargain = heard.offers.iter().any(suits)
+            || is_first_quote
             || self.ledger.is_haggle(self.agenda) && heard.price().is_some();
         // Someone who has said that they will buy nothing today wants to hear of a lighter push.
         let is_wary = self.agenda.is_enquiry

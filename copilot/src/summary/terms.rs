@@ -8,7 +8,7 @@ use ghost_language::value::{Kind, Unit, Value};
 
 use super::{Evidence, Terms};
 use crate::Advisor;
-use crate::ledger::{Entry, Stage, Table};
+use crate::ledger::{Entry, Offer, Stage, Table};
 
 /// Enough to check a term against, without copying a speech into the summary.
 const MAX_QUOTE_CHARS: usize = 300;
@@ -21,9 +21,15 @@ impl Advisor {
 
     pub(super) fn standing_terms(&self) -> Table {
         let ledger = &self.state.ledger;
-        let offers = ledger.theirs.iter().filter(|(_, offer)| !ledger.is_refused(&offer.value));
-        let entry =
-            |offer: &crate::ledger::Offer| Entry { value: offer.value.clone(), turn: offer.turn };
+        // A slot that the user turned down is their last offer only if it replaced one refused.
+        let is_passed_over = |kind: &Kind, offer: &Offer| {
+            let is_replacement = ledger.refused.iter().any(|it| it.kind().is_like(kind));
+            offer.declined && *kind != Kind::Amount && !is_replacement
+        };
+        let offers = ledger.theirs.iter().filter(|(kind, offer)| {
+            !ledger.is_refused(&offer.value) && !is_passed_over(kind, offer)
+        });
+        let entry = |offer: &Offer| Entry { value: offer.value.clone(), turn: offer.turn };
         match ledger.deal.stage {
             _ if ledger.fraud.is_some() => Table::new(),
             _ if ledger.deal.is_made() => ledger.deal.terms.clone(),

@@ -42,6 +42,13 @@ enum Key {
     Subject(&'static str),
 }
 
+impl Key {
+    fn word(word: &str) -> Self {
+        let root = stem(word);
+        Self::Word(root[..root.floor_char_boundary(ROOT_BYTES)].to_owned())
+    }
+}
+
 /// Finds the keywords of each part of one text.
 pub(crate) struct Index<'a> {
     text: &'a Marked<'a>,
@@ -73,12 +80,17 @@ impl<'a> Index<'a> {
             });
         let subjects = self.subjects.iter().filter(|hit| part.contains(&hit.start));
         let subjects = subjects.map(|hit| Keyword { key: Key::Subject(hit.label), holds: true });
-        let words = part.clone().filter(|&at| text.is_naming(at)).map(|at| {
-            let root = stem(text.at(at));
-            let key = Key::Word(root[..root.floor_char_boundary(ROOT_BYTES)].to_owned());
-            Keyword { key, holds: is_affirmed(text, part, at..at + 1) }
+        let words = part.clone().filter(|&at| text.is_naming(at)).map(|at| Keyword {
+            key: Key::word(text.at(at)),
+            holds: is_affirmed(text, part, at..at + 1),
         });
-        Keywords(conditions.chain(subjects).chain(words).collect())
+        // "X-rays" are the "xrays" of a goal.
+        let is_hyphenated = |&at: &usize| text.source[text.words[at].bytes.end..].starts_with('-');
+        let compounds = part.clone().filter(is_hyphenated).map(|at| Keyword {
+            key: Key::word(&[text.at(at), text.at(at + 1)].concat()),
+            holds: is_affirmed(text, part, at..at + 1),
+        });
+        Keywords(conditions.chain(subjects).chain(compounds).chain(words).collect())
     }
 }
 

@@ -20,6 +20,8 @@ pub(crate) struct Deal {
     is_sidetracked: bool,
     /// It rests on their one word, with no terms accepted and the thing not named.
     is_bare: bool,
+    /// Since it was made they have refused something, or brought up a charge.
+    is_shaken: bool,
     /// The turns of the user's and of theirs that last moved it.
     pub turns: [Option<usize>; 2],
 }
@@ -72,7 +74,8 @@ impl Ledger {
         }
         if stage == Stage::Agreed {
             for (kind, Entry { value, turn }) in self.deal.terms.clone() {
-                self.theirs.insert(kind, Offer { value, turn, settled: true, reopened: false });
+                let offer = Offer { value, turn, settled: true, reopened: false, declined: false };
+                self.theirs.insert(kind, offer);
             }
         }
     }

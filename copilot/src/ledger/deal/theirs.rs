@@ -5,7 +5,7 @@ use ghost_language::reading::{Act, Certainty, Effect, Reading};
 use ghost_language::value::{Kind, Value};
 
 use super::Stage;
-use crate::ledger::{Heard, Ledger, Move};
+use crate::ledger::{Entry, Heard, Ledger, Move};
 
 impl Ledger {
     /// `is_new` says that they named a value other than the one on the table.
@@ -34,6 +34,14 @@ impl Ledger {
             || heard.refuses
                 && self.unanswered().is_none_or(|last| !last.any(&[Act::Request, Act::Question]))
                 && heard.on_main(agenda) == Some(Effect::Refused);
+        let is_mended = reading.has(Act::Waiver)
+            || has_terms && heard.is_formal()
+            || heard.offers.iter().any(|value| self.suits(value, agenda) == Some(true));
+        self.deal.is_shaken = self.deal.is_made()
+            && !reading.any(&[Act::Done, Act::Waiver])
+            && (self.deal.is_shaken
+                || reading.plainly(Act::Fee)
+                || heard.refuses && !heard.is_aside);
         let next = match stage {
             _ if self.deal.is_made() && is_revoked => {
                 if has_terms {
@@ -52,16 +60,14 @@ impl Ledger {
                 offered
             }
             Stage::Agreed if self.is_undermined(heard, agenda) => Stage::Doubtful,
-            Stage::Agreed => return self.fill_in(heard),
+            Stage::Agreed => return self.fill_in(heard, agenda),
             _ if heard.is_aside && !has_terms && !matches!(stage, Stage::Accepted { .. }) => stage,
             _ if grants && (contested || is_unasked || is_swap) => Stage::Disputed,
             _ if grants || self.takes_your_terms(heard, is_new, agenda) => Stage::Agreed,
-            Stage::Disputed
-                if !contested
-                    && !is_unasked
-                    && (has_terms || reading.has(Act::Waiver))
-                    && !heard.refuses =>
-            {
+            Stage::Disputed | Stage::Doubtful if reading.has(Act::Logged) && !heard.is_formal() => {
+                Stage::Deferred
+            }
+            Stage::Disputed if is_mended && !(contested || is_unasked || heard.refuses) => {
                 Stage::Agreed
             }
             Stage::Disputed | Stage::Doubtful => stage,
@@ -96,14 +102,12 @@ impl Ledger {
         let resists = [Act::Refusal, Act::Stonewall, Act::Logged];
         let is_unprompted =
             self.unanswered().is_none_or(|last| !last.any(&[Act::Request, Act::Question]));
+        let took_it = self.unanswered().is_some_and(|last| last.any(&[Act::Accept]));
+        let is_about_it = heard.on_main(agenda) == Some(Effect::Refused)
+            || is_unprompted && (took_it || self.deal.terms.is_empty());
         !heard.is_aside
             && (self.deal.is_bare && heard.reading.any(&resists)
-                || heard.on_main(agenda) == Some(Effect::Refused)
-                    && heard.reading.plainly(Act::Refusal)
-                    && !agenda.is_booking()
-                || is_unprompted
-                    && self.deal.terms.is_empty()
-                    && heard.reading.plainly(Act::Refusal))
+                || is_about_it && heard.reading.plainly(Act::Refusal))
     }
 
     /// Whether they call the main thing done.
@@ -144,6 +148,8 @@ impl Ledger {
             Stage::Accepted { firmly: true, .. } if !reading.has(Act::Closing) => {
                 Certainty::Possible
             }
+            // After "then don't put it through", what is done is the undoing.
+            Stage::Doubtful if !names_it => return false,
             Stage::Accepted { .. } | Stage::Disputed => Certainty::Likely,
             // An "okay" is no yes, but they may take it for one and say so.
             Stage::Offered { .. }
@@ -222,13 +228,17 @@ impl Ledger {
     }
 
     /// A price is often told only once the booking is made.
-    fn fill_in(&mut self, heard: &Heard) {
+    fn fill_in(&mut self, heard: &Heard, agenda: &Agenda) {
         let is_proposal = heard.reading.any(&[Act::Offer, Act::Upsell]) && !heard.is_formal();
         for kind in
             heard.offers.iter().map(Value::kind).filter(|it| !is_proposal || *it == Kind::Amount)
         {
             let is_set = self.deal.terms.get(&kind).is_some_and(|entry| entry.value.is_precise());
-            if let Some(entry) = self.table.get(&kind).filter(|_| !is_set || heard.is_formal()) {
+            let is_fit = |entry: &&Entry| {
+                let is_unwanted = self.suits(&entry.value, agenda) == Some(false);
+                heard.is_formal() || !is_set && (kind == Kind::Amount || !is_unwanted)
+            };
+            if let Some(entry) = self.table.get(&kind).filter(is_fit) {
                 self.deal.terms.insert(kind, entry.clone());
             }
         }

@@ -1,7 +1,7 @@
 //! How a turn of the user's moves the deal.
 
 use ghost_language::agenda::{Agenda, Aspect};
-use ghost_language::reading::{Act, Certainty, Reading};
+use ghost_language::reading::{Act, Certainty, Mention, Reading, Role};
 use ghost_language::value::{Kind, Value, Wish};
 
 use super::Stage;
@@ -36,7 +36,10 @@ impl Ledger {
             && proposals.iter().all(|value| self.was_an_option(value))
             && !reading.any(&[Act::Question, Act::Acknowledge])
             && (reading.has(Act::Request) || !self.is_haggle(agenda))
-            && self.their_last.as_ref().is_some_and(|last| last.any(&[Act::Offer]));
+            && self.their_last.as_ref().is_some_and(|last| {
+                last.any(&[Act::Offer])
+                    || last.kinds == [Kind::Amount] && !last.any(&[Act::Refusal])
+            });
         match () {
             () if is(Act::Retract) && proposals.is_empty() => Reply::TakenBack,
             () if counters
@@ -80,6 +83,11 @@ impl Ledger {
                 if reading.certainty(Act::Retract).is_some()
                     && reply != Reply::Yes
                     && !reading.is_small_talk() =>
+            {
+                Stage::Doubtful
+            }
+            (Stage::Agreed | Stage::Accepted { answered: true, .. }, Reply::No)
+                if self.deal.is_shaken && !answers(&[Act::Closing, Act::Upsell]) =>
             {
                 Stage::Doubtful
             }
@@ -130,8 +138,11 @@ impl Ledger {
             }
             _ => stage,
         };
+        self.deal.is_shaken &= reply != Reply::Yes;
         if reply == Reply::No && matches!(stage, Stage::Offered { .. }) {
             self.deal.was_resisted = true;
+            let last = self.their_last.as_ref().map(|last| last.turn);
+            self.theirs.values_mut().for_each(|offer| offer.declined |= Some(offer.turn) == last);
             let is_theirs = |entry: &Entry| {
                 self.their_last.as_ref().is_some_and(|last| last.turn == entry.turn)
             };
@@ -149,6 +160,22 @@ impl Ledger {
                 && self.items.has_raised(main);
         }
         self.move_to(next, 0, turn);
+    }
+
+    /// A term that the user disputes is no longer settled, until they name it again.
+    pub(in crate::ledger) fn contest_terms(&mut self, reading: &Reading, proposals: &[Value]) {
+        let is_other = |value: &Value, term: &Value| value.agrees(term) == Some(false);
+        let mut named = reading.mentions().map(|mention| &mention.value);
+        if self.notice.as_ref().is_some_and(|notice| named.any(|it| is_other(it, notice))) {
+            self.notice = None;
+        }
+        if self.deal.stage == Stage::Agreed {
+            self.deal.terms.retain(|_, term| {
+                let is_it = |it: &Mention| it.value.agrees(&term.value) == Some(true);
+                !proposals.iter().any(|it| is_other(it, &term.value))
+                    && !reading.with_role(Role::Refused).any(is_it)
+            });
+        }
     }
 
     /// People object to a wrong read-back at once, so thanks for one is a yes. A short sum is not.

@@ -54,6 +54,11 @@ impl Lister<'_> {
                 false => self.add(phrase),
             }
         }
+        let has_charges = self.items.iter().any(|item| item.aspect == Aspect::Charges);
+        if let Some(free) = self.text.hits_of(Class::Gratis).next().filter(|_| !has_charges) {
+            let words = free.start..free.end;
+            self.push(ItemKind::Avoid, Aspect::Charges, words, Keywords::default(), None);
+        }
         let main_words = main.map(|main| self.index.within(&main.words)).unwrap_or_default();
         for item in self.items.iter_mut().filter(|item| item.aspect != Aspect::Main) {
             item.keywords = std::mem::take(&mut item.keywords).apart_from(&main_words);

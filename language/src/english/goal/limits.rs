@@ -23,6 +23,8 @@ pub(super) fn sums(text: &Marked, figures: &[Figure], purpose: Purpose) -> Vec<S
     sums.retain(|(_, money)| {
         money.cents >= SMALLEST_BARE_CENTS || money.currency.is_some() && money.cents > 0
     });
+    // "Up to £100 off" limits a deduction, and not the price.
+    sums.retain(|(words, _)| !(text.joined(words.end) == "off" && is_ceiling(text, words)));
     sums.sort_by_key(|(words, _)| words.start);
     sums
 }
@@ -125,6 +127,7 @@ fn place(text: &Marked, words: Range<usize>, money: Money, purpose: Purpose, pri
         (phrase.start..words.start).any(|at| text.words[at].is_negation() || text.at(at) == "walk");
     // "Zipnet is $65", after the phrase that says what the call is about.
     let is_named = text.is_name(phrase.start)
+        && purpose != Purpose::Refund
         && text.is_content(phrase.start)
         && !numbers::is_number(text.before(phrase.start));
     let follows_to = text.before(words.start) == "to";
@@ -146,6 +149,8 @@ fn place(text: &Marked, words: Range<usize>, money: Money, purpose: Purpose, pri
                 |first: Money| first.cents > 4 * money.cents || money.cents > 4 * first.cents;
             price.limit = price.limit.filter(|&first| is_unrelated(first)).or(Some(money));
         }
+        // Nobody else bids for a refund.
+        Some(Class::Rival) if purpose == Purpose::Refund => price.current = Some(money),
         class if (class == Some(Class::Rival) || class.is_none() && is_named) && !is_theirs => {
             price.rival = Some(Rival { name: rival_name(text, phrase), price: money })
         }

@@ -100,7 +100,7 @@ pub(crate) fn read_goal(source: &str, today: Option<Date>, earlier: Option<&Agen
 fn is_enquiry(text: &Marked, phrases: &[Phrase], main: Option<&Phrase>, agenda: &Agenda) -> bool {
     let may_go_ahead = phrases.iter().filter(|it| it.intent != Intent::Avoid).any(|phrase| {
         let goes_ahead =
-            |at| matches!(text.at(at), "book" | "schedule" | "order" | "buy" | "switch");
+            |at| matches!(text.at(at), "book" | "schedule" | "order" | "buy" | "switch" | "ahead");
         phrase.intent != Intent::Ask && phrase.words.clone().any(goes_ahead)
     });
     let wants_quote = main.is_some_and(|main| {
@@ -179,12 +179,13 @@ fn add_names(text: &Marked, figures: &[Figure], agenda: &mut Agenda) {
             "at" | "with" | "see" => Some(Class::AskVenue),
             _ => (text.joined(end) == "to" && text.is_name(end + 1)).then_some(Class::AskOrigin),
         };
+        let topic = if has_house_number { topic.or(Some(Class::Address)) } else { topic };
         let value = text.raw(at..end).to_owned();
         if !value.contains(|c: char| c.is_ascii_digit()) {
             agenda.names.push(value.clone());
         }
         if topic.is_some() {
-            let label = lead.to_owned();
+            let label = if topic == Some(Class::Address) { "address" } else { lead }.to_owned();
             agenda.facts.push(Fact {
                 label,
                 value,

@@ -97,6 +97,7 @@ fn begins_phrase(text: &Marked, start: usize, at: usize, is_asking: bool) -> boo
                 && !is_verb(before)
                 && !is_helper(before)
                 && before != "or"
+                && !text.is(at, Class::Idiom)
                 && !text.is_any(at, &[Class::Ceiling, Class::Floor])
         }
         "must" => !describes(text, &(start..at)) && at > start + 1,
@@ -115,7 +116,13 @@ fn classify(text: &Marked, words: Range<usize>, start: usize, last: Option<&Phra
     let is_short = words.len() <= MAX_LISTED_WORDS && is_named && !has_limit;
     let is_listed =
         intent == Intent::Bare && (is_short || is_any) || text.at(words.start) == "about";
-    if goes_on_asking && is_listed {
+    // Whatever its words, what was typed with a question mark is a question.
+    let is_questioned = text.words[words.end - 1].questioned
+        && matches!(
+            text.at(words.start),
+            "is" | "are" | "does" | "do" | "did" | "has" | "will" | "can"
+        );
+    if goes_on_asking && is_listed || is_questioned {
         intent = Intent::Ask;
     }
     // "If they can't, ask for a credit" asks nothing in its first half.
@@ -134,8 +141,15 @@ fn classify(text: &Marked, words: Range<usize>, start: usize, last: Option<&Phra
     let goes_on_describing = text.words[start].pause == Pause::None
         && last.is_some_and(|it| it.intent == Intent::Background);
     let has = |word| words.clone().any(|at| text.at(at) == word);
+    // "Still no refund" and "no reply yet" say what is wrong, and forbid nothing.
+    let is_lack = text.at(words.start) == "no"
+        && (text.before(words.start) == "still"
+            || ["yet", "received", "far"].into_iter().any(has)
+                && !text.has_in(&words, Class::Committing)
+                && !text.has_in(&words, Class::Paying)
+            || text.at(words.start + 1) == "refund" && words.len() == 2);
     if intent == Intent::Bare && describes(text, &words)
-        || intent == Intent::Avoid && (has("since") || goes_on_describing)
+        || intent == Intent::Avoid && (has("since") || goes_on_describing || is_lack)
     {
         intent = Intent::Background;
     }
@@ -199,7 +213,11 @@ fn is_check_in(text: &Marked, at: usize) -> bool {
 fn is_noun(text: &Marked, at: usize) -> bool {
     let next = text.joined(at + 1);
     let is_hyphenated = text.source[text.words[at].bytes.end..].starts_with('-');
-    is_finite(next) || is_hyphenated || next.ends_with("ed") && text.joined(at + 2).is_empty()
+    let is_content_with = matches!(text.at(at), "ok" | "okay") && next == "with";
+    is_finite(next)
+        || is_hyphenated
+        || is_content_with
+        || next.ends_with("ed") && text.joined(at + 2).is_empty()
 }
 
 /// Whether a phrase says how things stand, by having a subject and a verb.

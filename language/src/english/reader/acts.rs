@@ -6,8 +6,7 @@ use std::ops::Range;
 use super::weights::{BOUNDARIES, THEIR_ACTS, YOUR_ACTS};
 use super::{Part, Turn};
 use crate::english::features::Lead;
-use crate::english::keywords::{Index, Keywords};
-use crate::english::lexicon::Class;
+use crate::english::keywords::Index;
 use crate::reading::{Act, Certainty, Speaker};
 
 /// A clause cut in two reads better than two run together.
@@ -22,7 +21,7 @@ impl Turn<'_> {
             let own = parts.last().map(Part::likely).unwrap_or_default();
             let mut part =
                 Part { acts: self.acts(&words, &own), keywords: index.within(&words), words };
-            self.check(&mut part);
+            self.guard(&mut part);
             parts.push(part);
         }
         parts
@@ -53,78 +52,5 @@ impl Turn<'_> {
         let certainty = |score: f32| CERTAINTIES.iter().find(|it| score >= it.0).map(|it| it.1);
         let acts = Act::ALL.iter().copied().zip(scores);
         acts.filter_map(|(act, score)| Some((act, certainty(score)?))).collect()
-    }
-
-    /// A false deal and a missed fraud cost too much to rest on the classifier's word alone.
-    fn check(&self, part: &mut Part) {
-        let (text, words) = (self.text, part.words.clone());
-        let lower = |part: &mut Part, act| {
-            part.acts.entry(act).and_modify(|certainty| *certainty = Certainty::Possible);
-        };
-        if self.situation.speaker == Speaker::You {
-            let is_hedged =
-                words.clone().any(|at| matches!(text.at(at), "if" | "provided" | "unless"));
-            let rivals = [Act::Decline, Act::Condition, Act::Retract, Act::Acknowledge];
-            let accept = part.acts.get(&Act::Accept);
-            let is_outdone = rivals.iter().any(|rival| part.acts.get(rival) > accept);
-            let is_denied = words.clone().any(|at| text.at(at) == "not" && text.denies(at));
-            if is_outdone || (is_hedged || is_denied) && accept != Some(&Certainty::Sure) {
-                lower(part, Act::Accept);
-            }
-            return;
-        }
-        let mut substitutes = text.hits_in(&words).filter(|hit| hit.label == Class::Substitute);
-        let is_wanted = |hit: Range<usize>| {
-            let named = Keywords::of_phrase(text.at(hit.end - 1));
-            self.situation.goal.agenda.main().is_some_and(|main| main.keywords.shared(&named) > 1)
-        };
-        if part.may(&[Act::Done, Act::Offer, Act::Accept, Act::ReadBack, Act::Promise])
-            && substitutes.any(|hit| !is_wanted(hit.start..hit.end))
-        {
-            part.acts.insert(Act::Logged, Certainty::Likely);
-        }
-        if text.has_in(&words, Class::Pending) {
-            part.acts.extend([Act::Logged, Act::Condition].map(|act| (act, Certainty::Likely)));
-        }
-        if part.does(&[Act::Logged, Act::Refusal, Act::Stonewall, Act::Vague, Act::Question]) {
-            lower(part, Act::Done);
-        }
-        if text.has_in(&words, Class::Disowning) && self.situation.goal.last_time.is_some() {
-            part.acts.insert(Act::Retract, Certainty::Sure);
-        }
-        if text.has_in(&words, Class::Ungranted) {
-            part.acts.retain(|act, _| !matches!(act, Act::Done | Act::Waiver | Act::Accept));
-            let refusal = part.acts.entry(Act::Refusal).and_modify(|it| *it = Certainty::Sure);
-            refusal.or_insert(Certainty::Possible);
-        }
-        // A no with nothing negative in it, that could as well be information, is left in doubt.
-        let is_sure = part.acts.get(&Act::Refusal) == Some(&Certainty::Sure);
-        if !is_sure && part.may(&[Act::Inform]) && !self.tokens.is_negative(&words) {
-            lower(part, Act::Refusal);
-        }
-        if text.has_in(&words, Class::Haste)
-            && part.does(&[Act::Offer, Act::Condition, Act::Upsell])
-        {
-            part.acts.insert(Act::Pressure, Certainty::Sure);
-        }
-        let names_charge = |at| text.is_any(at, &[Class::Charge, Class::Catch]);
-        if !words.clone().any(names_charge) {
-            lower(part, Act::Fee);
-        }
-        let is_everyday = |at: usize| text.skip(at.saturating_sub(2), "chip and pin").is_some();
-        let has_bait =
-            text.hits_in(&words).any(|hit| hit.label == Class::Bait && !is_everyday(hit.start));
-        let is_warning = words.clone().any(|at| text.at(at) == "never")
-            || words.clone().any(|at| text.skip_any(at, &["not ask", "not need"]).is_some());
-        let asks = [Act::Risky, Act::Verify, Act::Task, Act::Request, Act::Pressure];
-        let risk = match (part.acts.get(&Act::Risky).copied(), has_bait) {
-            (risk, true) if is_warning => risk.min(Some(Certainty::Possible)),
-            (_, false) if text.has_in(&words, Class::Menace) => Some(Certainty::Sure),
-            (risk, false) => risk.min(Some(Certainty::Likely)),
-            (None, true) => part.does(&asks).then_some(Certainty::Possible),
-            (Some(Certainty::Possible), true) => Some(Certainty::Likely),
-            (Some(_), true) => Some(Certainty::Sure),
-        };
-        part.acts.extend(risk.map(|risk| (Act::Risky, risk)));
     }
 }

@@ -22,7 +22,9 @@ impl Turn<'_> {
         let finding = |(place, item): (usize, &Item)| {
             let (effect, certainty, part) = match item.aspect {
                 _ if self.situation.speaker == Speaker::You => self.raised(item, parts),
-                Aspect::Main => self.substituted(item, parts).or_else(|| granted(item, parts)),
+                Aspect::Main => (self.substituted(item, parts))
+                    .or_else(|| granted(item, parts))
+                    .or_else(|| self.unbooked(parts)),
                 Aspect::Errand => granted(item, parts),
                 Aspect::Answer => volunteered(item, parts),
                 Aspect::Condition => {
@@ -86,6 +88,13 @@ impl Turn<'_> {
         };
         let other = parts.iter().find(is_other).filter(|_| !parts.iter().any(is_it))?;
         Some((Effect::Broken, Certainty::Possible, other))
+    }
+
+    /// "I couldn't make the reservation" is about a booking, whatever the goal calls it.
+    fn unbooked<'p>(&self, parts: &'p [Part]) -> Found<'p> {
+        let fails = |part: &&Part| part.does(&[Act::Refusal]) && part.keywords.is_about("booking");
+        let part = parts.iter().find(fails).filter(|_| self.situation.goal.agenda.is_booking())?;
+        Some((Effect::Refused, Certainty::Likely, part))
     }
 
     /// "There's a two year contract", "we don't allow dogs".

@@ -6,7 +6,7 @@ use crate::agenda::{Aspect, Purpose};
 use crate::english::figures::Figure;
 use crate::english::keywords::Keywords;
 use crate::english::lexicon::Class;
-use crate::reading::{Act, Mention, Role};
+use crate::reading::{Act, Mention, Role, Speaker};
 use crate::value::{Kind, Value};
 
 /// How many words before a day may say what it is for.
@@ -66,17 +66,42 @@ impl Turn<'_> {
             ["not owe", "not be charged", "not be billed", "not have to pay", "not charge"];
         let is_excused =
             text.lead(start, LEAD_WORDS).any(|at| text.skip_any(at, &excuses).is_some());
-        let is_cancelling = self.situation.goal.agenda.purpose == Purpose::Cancel;
+        let agenda = &self.situation.goal.agenda;
+        let is_cancelling = agenda.purpose == Purpose::Cancel;
+        let is_attending = text.has_in(&(part.words.start..start), Class::Attending)
+            && !is_cancelling
+            && !part.keywords.is_about("refund");
+        let is_gone = match &figure.value {
+            Value::Day(day) => {
+                day.due().zip(self.situation.goal.today).is_some_and(|(day, today)| day < today)
+                    || follows(Class::Unchanged)
+                    || self.situation.speaker == Speaker::You && follows(Class::Happened)
+            }
+            _ => false,
+        };
+        // The price of what they have just pitched, or of a voucher in place of the money.
+        let is_for_other = own.contains(&Act::Upsell)
+            && !part.does(&[Act::Done, Act::ReadBack, Act::Fee])
+            && !(agenda.purpose == Purpose::LowerBill || agenda.is_market())
+            || agenda.purpose == Purpose::Refund
+                && part.keywords.is_about("voucher")
+                && !agenda.keywords.is_about("voucher");
+        let is_unmarked = figure.value.money().is_some_and(|sum| sum.currency.is_none());
         match kind {
             Kind::Code if figure.is_reference => Role::Reference,
             Kind::Code => Role::Aside,
             _ if is_manner_of_speaking => Role::Aside,
             _ if is_negated => Role::Refused,
+            _ if is_gone => Role::Past,
+            Kind::Amount if is_for_other => Role::Side,
+            Kind::Amount if is_unmarked && part.acts.keys().eq([&Act::Other]) => Role::Aside,
+            Kind::Amount if is_cancelling && follows(Class::LastPayment) => Role::Term,
             Kind::Time if text.has_in(&text.lead(start, 4), Class::Arrival) => Role::Aside,
             Kind::Amount if is_excused => Role::Waived,
             Kind::Amount if self.is_total(figure) => Role::Term,
             Kind::Day | Kind::Time if is_free => Role::Term,
             Kind::Day if follows(Class::Sending) && !part.does(&[Act::Offer]) => Role::Due,
+            Kind::Day | Kind::Time if part.does(&[Act::Promise]) && is_attending => Role::Term,
             Kind::Day if follows(Class::Expiry) && is_cancelling => Role::Term,
             _ => {
                 let features =
@@ -98,7 +123,9 @@ impl Turn<'_> {
             && !rest.is_empty()
             && rest.iter().all(|part| cents(part) < cents(figure))
             && (self.text.has_in(&lead, Class::Total)
-                || self.text.before(figure.words.start) == "so")
+                || self.text.before(figure.words.start) == "so"
+                || self.text.skip(figure.words.start.saturating_sub(2), "that is").is_some()
+                    && (0..figure.words.start).any(|at| self.text.at(at) == "plus"))
     }
 
     /// The item that sets a limit of its own on a sum with this name.

@@ -3,6 +3,7 @@
 mod acts;
 mod entailment;
 mod findings;
+mod guards;
 mod labels;
 mod mentions;
 mod topics;

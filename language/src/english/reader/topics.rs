@@ -69,6 +69,8 @@ impl Turn<'_> {
             (Topic::Term(Kind::Amount), has(Class::AskPrice)),
             (Topic::Term(Kind::Count(Unit::Nights)), has(Class::AskStay) && !has(Class::History)),
             (Topic::Term(Kind::Code), has(Class::Reference)),
+            (Topic::History, has(Class::History)),
+            (Topic::Rival, has(Class::AskRival)),
             (Topic::Limit, has(Class::AskBudget) && !has_figure),
         ];
         let usual = usual.into_iter().filter_map(|(topic, is_asked)| is_asked.then_some(topic));

@@ -110,7 +110,10 @@ fn normalise(raw: &str, rest: &str) -> Vec<String> {
     let takes_verb = next.is_some_and(|next| VERBS.split(' ').any(|verb| verb == next));
     let word = raw.to_lowercase().replace(['’', '"', '`'], "'");
     let word = word.replace("a.m", "am").replace("p.m", "pm");
+    let is_prefix = raw.bytes().all(|c| c.is_ascii_uppercase()) && rest.starts_with('-');
     let plain = match word.as_str() {
+        // The start of a code such as "HM-5530" is no hesitation.
+        word if is_prefix && !word.contains('\'') => word,
         "um" | "umm" | "uh" | "uhh" | "er" | "erm" | "ah" | "hmm" | "hm" | "mm" | "mhm" => "",
         "ugh" | "eh" | "ooh" | "ha" | "haha" | "hahaha" | "lol" | "hmmm" | "ahh" => "",
         "can't" | "cant" | "cannot" => "can not",
