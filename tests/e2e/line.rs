@@ -158,7 +158,7 @@ async fn shared_real_hold_music_and_prompts_are_a_hold_until_a_person_speaks() {
     let read =
         |path: std::path::PathBuf| Audio::from_wav(&std::fs::read(path).unwrap()).unwrap().samples;
     let hold_with = async |music: std::io::Result<std::fs::DirEntry>| {
-        let rig = Rig::new().await;
+        let rig = Rig::real().await;
         let line = rig.connect(GOAL).await;
         line.them.speak(&read(music.unwrap().path())).await;
         let status = rig.ghost.json(&["status"]).await;
@@ -173,7 +173,7 @@ async fn shared_real_hold_music_and_prompts_are_a_hold_until_a_person_speaks() {
     let music = std::fs::read_dir(crate::support::shared("eval/audio/hold")).unwrap();
     futures_util::future::join_all(music.map(hold_with)).await;
 
-    let rig = Rig::new().await;
+    let rig = Rig::real().await;
     let line = rig.connect(GOAL).await;
     line.them.speak(&read(crate::support::shared("eval/audio/ivr/agent-pass.wav"))).await;
     assert_eq!(rig.ghost.event("line").await["party"], "menu");

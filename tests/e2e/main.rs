@@ -1,4 +1,5 @@
-//! The `ghost` binary from outside: real processes, sockets and speech, against the simulator.
+//! The `ghost` command from outside, over real sockets, against the simulator. Its gateway runs in
+//! this process with a scripted recogniser, unless a test asks for the binary and its models.
 
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
@@ -8,7 +9,7 @@ mod agents;
 mod data;
 mod endings;
 mod guards;
-mod in_process;
+mod hearing;
 mod limits;
 mod line;
 mod metrics;

@@ -12,7 +12,7 @@ const GOAL: &str = "book a table Friday 8pm, budget $80, name Parker";
 
 #[tokio::test]
 async fn hints_are_whispered_to_the_user_and_never_to_the_callee() {
-    let rig = Rig::new().await;
+    let rig = Rig::real().await;
     let line = rig.connect(GOAL).await;
     assert_eq!(rig.ghost.json(&["status"]).await["state"], "live");
 
@@ -147,7 +147,7 @@ async fn shared_a_real_recording_played_through_a_call_is_heard_and_hinted() {
         theirs.extend(&block[1]);
     }
 
-    let rig = Rig::new().await;
+    let rig = Rig::real().await;
     let line = rig.connect("replace my debit card").await;
     tokio::join!(line.you.speak(&yours), line.them.speak(&theirs));
     line.you.hang_up();

@@ -12,7 +12,7 @@ async fn hears_again(rig: &Rig) {
 
 #[tokio::test]
 async fn after_kill_9_a_new_gateway_goes_on_hinting_from_the_same_ledger() {
-    let mut rig = Rig::new().await;
+    let mut rig = Rig::real().await;
     let line = rig.connect(GOAL).await;
     rig.say(&line.them, "The visit costs sixty dollars.").await;
     rig.say(&line.you, "Okay, that works for me.").await;

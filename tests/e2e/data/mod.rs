@@ -174,10 +174,9 @@ async fn completions_are_written_for_each_shell() {
 #[tokio::test]
 async fn hangup_waits_for_a_slow_gateway_when_there_is_no_phone_leg_to_end() {
     let mut ghost = Ghost::new();
-    ghost.serve().await;
+    ghost.real().serve().await;
     ghost.json(&["start", "room", "ask about my bill", "--detach"]).await;
-    let address = std::fs::read(ghost.home().join("gateway.json")).unwrap();
-    let pid = serde_json::from_slice::<Value>(&address).unwrap()["pid"].to_string();
+    let pid = ghost.pid();
     let signal = |name: &str| {
         let script = format!("kill -{name} {pid}");
         assert!(std::process::Command::new("sh").args(["-c", &script]).status().unwrap().success());

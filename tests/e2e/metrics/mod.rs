@@ -10,7 +10,7 @@ const BREATH: [i16; 1200] = [0; _];
 
 #[tokio::test]
 async fn a_whisper_waits_out_a_breath_and_every_stage_is_timed() {
-    let mut rig = Rig::new().await;
+    let mut rig = Rig::real().await;
     let line = rig.connect("book a table Friday 8pm, budget $80").await;
 
     let speech = breathing(&["I am sorry.", "We only have Saturday.", "It is a busy week."]).await;
@@ -61,7 +61,7 @@ async fn a_minute_of_monologue_is_written_down_while_the_user_talks_too() {
     assert!(monologue.len() >= 60 * 8000, "it lasts {} s", monologue.len() / 8000);
     let interruption = [spoken("Excuse me, I have a question.").await, vec![0; 80_000]].concat();
 
-    let rig = Rig::new().await;
+    let rig = Rig::real().await;
     let line = rig.connect("ask about the hotel").await;
     let talking = line.them.speak(&monologue);
     line.you.speak(&interruption.repeat(4)).await;

@@ -12,12 +12,19 @@ use tempfile::TempDir;
 use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, Command};
 
+use super::in_process::InProcess;
 use super::{PATIENCE, eventually};
 
 pub struct Ghost {
     folder: TempDir,
     env: BTreeMap<String, String>,
-    gateway: Option<Child>,
+    gateway: Option<Gateway>,
+    is_real: bool,
+}
+
+enum Gateway {
+    Binary(Box<Child>),
+    InProcess(InProcess),
 }
 
 #[derive(Debug)]
@@ -29,10 +36,16 @@ pub struct Ran {
 
 impl Ghost {
     pub fn new() -> Self {
-        let mut ghost =
-            Self { folder: TempDir::new().unwrap(), env: BTreeMap::new(), gateway: None };
+        let folder = TempDir::new().unwrap();
+        let mut ghost = Self { folder, env: BTreeMap::new(), gateway: None, is_real: false };
         ghost.set("GHOST_PORT", "0").set("GHOST_SECOND_HEARING", "false").set("GHOST_LOG", "trace");
         ghost
+    }
+
+    /// Later gateways are `ghost serve` itself, with the speech models.
+    pub fn real(&mut self) -> &mut Self {
+        self.is_real = true;
+        self
     }
 
     /// Sets an environment variable for every later command. An empty one counts as unset.
@@ -43,11 +56,6 @@ impl Ghost {
 
     pub fn home(&self) -> PathBuf {
         self.folder.path().join("home")
-    }
-
-    /// For a gateway in this process.
-    pub fn isolated_home(&self) -> ghost_call::Home {
-        ghost_call::Home::isolated(self.home(), self.env.clone())
     }
 
     /// Writes a file beside the home, or in it if `name` begins with `home/`.
@@ -111,7 +119,7 @@ impl Ghost {
         ran.lines()[0]["error"].as_str().unwrap().to_owned()
     }
 
-    /// Starts `ghost serve`, and returns once it can take a call.
+    /// Starts a gateway, and returns once it can take a call.
     pub async fn serve(&mut self) -> SocketAddr {
         let address = self.listen().await;
         self.healthy().await;
@@ -126,13 +134,21 @@ impl Ghost {
         eventually("the gateway to be healthy", healthy).await;
     }
 
-    /// Starts `ghost serve`, and returns once it listens.
+    /// Starts a gateway, and returns once it listens.
     pub async fn listen(&mut self) -> SocketAddr {
-        if self.env.get("GHOST_VOICE_STACK").is_none_or(|stack| stack == "local") {
-            super::speech::fetch_models().await;
-        }
         let _ = std::fs::remove_file(self.home().join("gateway.json"));
         let log = std::fs::File::options().create(true).append(true).open(self.log_path()).unwrap();
+        let is_local = self.env.get("GHOST_VOICE_STACK").is_none_or(|stack| stack == "local");
+        if is_local && !self.is_real {
+            let home = ghost_call::Home::isolated(self.home(), self.env.clone());
+            let gateway = InProcess::start(home, log).await;
+            let address = gateway.address;
+            self.gateway = Some(Gateway::InProcess(gateway));
+            return address;
+        }
+        if is_local {
+            super::speech::fetch_models().await;
+        }
         let mut gateway =
             self.command(&["serve"]).stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
         let listening = async || {
@@ -140,13 +156,21 @@ impl Ghost {
             self.address()
         };
         let address = eventually("the gateway to listen", listening).await;
-        self.gateway = Some(gateway);
+        self.gateway = Some(Gateway::Binary(Box::new(gateway)));
         address
+    }
+
+    pub fn pid(&self) -> u32 {
+        let Some(Gateway::Binary(process)) = &self.gateway else { panic!("it is not `real`") };
+        process.id().unwrap()
     }
 
     /// `kill -9`.
     pub async fn crash(&mut self) {
-        self.gateway.take().unwrap().kill().await.unwrap();
+        match self.gateway.take().unwrap() {
+            Gateway::Binary(mut process) => process.kill().await.unwrap(),
+            Gateway::InProcess(gateway) => gateway.kill().await,
+        }
     }
 
     pub fn address(&self) -> Option<SocketAddr> {

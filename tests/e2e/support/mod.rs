@@ -1,12 +1,15 @@
 mod ghost;
+mod in_process;
 mod phone;
+pub mod phrases;
 mod speech;
 
 use std::time::{Duration, Instant};
 
 pub use self::ghost::{Ghost, Ran};
 pub use self::phone::{CALLEE, Line, PUBLIC_URL, Rig, USER};
-pub use self::speech::{fetch_models, spoken};
+pub use self::phrases::spoken;
+pub use self::speech::fetch_models;
 
 /// Generous, because tests share a busy machine. Nothing waits this long unless it is failing.
 pub const PATIENCE: Duration = Duration::from_secs(60);

@@ -37,6 +37,14 @@ impl Rig {
         rig
     }
 
+    /// With the binary running, and the speech models.
+    pub async fn real() -> Self {
+        let mut rig = Self::configured().await;
+        rig.ghost.real();
+        rig.serve().await;
+        rig
+    }
+
     /// With no gateway yet.
     pub async fn configured() -> Self {
         let config = Config { playback_speed: 20.0, patience: PATIENCE, ..Config::default() };

@@ -16,7 +16,7 @@ pub async fn fetch_models() {
 }
 
 /// `text` as 8 kHz speech.
-pub async fn spoken(text: &str) -> Vec<i16> {
+pub async fn synthesised(text: &str) -> Vec<i16> {
     static VOICE: OnceCell<Synthesiser> = OnceCell::const_new();
     fetch_models().await;
     let load = async || Synthesiser::load(&Cache::new(None).path(Model::Voice).unwrap()).unwrap();

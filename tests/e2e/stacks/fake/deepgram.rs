@@ -10,8 +10,8 @@ use axum::{Json, Router};
 use ghost_speech::{Audio, mulaw};
 use serde_json::{Value, json};
 
-use super::phrases::has_speech;
 use super::{Fake, Trouble, close, send, stall};
+use crate::support::phrases::has_speech;
 
 const RATE: usize = 8000;
 const IDLE_LIMIT: Duration = Duration::from_secs(10);

@@ -3,7 +3,6 @@
 mod compatible;
 mod deepgram;
 mod openai;
-mod phrases;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -21,8 +20,9 @@ use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
-pub use self::phrases::{GIBBERISH, hum, phrase};
 use crate::support::Ghost;
+use crate::support::phrases;
+pub use crate::support::phrases::{GIBBERISH, hum, phrase};
 
 pub const KEY: &str = "sk-test-7f3a9c1e5b";
 /// In every error that a fake sends, as a real one may quote the key or the call.

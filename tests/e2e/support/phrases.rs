@@ -1,4 +1,4 @@
-//! The fakes' recogniser. It knows a phrase by the shape of its loudness, so audio that is cut
+//! A scripted recogniser. It knows a phrase by the shape of its loudness, so audio that is cut
 //! short, doubled, or in the wrong encoding or rate is not recognised.
 
 use std::collections::BTreeMap;
@@ -6,21 +6,39 @@ use std::collections::BTreeMap;
 use ghost_speech::{Audio, LINE_RATE};
 use parking_lot::Mutex;
 
-use crate::support::spoken;
+use super::speech::synthesised;
 
 pub const GIBBERISH: &str = "Some gibberish.";
 /// Above mu-law's hiss, and below any word.
 const QUIET: u16 = 400;
 
-static KNOWN: Mutex<BTreeMap<String, Audio>> = Mutex::new(BTreeMap::new());
+/// Each phrase's speech and its shape.
+static KNOWN: Mutex<BTreeMap<String, (Vec<i16>, Vec<f32>)>> = Mutex::new(BTreeMap::new());
+/// What the first hearing makes of a phrase that it gets wrong.
+static MISHEARD: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
 
-/// `text` as speech with no silence at either end, which [`recognise`] knows from now on.
-pub async fn phrase(text: &str) -> Audio {
+/// `text` as 8 kHz speech, which [`recognise`] knows from now on.
+pub async fn spoken(text: &str) -> Vec<i16> {
     if !KNOWN.lock().contains_key(text) {
-        let samples = trimmed(&spoken(text).await).to_vec();
-        KNOWN.lock().entry(text.to_owned()).or_insert(Audio { rate: LINE_RATE, samples });
+        let audio = Audio { rate: LINE_RATE, samples: synthesised(text).await };
+        let shape = shape(&audio);
+        KNOWN.lock().entry(text.to_owned()).or_insert((audio.samples, shape));
     }
-    KNOWN.lock()[text].clone()
+    KNOWN.lock()[text].0.clone()
+}
+
+/// The same, with no silence at either end.
+pub async fn phrase(text: &str) -> Audio {
+    Audio { rate: LINE_RATE, samples: trimmed(&spoken(text).await).to_vec() }
+}
+
+/// From now on, only a second hearing gets `said` right.
+pub fn mishear(said: &str, heard: &str) {
+    MISHEARD.lock().insert(said.to_owned(), heard.to_owned());
+}
+
+pub fn first_hearing(said: String) -> String {
+    MISHEARD.lock().get(&said).cloned().unwrap_or(said)
 }
 
 /// Stands for `text` by its length alone, and takes no time to make on a busy machine.
@@ -35,7 +53,7 @@ pub fn recognise(audio: &Audio) -> String {
     }
     let heard = shape(audio);
     let known = KNOWN.lock();
-    let scored = known.iter().map(|(text, audio)| (likeness(&heard, &shape(audio)), text));
+    let scored = known.iter().map(|(text, (_, shape))| (likeness(&heard, shape), text));
     let best = scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(score, _)| *score > 0.75);
     best.map_or(GIBBERISH, |(_, text)| text).to_owned()
 }
