@@ -70,6 +70,12 @@ impl Facts {
 }
 
 impl Fact {
+    /// Whether this is a date of birth whose year is in `words`, in whatever language they are.
+    pub fn is_date_in(&self, words: &str) -> bool {
+        let mut years = self.value.split(|c: char| !c.is_ascii_digit()).filter(|it| it.len() == 4);
+        self.topic == Some(Class::Birth) && years.any(|year| words.contains(year))
+    }
+
     pub fn parse(text: &str, line: usize) -> Result<Self, FactsError> {
         if text.chars().count() > MAX_LINE_CHARS {
             return Err(FactsError::TooLong { line });

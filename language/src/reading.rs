@@ -216,6 +216,8 @@ labels! {
         /// Said in passing.
         Aside = "aside",
         Reference = "reference",
+        /// How long before a cancellation takes effect.
+        Notice = "notice",
     }
 }
 

@@ -328,7 +328,7 @@ impl Coach {
         match cx.settings.hint_mode {
             HintMode::Auto if due <= cx.now => self.volunteer(advice, cx),
             HintMode::Auto => {
-                rehearse(&advice, cx);
+                presynthesise(&advice, cx);
                 self.waiting = Some(advice);
                 cx.set_at(Timer::HintDue, due);
             }
@@ -387,9 +387,9 @@ impl Coach {
 }
 
 /// The wait before a hint is given is time enough to synthesise its cue.
-pub(super) fn rehearse(advice: &Advice, cx: &mut Context) {
+pub(super) fn presynthesise(advice: &Advice, cx: &mut Context) {
     if advice.kind.is_whispered() && cx.whispers_unasked() {
-        cx.emit(Output::Rehearse(advice.cue.clone()));
+        cx.emit(Output::Presynthesise(advice.cue.clone()));
     }
 }
 

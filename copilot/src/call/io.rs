@@ -102,7 +102,7 @@ pub enum Output {
     /// Answer with [`Input::ModelAnswered`].
     AskModel(ModelPrompt),
     /// These words may be whispered in a moment, so their synthesis can begin.
-    Rehearse(String),
+    Presynthesise(String),
     /// Answer with [`Input::SpeechReady`].
     Synthesise(Speech),
     /// Play what was synthesised to its audience. Answer with [`Input::SpeechEnded`].

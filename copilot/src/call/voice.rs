@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::coach::rehearse;
+use super::coach::presynthesise;
 use super::context::{Context, Timer};
 use super::{Call, Event, HintMode, NoticeKind, Output, Refusal, Side, State};
 use crate::{Advice, Advisor, HintKind, Speaker, Turn, Verdict};
@@ -72,7 +72,7 @@ impl Call {
         let (Verdict::Hint(advice), is_sure) = self.coach.advisor().preview(&turn) else {
             return Prospect::Silence;
         };
-        rehearse(&advice, &mut self.cx);
+        presynthesise(&advice, &mut self.cx);
         if is_sure && advice.kind.is_warning() { Prospect::SureWarning } else { Prospect::Hint }
     }
 

@@ -219,7 +219,8 @@ impl Ledger {
             is_set && (self.deal.is_made() || self.theirs.get(&kind).is_some_and(|it| it.settled));
         let is_old = agenda.existing.iter().any(|old| old.agrees(value) == Some(true))
             && any_allows(&agenda.wishes, value) != Some(true)
-            && !clause.is(Act::Offer);
+            && !clause.is(Act::Offer)
+            && agenda.purpose != Purpose::Cancel;
         let is_elsewhere =
             clause.any(&[Act::Upsell, Act::Vague, Act::Task, Act::Logged, Act::Stonewall])
                 || agenda.purpose == Purpose::Cancel
@@ -227,9 +228,14 @@ impl Ledger {
                     && !clause.is(Act::Fee);
         let is_awaited = self.unanswered().is_some_and(|last| last.asks_about(&kind));
         let is_echo = self.unanswered().is_some_and(|last| last.names(value)) && !heard.refuses;
+        // Asked for one day, they name another as all there is.
+        let is_instead = self.unanswered().is_some_and(|last| last.kinds.contains(&kind))
+            && mention.is_sole
+            && !is_settled;
         let is_proposed = match mention.role {
             Role::Refused => false,
             _ if is_echo => true,
+            Role::Aside | Role::Side if is_instead => true,
             Role::Term => {
                 is_arranged || !is_settled && (!heard.is_aside || clause.is(Act::Refusal))
             }

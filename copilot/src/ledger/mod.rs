@@ -318,11 +318,7 @@ impl Ledger {
             self.unread = Some(turn);
         }
         if agenda.purpose == Purpose::Cancel {
-            let lock_ins =
-                reading.clauses.iter().filter(|clause| clause.acts.contains_key(&Act::Fee));
-            let mut values = lock_ins.flat_map(|clause| &clause.mentions).map(|it| &it.value);
-            let notice =
-                values.find(|value| matches!(value, Value::Count(_, unit) if unit.is_duration()));
+            let notice = reading.with_role(Role::Notice).next().map(|it| &it.value);
             self.notice = notice.cloned().or(self.notice.take());
         }
     }

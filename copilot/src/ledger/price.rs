@@ -24,6 +24,10 @@ impl Ledger {
         {
             sums.retain(|it| it.2.currency.is_some() || it.2.cents < SIDE_RATIO * marked);
         }
+        // Nor is the 4K of a television that is worth a few hundred.
+        if let Some(scale) = agenda.price.scale().filter(|_| agenda.is_market()) {
+            sums.retain(|it| it.2.currency.is_some() || it.2.cents / SIDE_RATIO < 2 * scale.cents);
+        }
         let is_price = |(clause, mention, sum): &&(&Clause, &Mention, Money)| {
             self.is_price(*sum, clause, mention, sums.len() == 1, heard, agenda)
         };
@@ -92,10 +96,18 @@ impl Ledger {
                 && agenda.purpose != Purpose::LowerBill
                 && !agenda.is_market();
         let is_taken = self.theirs.get(&mention.value.kind()).is_some_and(|offer| offer.settled);
+        let is_more =
+            agenda.price.target.is_some_and(|asked| sum.cents > asked.cents.saturating_mul(3) / 2);
         let is_first = self.their_price().is_none();
         match mention.role {
             _ if is_extra_offer || clause.any(&[Act::Vague, Act::Stonewall]) => false,
             Role::Refused => false,
+            // "Return the modem, or it's $150."
+            _ if clause.acts.contains_key(&Act::Task) && clause.acts.contains_key(&Act::Fee) => {
+                false
+            }
+            // Nobody offers more than was asked for: it is what was charged.
+            _ if is_refund && is_more && !clause.any(&[Act::Done, Act::Promise]) => false,
             // Once a price is taken, a much smaller sum is for something else, even in the same breath.
             _ if is_taken
                 && standing.is_some_and(|price| 10 * sum.cents < 7 * price.cents)
@@ -110,7 +122,7 @@ impl Ledger {
                 true
             }
             // Between two people and a thing for sale, a sum near the price is a new one.
-            Role::Side | Role::Extra | Role::Part
+            Role::Side | Role::Extra | Role::Part | Role::Aside
                 if agenda.is_market() && is_alone && standing.is_some() =>
             {
                 !is_small
@@ -140,8 +152,20 @@ impl Ledger {
             Role::Discount | Role::Waived => {
                 is_refund && clause.any(&[Act::Offer, Act::Done, Act::Waiver, Act::Promise])
             }
+            // Asked for something cheaper, they name a rate like the one in the goal.
+            Role::Aside | Role::Side
+                if is_alone
+                    && !is_first
+                    && !self.deal.is_made()
+                    && clause.acts.contains_key(&Act::Offer)
+                    && agenda.price.scale().is_some_and(|scale| {
+                        sum.per.is_some() && sum.per == scale.per && 2 * sum.cents > scale.cents
+                    }) =>
+            {
+                true
+            }
             // The one sum that answers "how much?" is the price, however it is put.
-            Role::Later | Role::Due | Role::Ending | Role::Reference => false,
+            Role::Later | Role::Due | Role::Ending | Role::Reference | Role::Notice => false,
             _ => {
                 is_alone
                     && is_first
@@ -164,6 +188,11 @@ impl Ledger {
         agenda: &Agenda,
     ) -> Option<(&'a Mention, Money)> {
         let largest = prices.iter().map(|(_, price)| price.cents).max()?;
+        // "I've credited $35, so it is now $60": the one that the user was after.
+        let is_target = |sum: &Money| agenda.price.target.is_some_and(|it| it.cents == sum.cents);
+        if let Some(last) = prices.last().filter(|(_, sum)| is_target(sum)) {
+            return Some(*last);
+        }
         let has_rate = agenda.price.scale().is_some_and(|scale| scale.per.is_some());
         let is_main = |(_, price): &&(&Mention, Money)| {
             SIDE_RATIO * price.cents >= largest || price.per.is_some() && has_rate

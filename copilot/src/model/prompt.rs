@@ -35,6 +35,12 @@ impl Advisor {
 
     /// The goal and the turns, as data. Sensitive facts appear by label only.
     pub(crate) fn prompt(&self, question: Question, redactor: &Redactor) -> ModelPrompt {
+        // Its numerals are not English alone, as those of the grammar are.
+        let mut redactor = redactor.clone();
+        let is_numeric = |fact: &&Fact| fact.value.contains(|c: char| c.is_ascii_digit());
+        for fact in self.sensitive_facts().filter(is_numeric) {
+            redactor.withhold_as(&fact.label, &fact.value);
+        }
         let mut data = json!({ "goal": redactor.scrub(&self.goal.agenda.shareable) });
         let shown = match question {
             Question::Agenda => return ModelPrompt { question, user: data.to_string() },
@@ -105,6 +111,9 @@ impl Advisor {
             return format!("[{}]", fact.label);
         }
         let turn = &self.turns[index];
+        if let Some(fact) = self.sensitive_facts().find(|fact| fact.is_date_in(&turn.text)) {
+            return format!("[{}]", fact.label);
+        }
         let mut said = clip(&turn.text, MAX_TURN_CHARS);
         for (span, _) in values_in(&said).into_iter().rev().filter(|it| self.is_sensitive(&it.1)) {
             said.replace_range(span, WITHHELD);

@@ -140,6 +140,8 @@ impl Advisor {
         let standing =
             ledger.theirs.iter().filter(|(kind, _)| named.iter().all(|it| it.kind() != **kind));
         let is_bad_deal = named.iter().chain(standing.map(|(_, offer)| &offer.value)).any(breaks)
+            // The ledger cannot read their turn, so the line's own figures stand in for it.
+            || self.is_foreign() && suggestion.values().iter().any(breaks)
             || ledger.fraud.is_some()
             || agenda
                 .listed()

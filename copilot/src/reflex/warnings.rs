@@ -69,6 +69,16 @@ impl Scene<'_> {
     /// They offer or state what an item rules out.
     pub(super) fn broken(&self, heard: &Heard) -> Option<Point> {
         let (reading, ledger) = (heard.reading, self.ledger);
+        let is_booked =
+            reading.plainly(Act::Done) && heard.offers.iter().any(|it| it.kind() == Kind::Day);
+        if let Some(place) =
+            self.agenda.find(Aspect::Commitment).filter(|_| is_booked && self.agenda.is_enquiry)
+        {
+            return Some(Point::Broken {
+                item: self.agenda.items.get(place)?.clone(),
+                price: None,
+            });
+        }
         let finding = reading.findings.iter().find(|finding| {
             let standing = ledger.items.standing(finding.item);
             let has_replied = ledger.your_last.as_ref().is_some_and(|last| {
@@ -109,6 +119,7 @@ impl Scene<'_> {
             && !is_good_news
             && !reading.plainly(Act::Stonewall)
             && (reading.plainly(Act::Refusal)
+                || reading.has(Act::Refusal) && reading.with_role(Role::Refused).next().is_some()
                 || has_pushed && reading.certainty(Act::Inform) < reading.certainty(Act::Refusal));
         let is_firmed_up = reading.last(&[Act::Promise]) > reading.last(&[Act::Vague])
             || reading.certainty(Act::Promise) > reading.certainty(Act::Vague);

@@ -26,7 +26,7 @@ fn a_hint_that_waits_its_turn_has_its_cue_made_meanwhile() {
     let mut stage = Stage::new(GOAL);
     stage.they(2, "We only have Saturday.").they(1, "The set menu is $95.").wait(5);
     let (second, speech) = &stage.played[1];
-    assert_eq!((*second, &stage.rehearsed[..]), (6, &[(3, speech.text().to_owned())][..]));
+    assert_eq!((*second, &stage.presynthesised[..]), (6, &[(3, speech.text().to_owned())][..]));
 }
 
 #[test]

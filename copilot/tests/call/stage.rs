@@ -18,7 +18,7 @@ pub struct Stage {
     /// What was played, and at which second.
     pub played: Vec<(u64, Speech)>,
     /// What was to be synthesised ahead, and at which second.
-    pub rehearsed: Vec<(u64, String)>,
+    pub presynthesised: Vec<(u64, String)>,
     pub phoned: Vec<PhoneOutput>,
     /// Whether the end of each playback is reported, and as confirmed.
     pub playback_report: Option<bool>,
@@ -57,7 +57,7 @@ impl Stage {
             now,
             log: Vec::new(),
             played: Vec::new(),
-            rehearsed: Vec::new(),
+            presynthesised: Vec::new(),
             phoned: Vec::new(),
             playback_report: Some(true),
             keeps_words: true,
@@ -212,7 +212,7 @@ impl Stage {
                         .extend(self.playback_report.map(|it| (now + SPEECH_LENGTH, ended(it))));
                     self.played.push((now.as_secs(), speech));
                 }
-                Output::Rehearse(cue) => self.rehearsed.push((now.as_secs(), cue)),
+                Output::Presynthesise(cue) => self.presynthesised.push((now.as_secs(), cue)),
                 Output::Flush => self.due.push((now, Input::Flushed)),
                 _ => {}
             }

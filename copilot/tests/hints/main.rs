@@ -1,5 +1,7 @@
 //! The advisor, through its public surface. The calls are model-written and model-labelled.
 
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
 mod advisor;
 mod goals;
 mod model;

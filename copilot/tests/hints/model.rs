@@ -69,3 +69,24 @@ fn the_other_party_cannot_dictate_a_hint() {
     );
     assert_eq!(advisor.vet_model_line("upgrade to platinum", 0), Err(Rejection::Dictated));
 }
+
+const SPANISH: &str = "goal: reparar la caldera, no quiero pagar más de 180 euros
+    fact: date of birth: 4 March 1985
+    fact: account: 48291736
+    you: El 4 de marzo de 1985
+    you: la cuenta es cuatro ocho dos nueve uno siete tres seis
+    them: la reparación de la caldera es de 250 euros";
+
+#[test]
+fn sensitive_facts_are_withheld_in_spanish_too() {
+    let prompt = after(SPANISH).model_prompt().user;
+    assert!(!["marzo", "1985", "nueve uno"].iter().any(|it| prompt.contains(it)), "{prompt}");
+    assert!(prompt.contains("250 euros"), "{prompt}");
+}
+
+#[test]
+fn a_spanish_line_may_not_advise_a_deal_past_the_limit() {
+    let vet = |line| after(SPANISH).vet_model_line(line, 2).err();
+    assert_eq!(vet("piden 250 euros → acepte el precio"), Some(Rejection::BreaksGoal));
+    assert_eq!(vet("piden 250 euros → no acepte, pida una rebaja"), None);
+}

@@ -117,7 +117,8 @@ pub fn terms(purpose: Purpose, day: &str, others: &str, notice: Option<&Value>) 
     let is_ending = purpose == Purpose::Cancel && !day.is_empty();
     let day = if is_ending { format!("ends {day}") } else { day.to_owned() };
     let notice = notice.map(|it| format!("with {}' notice", show::value(it, Style::default())));
-    let pieces = [day, notice.unwrap_or_default().replace("day'", "day's"), others.to_owned()];
+    let notice = notice.unwrap_or_default().replace("day'", "day's").replace("month'", "month's");
+    let pieces = [day, notice.replace("week'", "week's"), others.to_owned()];
     pieces.into_iter().filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join(", ")
 }
 

@@ -176,6 +176,9 @@ fn line(point: &Point, style: Style) -> Line {
             "before you hang up".into(),
             match item.aspect {
                 Aspect::Condition => format!("check: {}", clip(&item.text, 70)),
+                Aspect::Answer if item.text.starts_with("if ") => {
+                    format!("ask {}", clip(&item.text, 70))
+                }
                 _ => clip(&item.text, 75),
             },
             spoken(format!("Wait: {}", item.text), "Wait, one thing is left"),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Coach, explain, rehearse};
+use super::{Coach, explain, presynthesise};
 use crate::call::context::{Context, Timer};
 use crate::call::{Call, Event, HintMode, ModelStatus, NoticeKind, Output, Party};
 use crate::model::{
@@ -207,7 +207,7 @@ impl Coach {
             return Some(advice);
         };
         cx.set_at(Timer::ModelAnswer, *at + HOLD);
-        rehearse(&advice, cx);
+        presynthesise(&advice, cx);
         model.held = Some(advice);
         None
     }

@@ -107,7 +107,12 @@ impl Ledger {
                 Stage::Accepted { firmly: formally || is_sure, answered }
             }
             (Stage::Offered { .. }, Reply::None)
-                if agenda.is_market() && reading.certainty(Act::Accept).is_some() =>
+                if agenda.is_market()
+                    && reading.certainty(Act::Accept).is_some()
+                    && self
+                        .their_last
+                        .as_ref()
+                        .is_some_and(|it| it.kinds.contains(&Kind::Amount)) =>
             {
                 Stage::Accepted { firmly: false, answered: false }
             }
@@ -183,6 +188,7 @@ impl Ledger {
         let just_told = self.their_last.as_ref().is_some_and(|last: &Move| last.any(&[Act::Done]));
         agenda.is_booking()
             && just_told
+            && reading.mentions().next().is_none()
             && reading.any(&[Act::Other, Act::Closing, Act::Acknowledge])
     }
 

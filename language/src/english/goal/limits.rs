@@ -132,6 +132,8 @@ fn place(text: &Marked, words: Range<usize>, money: Money, purpose: Purpose, pri
         && !numbers::is_number(text.before(phrase.start));
     let follows_to = text.before(words.start) == "to";
     match role(text, &words, &phrase) {
+        // "It should be $60, not $95."
+        None if text.before(words.start) == "not" => price.current = Some(money),
         Some(Class::Ceiling) if purpose == Purpose::Refund && !is_turned => {
             price.target = Some(money)
         }

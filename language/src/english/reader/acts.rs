@@ -21,7 +21,7 @@ impl Turn<'_> {
             let own = parts.last().map(Part::likely).unwrap_or_default();
             let mut part =
                 Part { acts: self.acts(&words, &own), keywords: index.within(&words), words };
-            self.guard(&mut part);
+            self.guard(&mut part, &own);
             parts.push(part);
         }
         parts

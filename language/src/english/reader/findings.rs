@@ -15,7 +15,7 @@ const DENIES: [Act; 2] = [Act::Refusal, Act::Stonewall];
 const PUTS_FORWARD: [Act; 6] =
     [Act::Offer, Act::Upsell, Act::Fee, Act::Pressure, Act::ReadBack, Act::Done];
 
-type Found<'p> = Option<(Effect, Certainty, &'p Part)>;
+type Match<'p> = Option<(Effect, Certainty, &'p Part)>;
 
 impl Turn<'_> {
     pub(super) fn findings(&self, parts: &[Part]) -> Vec<Finding> {
@@ -39,7 +39,7 @@ impl Turn<'_> {
         self.situation.goal.agenda.listed().filter_map(finding).collect()
     }
 
-    fn raised<'p>(&self, item: &Item, parts: &'p [Part]) -> Found<'p> {
+    fn raised<'p>(&self, item: &Item, parts: &'p [Part]) -> Match<'p> {
         let asks = |part: &Part| {
             part.may(&[Act::Question, Act::Request, Act::Condition])
                 || self.text.words[part.words.start].questioned
@@ -57,14 +57,20 @@ impl Turn<'_> {
     }
 
     /// They do or offer something other than the refund or the cancellation that was asked for.
-    fn substituted<'p>(&self, main: &Item, parts: &'p [Part]) -> Found<'p> {
+    fn substituted<'p>(&self, main: &Item, parts: &'p [Part]) -> Match<'p> {
         let deed = match self.situation.goal.agenda.purpose {
             Purpose::Cancel => "cancel",
             Purpose::Refund => "refund",
-            _ => return None,
+            _ => return self.closed_instead(main, parts),
         };
+        let goal = Marked::new(&self.situation.goal.agenda.shareable);
         let is_lesser = |part: &Part| match deed {
-            "refund" => part.keywords.is_about("voucher") && !main.keywords.is_about("voucher"),
+            "refund" => {
+                part.keywords.is_about("voucher") && !main.keywords.is_about("voucher")
+                    || self.text.has_in(&part.words, Class::Replacement)
+                        && !part.keywords.is_about("refund")
+                        && !goal.has(Class::Replacement)
+            }
             _ => {
                 self.text.has_in(&part.words, Class::AddOn)
                     && main.keywords.shared(&part.keywords) <= 3
@@ -84,21 +90,43 @@ impl Turn<'_> {
             let does_other =
                 ["cancel", "booking", "change"].iter().any(|it| part.keywords.is_about(it));
             part.does(&[Act::Done]) && does_other
-                || part.does(&[Act::Done, Act::Offer]) && is_lesser(part)
+                || part.does(&[Act::Done, Act::Offer, Act::Accept]) && is_lesser(part)
         };
         let other = parts.iter().find(is_other).filter(|_| !parts.iter().any(is_it))?;
-        Some((Effect::Broken, Certainty::Possible, other))
+        let mut dropped = self.situation.goal.agenda.items.iter().filter(|item| item.is_dropped);
+        let is_allowed = dropped.any(|item| item.keywords.shared(&other.keywords) > 0);
+        let is_plain = deed == "refund"
+            && is_lesser(other)
+            && !(is_allowed || self.situation.figures.is_settled);
+        Some((
+            Effect::Broken,
+            if is_plain { Certainty::Likely } else { Certainty::Possible },
+            other,
+        ))
+    }
+
+    /// "Your account has been closed" grants nothing to someone who asked for something else.
+    fn closed_instead<'p>(&self, main: &Item, parts: &'p [Part]) -> Match<'p> {
+        let only_closes = |part: &Part| {
+            part.keywords.is_about("cancel")
+                && !["booking", "change"].iter().any(|it| part.keywords.is_about(it))
+                && !self.text.has_in(&part.words, Class::Charge)
+                && main.keywords.shared(&part.keywords) == 0
+        };
+        let mut done = parts.iter().filter(|part| part.does(&[Act::Done]));
+        let first = done.next().filter(|part| only_closes(part) && done.all(only_closes))?;
+        Some((Effect::Broken, Certainty::Possible, first))
     }
 
     /// "I couldn't make the reservation" is about a booking, whatever the goal calls it.
-    fn unbooked<'p>(&self, parts: &'p [Part]) -> Found<'p> {
+    fn unbooked<'p>(&self, parts: &'p [Part]) -> Match<'p> {
         let fails = |part: &&Part| part.does(&[Act::Refusal]) && part.keywords.is_about("booking");
         let part = parts.iter().find(fails).filter(|_| self.situation.goal.agenda.is_booking())?;
         Some((Effect::Refused, Certainty::Likely, part))
     }
 
     /// "There's a two year contract", "we don't allow dogs".
-    fn stated<'p>(&self, item: &Item, parts: &'p [Part]) -> Found<'p> {
+    fn stated<'p>(&self, item: &Item, parts: &'p [Part]) -> Match<'p> {
         let asserts = |part: &&Part| {
             let words = &part.words;
             // "Let me see if they have parking" says nothing yet.
@@ -117,7 +145,7 @@ impl Turn<'_> {
                     >= SAME_MATTER.min(item.keywords.shared(&item.keywords));
             // A word in passing breaks nothing: "I see that you had a contract before".
             let is_pressed = part.may(&PUTS_FORWARD)
-                || part.does(&DENIES)
+                || part.may(&DENIES)
                 || part.does(&[Act::Promise, Act::Task]);
             let is_news =
                 is_met || is_asked || is_pressed || item.kind == crate::agenda::ItemKind::Get;
@@ -130,7 +158,7 @@ impl Turn<'_> {
     }
 
     /// A plain yes or no to the user's question about it.
-    fn answered<'p>(&self, item: &Item, parts: &'p [Part]) -> Found<'p> {
+    fn answered<'p>(&self, item: &Item, parts: &'p [Part]) -> Match<'p> {
         let text = self.text;
         let is_met_by_yes = self.question_about(item)?;
         // In "sure, let me check, no they don't" only the end is the answer.
@@ -159,7 +187,7 @@ impl Turn<'_> {
 }
 
 /// A clause that only speaks of the item raises it, and counts for less than one that settles it.
-fn granted<'p>(item: &Item, parts: &'p [Part]) -> Found<'p> {
+fn granted<'p>(item: &Item, parts: &'p [Part]) -> Match<'p> {
     let found = parts.iter().filter_map(|part| {
         let effect = match item.keywords.shared(&part.keywords) {
             0 => return None,
@@ -174,7 +202,7 @@ fn granted<'p>(item: &Item, parts: &'p [Part]) -> Found<'p> {
 }
 
 /// They tell the user before being asked.
-fn volunteered<'p>(item: &Item, parts: &'p [Part]) -> Found<'p> {
+fn volunteered<'p>(item: &Item, parts: &'p [Part]) -> Match<'p> {
     let tells = |part: &&Part| {
         !part.does(&[Act::Question, Act::Verify, Act::Other, Act::Closing, Act::Vague, Act::Upsell])
     };

@@ -3,18 +3,25 @@
 use std::ops::Range;
 
 use super::{Part, Turn};
+use crate::agenda::Purpose;
+use crate::english::figures::Figure;
 use crate::english::keywords::Keywords;
 use crate::english::lexicon::Class;
 use crate::phrases::Hit;
 use crate::reading::{Act, Certainty, Speaker};
+use crate::value::Kind;
 
 impl Turn<'_> {
-    pub(super) fn guard(&self, part: &mut Part) {
+    /// `before` are the acts of the clause before it.
+    pub(super) fn guard(&self, part: &mut Part, before: &[Act]) {
         if self.situation.speaker == Speaker::You {
-            return self.guard_acceptance(part);
+            self.guard_acceptance(part);
+            return self.guard_objection(part);
         }
         self.guard_grant(part);
+        self.guard_failure(part, before);
         self.guard_refusal(part);
+        self.guard_slot(part);
         self.guard_sale(part);
         self.guard_fraud(part);
     }
@@ -28,6 +35,29 @@ impl Turn<'_> {
         let is_outdone = rivals.iter().any(|rival| part.acts.get(rival) > accept);
         if is_outdone || (is_hedged || is_denied) && accept != Some(&Certainty::Sure) {
             part.doubt(Act::Accept);
+        }
+    }
+
+    /// "I'll stay" on a call to cancel, and "no, the warranty!" when something has been done.
+    fn guard_objection(&self, part: &mut Part) {
+        let (text, agenda) = (self.text, &self.situation.goal.agenda);
+        if agenda.purpose == Purpose::Cancel && text.has_in(&part.words, Class::Staying) {
+            part.acts = [(Act::Retract, Certainty::Sure)].into();
+        }
+        let names_main = agenda.main().is_some_and(|it| it.keywords.shared(&part.keywords) > 1);
+        let was_told = self.situation.other_acts.last() == Some(&Act::Done);
+        if was_told && names_main && text.is(0, Class::No) && !text.is(0, Class::Idiom) {
+            part.acts.insert(Act::Decline, Certainty::Sure);
+        }
+    }
+
+    fn guard_failure(&self, part: &mut Part, before: &[Act]) {
+        let is_supposed = part.words.clone().any(|at| matches!(self.text.at(at), "if" | "why"));
+        if before.contains(&Act::Done)
+            && self.text.has_in(&part.words, Class::Undone)
+            && !(is_supposed || part.does(&[Act::Waiver, Act::Promise]))
+        {
+            part.acts = [Act::Refusal, Act::Retract].map(|act| (act, Certainty::Sure)).into();
         }
     }
 
@@ -79,12 +109,39 @@ impl Turn<'_> {
         }
     }
 
+    /// "We only have Saturday" is worded like information, and is an offer to whoever wants a day.
+    fn guard_slot(&self, part: &mut Part) {
+        let is_slot = |figure: &Figure| {
+            let (start, kind) = (figure.words.start, figure.value.kind());
+            part.words.contains(&start)
+                && matches!(kind, Kind::Day | Kind::Time)
+                && self.situation.goal.agenda.has(&kind)
+                && self.text.lead(start, 2).any(|at| self.text.is(at, Class::OnlySlot))
+        };
+        if self.figures.iter().any(is_slot) {
+            part.acts.insert(Act::Offer, Certainty::Sure);
+            part.doubt(Act::Inform);
+        }
+    }
+
     fn guard_sale(&self, part: &mut Part) {
         let text = self.text;
         if text.has_in(&part.words, Class::Haste)
             && part.does(&[Act::Offer, Act::Condition, Act::Upsell])
         {
             part.acts.insert(Act::Pressure, Certainty::Sure);
+        }
+        if self.situation.goal.agenda.purpose == Purpose::Cancel
+            && text.has_in(&part.words, Class::Sweetener)
+            && part.does(&[Act::Offer])
+        {
+            part.acts.insert(Act::Upsell, Certainty::Sure);
+        }
+        if text.has_in(&part.words, Class::StillOwed) && !self.tokens.is_negative(&part.words) {
+            part.acts.insert(Act::Fee, Certainty::Sure);
+        }
+        if part.does(&[Act::Done]) && text.has_in(&part.words, Class::Lifted) {
+            part.acts.insert(Act::Waiver, Certainty::Sure);
         }
         if !part.words.clone().any(|at| text.is_any(at, &[Class::Charge, Class::Catch])) {
             part.doubt(Act::Fee);

@@ -62,10 +62,14 @@ impl Turn<'_> {
                         &["only have", "only got", "only do", "i have", "we have"],
                     )
                     .is_some();
-        let excuses =
-            ["not owe", "not be charged", "not be billed", "not have to pay", "not charge"];
+        // "Not till Monday" rules out the days before it.
+        let is_first_free = part.does(&[Act::Refusal])
+            && matches!(text.before(start), "until" | "till" | "til")
+            && self.situation.speaker != Speaker::You;
         let is_excused =
-            text.lead(start, LEAD_WORDS).any(|at| text.skip_any(at, &excuses).is_some());
+            follows(Class::Lifted) && !part.does(&[Act::Refusal, Act::Request, Act::Question]);
+        let near = text.lead(start, 3).start..figure.words.end + 2;
+        let is_notice = near.clone().any(|at| text.at(at) == "notice");
         let agenda = &self.situation.goal.agenda;
         let is_cancelling = agenda.purpose == Purpose::Cancel;
         let is_attending = text.has_in(&(part.words.start..start), Class::Attending)
@@ -79,6 +83,12 @@ impl Turn<'_> {
             }
             _ => false,
         };
+        // "I've cancelled Wednesday at three, and you're booked for Friday."
+        let is_released = matches!(kind, Kind::Day | Kind::Time)
+            && agenda.moves_something
+            && (text.lead(start, 4).rev())
+                .take_while(|&at| !matches!(text.at(at), "and" | "so" | "for"))
+                .any(|at| matches!(text.at(at), "cancelled" | "canceled" | "released"));
         // The price of what they have just pitched, or of a voucher in place of the money.
         let is_for_other = own.contains(&Act::Upsell)
             && !part.does(&[Act::Done, Act::ReadBack, Act::Fee])
@@ -92,14 +102,15 @@ impl Turn<'_> {
             Kind::Code => Role::Aside,
             _ if is_manner_of_speaking => Role::Aside,
             _ if is_negated => Role::Refused,
-            _ if is_gone => Role::Past,
+            Kind::Count(ref unit) if unit.is_duration() && is_notice => Role::Notice,
+            _ if is_gone || is_released => Role::Past,
             Kind::Amount if is_for_other => Role::Side,
             Kind::Amount if is_unmarked && part.acts.keys().eq([&Act::Other]) => Role::Aside,
             Kind::Amount if is_cancelling && follows(Class::LastPayment) => Role::Term,
             Kind::Time if text.has_in(&text.lead(start, 4), Class::Arrival) => Role::Aside,
             Kind::Amount if is_excused => Role::Waived,
             Kind::Amount if self.is_total(figure) => Role::Term,
-            Kind::Day | Kind::Time if is_free => Role::Term,
+            Kind::Day | Kind::Time if is_free || is_first_free => Role::Term,
             Kind::Day if follows(Class::Sending) && !part.does(&[Act::Offer]) => Role::Due,
             Kind::Day | Kind::Time if part.does(&[Act::Promise]) && is_attending => Role::Term,
             Kind::Day if follows(Class::Expiry) && is_cancelling => Role::Term,
@@ -145,6 +156,6 @@ fn fits(role: Role, value: &Value) -> bool {
         Role::Term | Role::Refused | Role::Past | Role::Side | Role::Aside => true,
         Role::Part | Role::Extra | Role::Discount | Role::Waived | Role::Later => is_sum,
         Role::Due | Role::Ending => !is_sum,
-        Role::Reference => false,
+        Role::Reference | Role::Notice => false,
     }
 }

@@ -9,7 +9,7 @@ use super::{Context, Figure, MAX_COUNT, clock, counts, lexicon, restated, sums};
 use crate::english::text::{Pause, Text};
 use crate::value::{Kind, Unit, Value};
 
-type Found = Option<(Value, usize)>;
+type Match = Option<(Value, usize)>;
 
 struct Bare<'a> {
     text: &'a Text<'a>,
@@ -21,7 +21,7 @@ struct Bare<'a> {
     follows: Option<Kind>,
 }
 
-pub fn read(text: &Text, at: usize, context: &Context, last: Option<&Figure>) -> Found {
+pub fn read(text: &Text, at: usize, context: &Context, last: Option<&Figure>) -> Match {
     let number = numbers::number(text, at)?;
     let before = text.before(at);
     let is_next = |last: &&Figure| {
@@ -55,7 +55,7 @@ pub fn read(text: &Text, at: usize, context: &Context, last: Option<&Figure>) ->
 
 impl Bare<'_> {
     /// The correction of `old`, which gives it its kind: "$15, sorry, 50".
-    fn like(&self, old: &Value) -> Found {
+    fn like(&self, old: &Value) -> Match {
         let end = self.number.end;
         if counts::has_unit(self.text, end) || self.text.opens(self.at, "one moment|sec").is_some()
         {
@@ -203,7 +203,7 @@ impl Bare<'_> {
                     && !text.is_after(self.at - 1, "in|down|booked"))
     }
 
-    fn as_count(&self) -> Found {
+    fn as_count(&self) -> Match {
         let count = self.number.whole().filter(|count| (1..=MAX_COUNT).contains(count))?;
         let named = self.clause(5).find_map(|at| match self.text.at(at) {
             "days" => Some(Unit::Days),

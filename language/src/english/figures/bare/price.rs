@@ -1,6 +1,6 @@
 //! The signs that a bare number is a price.
 
-use super::{Bare, Found};
+use super::{Bare, Match};
 use crate::english::figures::{clock, lexicon, money, numbers, sums};
 use crate::value::{Kind, Money};
 
@@ -108,7 +108,7 @@ impl Bare<'_> {
             || lexicon::MONEY_TALK.is_near(self.text, self.at, 10)
     }
 
-    pub(super) fn as_price(&self) -> Found {
+    pub(super) fn as_price(&self) -> Match {
         let (text, value, context) = (self.text, self.number.value, self.context);
         if let Some(scale) = context.price
             && let Some((cents, end)) = self.shorthand(scale)

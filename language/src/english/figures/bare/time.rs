@@ -1,6 +1,6 @@
 //! The signs that a bare number is a time.
 
-use super::{Bare, Found};
+use super::{Bare, Match};
 use crate::english::figures::{calendar, clock, lexicon};
 use crate::value::{Kind, Value};
 
@@ -48,12 +48,12 @@ impl Bare<'_> {
                 && (text.at(self.at) != "one" || end > self.at + 1)
     }
 
-    pub(super) fn as_clock(&self) -> Found {
+    pub(super) fn as_clock(&self) -> Match {
         let (clock, end) = clock::possible_time(self.text, self.at, self.context)?;
         Some((Value::Time(clock), end))
     }
 
-    pub(super) fn as_time(&self) -> Found {
+    pub(super) fn as_time(&self) -> Match {
         let is_believable = !clock::is_run_together(self.text, self.at)
             || self.context.scheduling
                 && (self.is_timed()

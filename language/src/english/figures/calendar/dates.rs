@@ -3,7 +3,7 @@
 use jiff::ToSpan;
 use jiff::civil::{Date, Weekday};
 
-use super::{Calendar, Found, MONTHS, month};
+use super::{Calendar, MONTHS, Match, month};
 use crate::english::figures::numbers::{below_hundred, is_number, number, ordinal};
 use crate::english::figures::{counts, lexicon};
 use crate::value::{Day, Weekdays};
@@ -20,7 +20,7 @@ struct Written {
 
 impl Calendar<'_> {
     /// A date, which must fall on `weekday` if one was said with it.
-    pub(super) fn on_date(self, at: usize, weekday: Option<Weekday>) -> Found {
+    pub(super) fn on_date(self, at: usize, weekday: Option<Weekday>) -> Match {
         if let Some(found) = self.numeric(at, weekday) {
             return Some(found);
         }
@@ -29,7 +29,7 @@ impl Calendar<'_> {
     }
 
     /// The "15" of "Jan 11 to 15".
-    pub(super) fn day_number(self, at: usize, after: i8) -> Found {
+    pub(super) fn day_number(self, at: usize, after: i8) -> Match {
         let (number, end) = ordinal(self.text, at).or_else(|| below_hundred(self.text, at))?;
         let written = Written { number, month: self.last.and_then(|last| last.month), year: None };
         let is_day = (after as u32 + 1..=31).contains(&number) && !counts::has_unit(self.text, end);
@@ -179,7 +179,7 @@ impl Calendar<'_> {
     }
 
     /// "2027-03-04", "12/30", "30.12.2026".
-    fn numeric(self, at: usize, weekday: Option<Weekday>) -> Found {
+    fn numeric(self, at: usize, weekday: Option<Weekday>) -> Match {
         let text = self.text;
         // "On 4-19" was split as a range would be.
         let is_split = text.is_after(at, "on")

@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use jiff::civil::Weekday::{self, Monday, Thursday};
 
-use super::{Calendar, Found, plus};
+use super::{Calendar, Match, plus};
 use crate::english::figures::lexicon;
 use crate::value::Day;
 
@@ -56,7 +56,7 @@ const HOLIDAYS: [(&str, Rule); 25] = [
 ];
 
 impl Calendar<'_> {
-    pub(super) fn holiday(self, at: usize) -> Found {
+    pub(super) fn holiday(self, at: usize) -> Match {
         let (rule, end) = self.holiday_name(at)?;
         let in_year = |year| match rule {
             Rule::Fixed(month, day) => Date::new(year, month, day).ok(),

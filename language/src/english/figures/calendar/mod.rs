@@ -32,7 +32,7 @@ pub const WEEKDAYS: [&str; 7] =
     ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 
 /// A day and the index after its words. The day is missing if it cannot be read for certain.
-type Found = Option<(Option<Day>, usize)>;
+type Match = Option<(Option<Day>, usize)>;
 
 #[derive(Clone, Copy)]
 pub struct Calendar<'a> {
@@ -76,7 +76,7 @@ impl<'a> Calendar<'a> {
         Some((Value::Day(day), end))
     }
 
-    fn single(self, at: usize) -> Found {
+    fn single(self, at: usize) -> Match {
         self.relative(at)
             .or_else(|| self.offset(at))
             .or_else(|| self.holiday(at))
@@ -89,12 +89,12 @@ impl<'a> Calendar<'a> {
     }
 
     /// A day inside another's words.
-    fn inner(self, at: usize) -> Found {
+    fn inner(self, at: usize) -> Match {
         Self { depth: self.depth.checked_sub(1)?, ..self }.single(at)
     }
 
     /// "Monday to Friday", "between the 3rd and the 5th", "Jan 11-15".
-    fn range(self, at: usize, start: usize, first: &Found) -> Found {
+    fn range(self, at: usize, start: usize, first: &Match) -> Match {
         let text = self.text;
         let between = (start > at).then_some(start);
         let link = |end| match between {
@@ -126,7 +126,7 @@ impl<'a> Calendar<'a> {
     }
 
     /// "11-15 January", "the 3rd to the 5th of May".
-    fn numbers_in_month(self, at: usize, link: impl Fn(usize) -> Option<usize>) -> Found {
+    fn numbers_in_month(self, at: usize, link: impl Fn(usize) -> Option<usize>) -> Match {
         let start = self.text.opens(at, "the").unwrap_or(at);
         let (number, end) =
             ordinal(self.text, start).or_else(|| below_hundred(self.text, start))?;

@@ -1,6 +1,6 @@
 //! Days counted from another: "tomorrow", "in ten days", "two weeks from Friday".
 
-use super::{Calendar, Found, weekday};
+use super::{Calendar, Match, weekday};
 use crate::english::figures::durations::{self, Duration};
 use crate::english::figures::lexicon;
 use crate::value::{Day, Unit};
@@ -15,7 +15,7 @@ const END_OF_DAY: &str = "close of business|play, end of the business|working da
     end of business|working day, end of day|business|play, eod|cob";
 
 impl Calendar<'_> {
-    pub(super) fn named(self, at: usize) -> Found {
+    pub(super) fn named(self, at: usize) -> Match {
         let text = self.text;
         let today = |end| {
             let day = Day { spoken: "today".to_owned(), ..self.ahead(0, &Unit::Days) };
@@ -51,7 +51,7 @@ impl Calendar<'_> {
         (!is_other).then(|| (Some(self.ahead(days, &Unit::Days)), week.unwrap_or(end)))
     }
 
-    pub(super) fn offset(self, at: usize) -> Found {
+    pub(super) fn offset(self, at: usize) -> Match {
         let text = self.text;
         let lead = text.opens(at, "in|within|inside, for another");
         let hedged = lead.map(|start| {
@@ -103,7 +103,7 @@ impl Calendar<'_> {
     }
 
     /// "Two weeks from Friday", "a week on Tuesday", "a week today".
-    fn counted_from(self, start: usize, count: Option<i32>, unit: &Unit, end: usize) -> Found {
+    fn counted_from(self, start: usize, count: Option<i32>, unit: &Unit, end: usize) -> Match {
         let text = self.text;
         let is_weeks = *unit == Unit::Weeks && !text.is_after(start, "for|once|twice|times|days");
         let is_named =

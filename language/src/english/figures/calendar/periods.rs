@@ -3,7 +3,7 @@
 use jiff::ToSpan;
 use jiff::civil::{Date, Weekday};
 
-use super::{Calendar, Found, monday, month, next, plus};
+use super::{Calendar, Match, monday, month, next, plus};
 use crate::english::figures::lexicon;
 use crate::english::figures::numbers::ordinal;
 use crate::value::{Day, Unit, Weekdays};
@@ -26,7 +26,7 @@ const PARTS: [(&str, Part); 4] = [
 const MONTH_LEADS: &str = "in|into|until|till|is|be|of|for|by|before|after|since|from|next|last|this|to|every|all|through";
 
 impl Calendar<'_> {
-    pub(super) fn period(self, at: usize) -> Found {
+    pub(super) fn period(self, at: usize) -> Match {
         let text = self.text;
         let start = text.opens(at, "the").unwrap_or(at);
         let found = (self.part(start))
@@ -133,7 +133,7 @@ impl Calendar<'_> {
         Some((first, plus(first, 6)?))
     }
 
-    fn weekend(self, at: usize) -> Found {
+    fn weekend(self, at: usize) -> Match {
         let text = self.text;
         let counted = self.units_ahead(at, "weekend");
         let end = counted.map(|(_, end)| end).or(text.opens(at, "weekend|weekends"))?;
@@ -146,7 +146,7 @@ impl Calendar<'_> {
     }
 
     /// "The week of Jan 11", "the week after Easter".
-    fn week_of(self, at: usize) -> Found {
+    fn week_of(self, at: usize) -> Match {
         let text = self.text;
         let link = "week|weekend of|beginning|commencing|starting|after|before";
         let named = text
@@ -188,7 +188,7 @@ impl Calendar<'_> {
     }
 
     /// "The first week of May."
-    fn week_of_month(self, at: usize) -> Found {
+    fn week_of_month(self, at: usize) -> Match {
         let text = self.text;
         let last = text.opens(at, "last").map(|end| (0, end));
         let (nth, end) = last.or_else(|| ordinal(text, at).filter(|it| (1..=4).contains(&it.0)))?;
@@ -204,7 +204,7 @@ impl Calendar<'_> {
     }
 
     /// "The last working day of the month."
-    fn working_day(self, at: usize) -> Found {
+    fn working_day(self, at: usize) -> Match {
         let name = self.text.opens(at, "first|last business|working day of|in")?;
         let this = self
             .text
@@ -220,7 +220,7 @@ impl Calendar<'_> {
     }
 
     /// "Early next week", "mid March", "the end of the month".
-    fn part(self, at: usize) -> Found {
+    fn part(self, at: usize) -> Match {
         let text = self.text;
         let (part, name) = match text.opens(at, "month|year end") {
             Some(_) => (Part::End, at),

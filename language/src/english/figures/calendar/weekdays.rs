@@ -2,12 +2,12 @@
 
 use jiff::civil::{Date, Weekday};
 
-use super::{Calendar, Found, monday, next, plus, weekday, weekday_plural};
+use super::{Calendar, Match, monday, next, plus, weekday, weekday_plural};
 use crate::english::figures::numbers::{below_hundred, ordinal};
 use crate::value::{Day, Weekdays};
 
 impl Calendar<'_> {
-    pub(super) fn on_weekday(self, at: usize) -> Found {
+    pub(super) fn on_weekday(self, at: usize) -> Match {
         let text = self.text;
         let next_week = text.opens(at, "next week on, next week");
         let next_but_one = text.opens(at, "next to next");
@@ -72,7 +72,7 @@ impl Calendar<'_> {
     }
 
     /// "Two Fridays from now".
-    pub(super) fn weekdays_ahead(self, at: usize) -> Found {
+    pub(super) fn weekdays_ahead(self, at: usize) -> Match {
         let (count, name) = below_hundred(self.text, at)?;
         let weekday = weekday(self.text, name)?;
         let end = self.text.follows(name + 1, "from now|today")?;
@@ -81,7 +81,7 @@ impl Calendar<'_> {
     }
 
     /// "The second Monday in April", "the last Sunday of next month".
-    pub(super) fn nth_weekday(self, at: usize) -> Found {
+    pub(super) fn nth_weekday(self, at: usize) -> Match {
         let text = self.text;
         let start = text.opens(at, "the").unwrap_or(at);
         let last = text.opens(start, "last|final").map(|end| (-1, end));
@@ -106,7 +106,7 @@ impl Calendar<'_> {
     }
 
     /// "The Monday after Easter", "the day before", "the following Friday", "the one after".
-    pub(super) fn relative(self, at: usize) -> Found {
+    pub(super) fn relative(self, at: usize) -> Match {
         let text = self.text;
         let the = text.opens(at, "the first, the");
         let following = the.and_then(|start| text.follows(start, "following"));
