@@ -37,7 +37,7 @@ pub use admission::{
 pub use allowlist::{Allowlist, BadEntry};
 pub use number::{Barred, Class, Number, Region, UnknownRegion, split_leading_number};
 pub use redact::{
-    Redactor, Released, Typed, TypedSecret, is_secret_label, redact, redact_transcript,
-    redact_typed,
+    REDACTED_LANGUAGES, Redactor, Released, Typed, TypedSecret, is_secret_label, redact,
+    redact_transcript, redact_typed,
 };
 pub use role::{Action, Forbidden, Role, Surface};

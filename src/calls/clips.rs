@@ -16,7 +16,7 @@ use subtle::ConstantTimeEq;
 const PER_CHARACTER: Duration = Duration::from_millis(80);
 /// A clip outlives its turn by this many others, in case it is fetched late.
 const KEPT_AFTER_USE: usize = 2;
-/// Enough for a cue that was rehearsed, and for the last ones in case they are asked for again.
+/// Enough for a cue that was presynthesised, and for the last ones in case they are asked for again.
 const KEPT_SYNTHESES: usize = 3;
 
 /// Sound that is being made, or has been. `None` if synthesis failed.

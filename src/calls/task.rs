@@ -147,7 +147,7 @@ impl CallTask {
             Output::Phone(output) => self.telephone(output),
             Output::Entail { turn, checks } => self.entail(turn, checks),
             Output::AskModel(prompt) => self.ask_model(prompt),
-            Output::Rehearse(text) => drop(self.synthesis(text, Audience::You)),
+            Output::Presynthesise(text) => drop(self.synthesis(text, Audience::You)),
             Output::Synthesise(speech) => self.synthesise(speech),
             Output::Play(speech) => self.play(&speech),
             Output::Discard(id) => self.handle.clips.discard(id),

@@ -6,9 +6,14 @@ use serde_json::json;
 use super::terminal;
 use crate::cli::Output;
 use crate::config::catalogue::{self, Setting};
-use crate::config::{self, Address, Config, Home, Origin, READ_FOR_EACH_CALL, SETTINGS, Values};
+use crate::config::{
+    self, Address, Config, Home, NAMES, Origin, READ_FOR_EACH_CALL, SETTINGS, Values,
+};
 use crate::control::{Reply, Verdict};
 use crate::text::inert;
+
+const UNREDACTED: &str = "Ghost finds spoken passwords and codes in English, Spanish and German only. \
+                          In this language, press Pause before you give one.";
 
 #[derive(clap::Args)]
 #[command(
@@ -69,6 +74,14 @@ pub fn save(home: &Home, changes: &[(&'static Setting, String)]) -> Result<Vec<S
     });
     let mut notes: Vec<_> = overridden.collect();
     notes.extend(problems.iter().map(|problem| inert(&format!("Still wrong: {problem}"))));
+    let is_language = changes.iter().any(|(setting, _)| setting.name == NAMES.language);
+    if is_language
+        && !ghost_policy::REDACTED_LANGUAGES
+            .iter()
+            .any(|it| config.settings.language.split('-').next() == Some(it))
+    {
+        notes.push(UNREDACTED.to_owned());
+    }
     let applies = changes.iter().all(|(setting, _)| READ_FOR_EACH_CALL.contains(&setting.name));
     notes.extend(Address::of(home).map(|gateway| {
         match gateway.started_for {

@@ -54,6 +54,10 @@ pub fn is_loopback(url: &Url) -> bool {
     }
 }
 
+pub fn is_quick_tunnel(url: &Url) -> bool {
+    url.host_str().is_some_and(|host| host.ends_with(".trycloudflare.com"))
+}
+
 /// `path` under `base`, whether or not `base` ends in a slash.
 pub fn under(base: &Url, path: &str) -> Url {
     let mut url = base.clone();

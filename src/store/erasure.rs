@@ -8,7 +8,7 @@ use super::room::may_lack_room;
 use super::{CallId, Store, begin};
 
 /// A call opens by recalling the last with that party, and a hint may repeat what it recalled.
-const ERASE_RECOLLECTIONS: &str = "
+const ERASE_DERIVED_ROWS: &str = "
     WITH gone AS (SELECT party, min(position) AS position FROM calls
                   WHERE id IN (SELECT value FROM json_each(?)) GROUP BY party)
     DELETE FROM events
@@ -25,7 +25,7 @@ impl Store {
         let ids: Vec<_> = ids.iter().map(CallId::to_string).collect();
         self.run_making_room(move |connection| {
             let transaction = begin(connection)?;
-            erase_recollections(&transaction, &ids)?;
+            erase_derived_rows(&transaction, &ids)?;
             let sql = "DELETE FROM calls WHERE id IN (SELECT value FROM json_each(?))";
             transaction.execute(sql, [json!(ids).to_string()])?;
             transaction.execute("INSERT INTO unscrubbed VALUES (1)", [])?;
@@ -45,8 +45,8 @@ impl Store {
     }
 }
 
-pub fn erase_recollections(connection: &Connection, ids: &[String]) -> Result<()> {
-    connection.prepare_cached(ERASE_RECOLLECTIONS)?.execute([json!(ids).to_string()])?;
+pub fn erase_derived_rows(connection: &Connection, ids: &[String]) -> Result<()> {
+    connection.prepare_cached(ERASE_DERIVED_ROWS)?.execute([json!(ids).to_string()])?;
     Ok(())
 }
 

@@ -91,7 +91,9 @@ async fn settings_give_a_caller_id_a_notice_and_no_menu_and_a_promise_comes_back
 
 #[tokio::test]
 async fn an_intervention_needs_the_owners_consent_and_opens_with_the_disclosure() {
-    let rig = Rig::with(&[("GHOST_USER_NAME", "Ada")]).await;
+    let mut rig = Rig::configured().await;
+    rig.ghost.real().await.set("GHOST_USER_NAME", "Ada");
+    rig.serve().await;
     let line = rig.connect(GOAL).await;
     assert!(rig.ghost.refusal(&["say", "Please repeat that."]).await.contains("intervene allow"));
     let request = rig.ghost.http().post(rig.ghost.url("/v1/calls/current/intervene"));

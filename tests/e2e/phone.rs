@@ -42,8 +42,8 @@ async fn hints_are_whispered_to_the_user_and_never_to_the_callee() {
 
 #[tokio::test]
 async fn start_launches_a_gateway_shows_the_goal_and_takes_commands_at_its_prompt() {
-    let rig = Rig::configured().await;
-    crate::support::fetch_models().await;
+    let mut rig = Rig::configured().await;
+    rig.ghost.real().await;
     let mut start =
         rig.ghost.command(&["start", "+1 (202) 555-0102", "table", "Friday,", "budget", "0"]);
     let mut start = start.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
@@ -119,14 +119,18 @@ async fn number_classifies_without_dialling_and_bad_usage_exits_2() {
 
 #[tokio::test]
 async fn the_demos_hints_come_from_the_real_pipeline() {
-    let ghost = Ghost::new();
-    let (table, isp) =
-        tokio::join!(ghost.run(&["demo", "--json"]), ghost.run(&["demo", "ISP", "--json"]));
-    for ran in [&table, &isp] {
+    let mut ghost = Ghost::new();
+    ghost.real().await;
+    let (gym, isp) =
+        tokio::join!(ghost.run(&["demo", "gym", "--json"]), ghost.run(&["demo", "ISP", "--json"]));
+    for ran in [&gym, &isp] {
         let count = |kind| ran.lines().iter().filter(|event| event["type"] == kind).count();
         assert_eq!((ran.code, count("summary")), (0, 1), "{ran:?}");
         assert!(count("hint") >= 2 && count("spoke") >= 1 && count("turn") >= 8, "{}", ran.stdout);
     }
+    let hints = gym.lines().into_iter().filter(|event| event["type"] == "hint");
+    let kinds: Vec<_> = hints.map(|hint| hint["kind"].clone()).collect();
+    assert_eq!(kinds, ["pressure", "fee", "vague"], "{}", gym.stdout);
     let parties: Vec<_> =
         isp.lines().iter().filter_map(|event| event.get("party").cloned()).collect();
     assert_eq!(parties, ["menu", "hold", "person"], "{}", isp.stdout);

@@ -29,6 +29,9 @@ use mask::{Mask, Secret};
 pub use typed::{Typed, TypedSecret, is_secret_label, redact_typed};
 use utterance::Utterance;
 
+/// The languages whose cues and number words are known. In any other, only shapes are.
+pub const REDACTED_LANGUAGES: [&str; 3] = ["en", "es", "de"];
+
 /// How many of the latest turns can be heard again with the context that they had.
 const REMEMBERED_TURNS: usize = 32;
 

@@ -31,8 +31,7 @@ async fn probe(config: &Config, public: &Url) -> Result<Vec<Check>> {
     let (http, socket) =
         tokio::join!(in_time(prover.by_http(public)), in_time(prover.by_websocket(public)));
 
-    let is_quick_tunnel = public.host_str().is_some_and(|it| it.ends_with(".trycloudflare.com"));
-    let http_fix = if is_quick_tunnel {
+    let http_fix = if net::is_quick_tunnel(public) {
         "A quick tunnel's address takes a minute to become known, and ends with its cloudflared."
             .to_owned()
     } else {

@@ -144,8 +144,8 @@ async fn prove(prover: &Prover, address: &Url) {
     let _ = attempt.retry(pauses).notify(|error, _| tracing::trace!("{error:#}")).await;
 }
 
-/// Moves a number that was Ghost's: at any address if the tunnel is the user's saved choice, and
-/// otherwise only at this gateway's `previous` one.
+/// Moves a number that was Ghost's: at this gateway's `previous` address or, if the tunnel is the
+/// user's saved choice, at any earlier tunnel's. Another service may use the same path.
 async fn redirect_incoming_calls(config: &Config, previous: Option<&Url>, new: &Url) -> Result<()> {
     let Ok(twilio) = &config.twilio else { return Ok(()) };
     if !config.settings.tunnel && previous.is_none() {
@@ -154,7 +154,9 @@ async fn redirect_incoming_calls(config: &Config, previous: Option<&Url>, new: &
     let rest = Rest::new(&twilio.account)?;
     let Some(number) = rest.number(&twilio.from).await? else { return Ok(()) };
     let was_here = previous.is_some_and(|previous| number.inbound(previous) == Inbound::Here);
-    if number.inbound(new) == Inbound::Stale && (config.settings.tunnel || was_here) {
+    if number.inbound(new) == Inbound::Stale
+        && (was_here || config.settings.tunnel && number.is_on_quick_tunnel())
+    {
         rest.point(&number, new).await?;
     }
     Ok(())

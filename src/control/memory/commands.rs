@@ -11,10 +11,8 @@ use crate::store::CallId;
 #[derive(Subcommand)]
 pub enum MemoryCommand {
     /// List contacts, add or import some, or show one's calls and promises
-    #[command(alias = "contacts")]
     Contact(ContactArgs),
     /// Keep a name, address or account number for every call, or for one contact's
-    #[command(alias = "facts")]
     Fact(FactArgs),
     /// List what was promised on your calls, by due date
     Todo(TodoArgs),
@@ -69,7 +67,6 @@ enum ContactVerb {
         name: Vec<String>,
     },
     /// Remove a contact and their facts; their calls stay
-    #[command(aliases = ["rm", "delete"])]
     Remove {
         #[arg(required = true)]
         name: Vec<String>,
@@ -86,14 +83,13 @@ pub struct FactArgs {
     #[command(subcommand)]
     verb: Option<FactVerb>,
     /// For this contact alone
-    #[arg(long, alias = "for", global = true, value_name = "NAME")]
+    #[arg(long, global = true, value_name = "NAME")]
     contact: Option<String>,
 }
 
 #[derive(Subcommand)]
 enum FactVerb {
     /// Save a fact. Passwords, card and identity numbers are refused
-    #[command(alias = "set")]
     Add {
         #[arg(value_name = "LABEL: VALUE", required = true, allow_negative_numbers = true)]
         words: Vec<String>,
@@ -101,7 +97,6 @@ enum FactVerb {
     /// List the saved facts
     List,
     /// Remove a fact
-    #[command(aliases = ["rm", "delete"])]
     Remove {
         #[arg(required = true)]
         label: Vec<String>,

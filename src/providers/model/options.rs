@@ -44,6 +44,13 @@ impl Options {
 
     /// What to try next, if the complaint is about one of these.
     pub fn after_complaint(&self, complaint: &str) -> Option<Self> {
+        // A prompt that is too long is blamed on the cap, which is not at fault.
+        if ["context length", "context_length", "context window"]
+            .iter()
+            .any(|it| complaint.contains(it))
+        {
+            return None;
+        }
         let (refused, mut next) = (self.named_in(complaint)?, self.clone());
         if refused == FORMAT && std::mem::take(&mut next.has_schema) {
             return Some(next);

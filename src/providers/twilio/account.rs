@@ -175,6 +175,12 @@ impl OwnedNumber {
         codes.iter().any(|code| self.phone_number.starts_with(code))
     }
 
+    /// Whether its calls go to a tunnel of the kind that Ghost opens, which no service stays at.
+    pub fn is_on_quick_tunnel(&self) -> bool {
+        let url = self.voice_url.as_deref().and_then(|url| Url::parse(url).ok());
+        url.is_some_and(|url| net::is_quick_tunnel(&url) || net::is_loopback(&url))
+    }
+
     pub fn inbound(&self, public: &Url) -> Inbound {
         let is_set = |sid: &Option<String>| sid.as_ref().is_some_and(|sid| !sid.is_empty());
         if is_set(&self.voice_application_sid) || is_set(&self.trunk_sid) {

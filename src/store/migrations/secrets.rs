@@ -7,7 +7,7 @@ use ghost_policy::{Redactor, redact, redact_transcript, redact_typed};
 use rusqlite::{Connection, params};
 use serde_json::Value;
 
-use crate::store::erasure::erase_recollections;
+use crate::store::erasure::erase_derived_rows;
 
 /// The fields that hold anyone's words, or a figure read from them.
 const WORDED: [&str; 16] = [
@@ -58,7 +58,7 @@ pub fn take_out(connection: &Connection) -> Result<()> {
                 write.execute(params![new.to_string(), id, seq])?;
             }
             if new["summary"]["terms"] != old["summary"]["terms"] {
-                erase_recollections(connection, std::slice::from_ref(id))?;
+                erase_derived_rows(connection, std::slice::from_ref(id))?;
             }
         }
     }

@@ -80,7 +80,7 @@ async fn the_summary_is_kept_though_the_disk_stays_full_and_the_gateway_dies() {
         return;
     }
     let mut ghost = on_small_disk();
-    ghost.serve().await;
+    ghost.real().await.serve().await;
     fill(&ghost);
     let started = ghost.json(&["start", "room", "ask about Marrowgate", "--detach"]).await;
     is_saved(&ghost, false).await;

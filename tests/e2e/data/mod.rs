@@ -16,7 +16,7 @@ use jiff::{SignedDuration, Timestamp};
 use rusqlite::{Connection, params};
 use serde_json::{Value, json};
 
-use crate::support::Ghost;
+use crate::support::{Ghost, bytes_of};
 
 /// A call to put straight into the store, for what a spoken call cannot be made to hold.
 struct Past {
@@ -96,7 +96,7 @@ fn is_on_disk(ghost: &Ghost, text: &str) -> bool {
     fn contents(path: &Path) -> String {
         match std::fs::read_dir(path) {
             Ok(folder) => folder.map(|entry| contents(&entry.unwrap().path())).collect(),
-            Err(_) => String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into(),
+            Err(_) => String::from_utf8_lossy(&bytes_of(path)).into(),
         }
     }
     (contents(&ghost.home()) + &ghost.log()).to_lowercase().contains(&text.to_lowercase())
@@ -174,7 +174,7 @@ async fn completions_are_written_for_each_shell() {
 #[tokio::test]
 async fn hangup_waits_for_a_slow_gateway_when_there_is_no_phone_leg_to_end() {
     let mut ghost = Ghost::new();
-    ghost.real().serve().await;
+    ghost.real().await.serve().await;
     ghost.json(&["start", "room", "ask about my bill", "--detach"]).await;
     let pid = ghost.pid();
     let signal = |name: &str| {

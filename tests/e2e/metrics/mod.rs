@@ -50,6 +50,7 @@ async fn a_whisper_waits_out_a_breath_and_every_stage_is_timed() {
 
 #[tokio::test]
 async fn a_minute_of_monologue_is_written_down_while_the_user_talks_too() {
+    let rig = Rig::real().await;
     let things = [
         "garden", "kitchen", "window", "station", "library", "airport", "hospital", "river",
         "office", "market", "mountain", "village", "castle", "forest",
@@ -61,7 +62,6 @@ async fn a_minute_of_monologue_is_written_down_while_the_user_talks_too() {
     assert!(monologue.len() >= 60 * 8000, "it lasts {} s", monologue.len() / 8000);
     let interruption = [spoken("Excuse me, I have a question.").await, vec![0; 80_000]].concat();
 
-    let rig = Rig::real().await;
     let line = rig.connect("ask about the hotel").await;
     let talking = line.them.speak(&monologue);
     line.you.speak(&interruption.repeat(4)).await;

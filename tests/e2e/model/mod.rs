@@ -120,6 +120,11 @@ async fn a_failure_costs_only_its_hint_and_a_server_that_wants_rest_gets_it() {
         (Answer::Error(429, None, "insufficient_quota"), "out of quota", true),
         (Answer::Error(401, None, "invalid_api_key"), "OPENAI_API_KEY", true),
         (Answer::Error(400, None, "API_KEY_INVALID"), "refused the key", true),
+        (
+            Answer::Error(400, None, "max_completion_tokens exceeds the context length"),
+            "400",
+            false,
+        ),
         (Answer::Error(404, None, "model_not_found"), "404", false),
         (Answer::Error(500, None, "server_error"), "500", false),
         (Answer::Page("<html>a complaint</html>"), "model_url", false),
@@ -239,7 +244,7 @@ fn review(sentence: &str) -> Value {
 }
 
 fn ghost_on(fake: &Fake) -> Ghost {
-    let mut ghost = Ghost::new();
+    let mut ghost = Ghost::without_models();
     fake.serve(&mut ghost);
     ghost
 }

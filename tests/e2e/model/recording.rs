@@ -14,7 +14,7 @@ fn objects(lines: &str) -> Vec<Value> {
 
 #[tokio::test]
 async fn the_same_requests_are_written_with_and_without_their_answers() {
-    let ghost = Ghost::new();
+    let ghost = Ghost::without_models();
     let (call, answers) = (ghost.file("call.txt", CALL), ghost.file("answers.jsonl", ANSWERS));
     let [first, second] = ["first", "second"].map(|name| format!("{call}.{name}"));
     let unanswered = ghost.json(&["replay", &call, "--model-requests", &first]).await;
@@ -32,7 +32,7 @@ async fn the_same_requests_are_written_with_and_without_their_answers() {
 
 #[tokio::test]
 async fn recorded_answers_give_the_hints_and_the_summary() {
-    let ghost = Ghost::new();
+    let ghost = Ghost::without_models();
     let (call, answers) = (ghost.file("call.txt", CALL), ghost.file("answers.jsonl", ANSWERS));
     let result = ghost.json(&["replay", &call, "--model-answers", &answers]).await;
     let hints = result["hints"].as_array().unwrap().iter();

@@ -33,7 +33,8 @@ fn speakers(result: &Value) -> Vec<&str> {
 
 #[tokio::test]
 async fn every_common_kind_of_recording_is_heard() {
-    let ghost = Ghost::new();
+    let mut ghost = Ghost::new();
+    ghost.real().await;
     let you = spoken("Do you have a table on Friday?").await;
     let them = [spoken("Sorry, we only have Saturday.").await, vec![0; 4000]].concat();
     let one_after_the_other = (you.iter().map(|&left| [left, 0]))

@@ -28,7 +28,7 @@ fn savings(text: &str) -> Vec<Vec<u8>> {
 
 #[tokio::test]
 async fn a_transcript_and_its_facts_read_the_same_however_they_were_saved() {
-    let ghost = Ghost::new();
+    let ghost = Ghost::without_models();
     let (first, second) = (call("é"), call("b"));
     let (lines, facts) = (format!("{first}\n{second}\n"), "name: Zoë\naccount number: É5521\n");
     let replay = async |calls: &[u8], facts: &[u8]| {
@@ -74,7 +74,7 @@ async fn captions_and_dialogues_read_as_the_same_call() {
         3\n00:00:05,200 --> 00:00:06,000\nhave Saturday at Salt & Oak.\n";
     let typed = "Dinner\n[00:01] me: A table for Friday\nat 7:30, please.\n\
         **Desk (0:04):** Sorry, we only have Saturday at Salt & Oak.\n";
-    let ghost = Ghost::new();
+    let ghost = Ghost::without_models();
     let saved = [teams, srt, typed].into_iter().flat_map(savings);
     let files: Vec<_> = saved.zip(0..).map(|(it, n)| ghost.file(&n.to_string(), it)).collect();
     let mut args = vec!["replay", "--json", "--goal", "table on Friday", "--me", "priya"];
@@ -97,7 +97,7 @@ async fn captions_and_dialogues_read_as_the_same_call() {
 
 #[tokio::test]
 async fn a_bad_line_or_file_is_named_and_does_not_stop_the_rest() {
-    let ghost = Ghost::new();
+    let ghost = Ghost::without_models();
     let good = call("good").to_string();
     let long = json!({ "turns": [{ "speaker": "you", "text": "a ".repeat(10_001) }] }).to_string();
     let bad_lines: [(&[u8], &str); 9] = [
@@ -144,7 +144,7 @@ async fn a_bad_line_or_file_is_named_and_does_not_stop_the_rest() {
 
 #[tokio::test]
 async fn silences_are_explained_and_another_language_is_said_to_be_so() {
-    let ghost = Ghost::new();
+    let ghost = Ghost::without_models();
     let call = json!({ "goal": "table on Friday, max $80", "turns": [
         { "speaker": "you", "text": "Do you have a table on Friday?" },
         { "speaker": "them", "text": "Lo siento, pero no tenemos una mesa para el viernes por 95" },

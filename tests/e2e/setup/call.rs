@@ -4,7 +4,7 @@ use ghost_simulator::{Endpoint, Overlap, Phone, RestFault, Via};
 use serde_json::Value;
 
 use super::{Report, reachable_rig, saved};
-use crate::support::{CALLEE, Rig, USER, fetch_models, spoken};
+use crate::support::{CALLEE, Rig, USER, spoken};
 
 /// Runs the test with `person` at the user's phone, and checks that it left no leg up.
 async fn test_call(rig: &Rig, person: impl AsyncFnOnce(&Phone)) -> (Report, Value) {
@@ -33,8 +33,8 @@ pub async fn speak_and_answer(rig: &Rig, phone: &Phone, answers: &[(&str, &str)]
 
 #[tokio::test]
 async fn with_no_gateway_running_it_hears_whispers_and_records_the_answers() {
-    let (rig, _) = reachable_rig().await;
-    fetch_models().await;
+    let (mut rig, _) = reachable_rig().await;
+    rig.ghost.real().await;
     rig.twilio.configure(|it| {
         (it.quirks.announce_before_start, it.quirks.overlap) = (true, Overlap::Replace);
         it.quirks.answer_twice = true;
@@ -60,7 +60,7 @@ async fn with_no_gateway_running_it_hears_whispers_and_records_the_answers() {
 #[tokio::test]
 async fn it_says_what_went_untested_and_never_leaves_a_leg_up() {
     let (mut rig, _) = reachable_rig().await;
-    rig.ghost.serve().await;
+    rig.ghost.real().await.serve().await;
 
     let answers = [("whisper repeat", "1")];
     let (report, record) =
@@ -105,7 +105,7 @@ async fn it_says_what_went_untested_and_never_leaves_a_leg_up() {
 #[tokio::test]
 async fn a_second_phone_settles_the_rest_and_the_answers_become_settings() {
     let (mut rig, _) = reachable_rig().await;
-    rig.ghost.serve().await;
+    rig.ghost.real().await.serve().await;
     let refused = Report::of(&rig.ghost, &["--call", "--with", "+12025550177"]).await;
     refused.expect("call", "fail", "allowlist");
     assert!(rig.twilio.calls().is_empty());
@@ -148,8 +148,8 @@ async fn a_second_phone_settles_the_rest_and_the_answers_become_settings() {
 #[cfg(unix)]
 #[tokio::test]
 async fn ctrl_c_stops_the_ringing_though_the_gateway_goes_with_it() {
-    let (rig, _) = reachable_rig().await;
-    fetch_models().await;
+    let (mut rig, _) = reachable_rig().await;
+    rig.ghost.real().await;
     let mut doctor = rig.ghost.command(&["doctor", "--call"]);
     let mut doctor = doctor.stdout(std::process::Stdio::null()).spawn().unwrap();
     let phone = rig.twilio.ringing(USER).await.unwrap();

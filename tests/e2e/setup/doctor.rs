@@ -4,7 +4,7 @@ use ghost_simulator::{Account, Endpoint, Plan};
 use tokio::net::TcpListener;
 
 use super::{Report, reachable_rig};
-use crate::support::{Ghost, Rig, USER, fetch_models};
+use crate::support::{Ghost, Rig, USER};
 
 /// With no models, `doctor` is quick, and `models` is the one failure.
 async fn rig_without_models() -> (Rig, String) {
@@ -16,8 +16,8 @@ async fn rig_without_models() -> (Rig, String) {
 
 #[tokio::test]
 async fn a_sound_set_up_passes_and_no_value_is_shown() {
-    let (rig, public) = reachable_rig().await;
-    fetch_models().await;
+    let (mut rig, public) = reachable_rig().await;
+    rig.ghost.real().await;
     let report = Report::of(&rig.ghost, &["--fix"]).await;
 
     assert_eq!(report.code, 0, "{report:#?}");
@@ -114,7 +114,7 @@ async fn each_fault_of_an_account_gets_its_fix() {
 #[tokio::test]
 async fn fix_leaves_a_number_that_another_service_answers() {
     let (mut rig, _) = rig_without_models().await;
-    rig.ghost.set("GHOST_MODELS_DIR", "");
+    rig.ghost.real().await.set("GHOST_MODELS_DIR", "");
     rig.twilio.configure(|it| it.account.numbers[0].voice_url = "https://shop.example/ivr".into());
     let report = Report::of(&rig.ghost, &["--fix"]).await;
     report.expect("public_http", "ok", "");
@@ -138,8 +138,8 @@ async fn a_server_that_only_looks_healthy_is_not_taken_for_the_gateway() {
 #[tokio::test]
 async fn a_damaged_model_of_the_right_size_fails_until_it_is_fixed() {
     use ghost_speech::models::{Cache, Model};
-    fetch_models().await;
-    let (rig, _) = rig_without_models().await;
+    let (mut rig, _) = rig_without_models().await;
+    rig.ghost.real().await;
     let models = rig.ghost.home().with_file_name("models");
     let mut files = Vec::new();
     for model in [Model::Voice, Model::WhisperBase] {

@@ -1,4 +1,4 @@
-//! HTTPS and WSS both ways, through nginx. Skipped unless `nginx` and `openssl` are on PATH.
+//! HTTPS and WSS both ways, through nginx. `.ci/checks/tls` runs it.
 
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::process::Stdio;
@@ -14,13 +14,10 @@ fn free_address() -> SocketAddr {
 }
 
 #[tokio::test]
+#[ignore = "needs nginx and openssl"]
 async fn a_call_works_over_tls_behind_a_real_proxy() {
-    for (program, flag) in [("nginx", "-v"), ("openssl", "version")] {
-        if Command::new(program).arg(flag).output().await.is_err() {
-            return eprintln!("skipped: {program} is not on PATH");
-        }
-    }
     let mut rig = Rig::configured().await;
+    rig.ghost.real().await;
     let [gateway, public, api, outbound] = [(); 4].map(|()| free_address());
     let (simulator, public_url) = (rig.twilio.base_url(), format!("https://{public}"));
     // The simulator speaks no TLS, so its requests leave by a third server that does.

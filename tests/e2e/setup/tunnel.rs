@@ -9,7 +9,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::process::Child;
 
 use super::Report;
-use crate::support::{CALLEE, Ghost, Rig, USER, eventually, fetch_models};
+use crate::support::{CALLEE, Ghost, Rig, USER, eventually};
 
 const GOAL: &str = "book a table Friday 8pm";
 
@@ -69,9 +69,8 @@ fn install(ghost: &mut Ghost, script: &str) {
 }
 
 async fn rig() -> Rig {
-    fetch_models().await;
     let mut rig = Rig::configured().await;
-    rig.ghost.set("PUBLIC_BASE_URL", "");
+    rig.ghost.real().await.set("PUBLIC_BASE_URL", "");
     rig
 }
 
@@ -105,7 +104,7 @@ async fn nobody_is_dialled_until_the_address_works_and_a_lost_tunnel_is_replaced
     let connects_late = async {
         tokio::time::sleep(std::time::Duration::from_secs(3)).await;
         assert!(rig.twilio.calls().is_empty());
-        first.open(&rig.ghost)
+        first.open(&rig.ghost).abort_handle()
     };
     let (line, first) = tokio::join!(rig.connect(GOAL), connects_late);
 
@@ -131,6 +130,18 @@ async fn nobody_is_dialled_until_the_address_works_and_a_lost_tunnel_is_replaced
     assert!(ended.status.success() && log.contains("`cloudflared` has exited"), "{log}");
     assert!(!log.contains(&rig.twilio.auth_token()));
     assert!(!signal(&rig.ghost, "0"));
+}
+
+#[tokio::test]
+async fn a_saved_tunnel_leaves_a_number_that_another_service_answers_at_the_same_path() {
+    const THEIRS: &str = "https://shop.example.com/twilio/incoming";
+    let mut rig = rig().await;
+    rig.twilio.configure(|it| it.account.numbers[0].voice_url = THEIRS.into());
+    let edge = Edge::next(rig.ghost.set("GHOST_TUNNEL", "true")).await;
+    edge.open(&rig.ghost);
+    rig.connect(GOAL).await.them.hang_up();
+    rig.finish().await;
+    assert_eq!(rig.twilio.config().account.numbers[0].voice_url, THEIRS);
 }
 
 #[tokio::test]

@@ -37,12 +37,16 @@ impl Call {
     }
 
     pub async fn with_local_models(provider: Provider) -> Self {
-        phrase(LINES[0]).await;
-        Self::with(Fake::start(provider).await, &[("GHOST_MODELS_DIR", "")]).await
+        let mut rig = Rig::configured().await;
+        rig.ghost.real().await;
+        Self::in_rig(rig, Fake::start(provider).await, &[("GHOST_MODELS_DIR", "")]).await
     }
 
     pub async fn with(fake: Fake, env: &[(&str, &str)]) -> Self {
-        let mut rig = Rig::configured().await;
+        Self::in_rig(Rig::configured().await, fake, env).await
+    }
+
+    async fn in_rig(mut rig: Rig, fake: Fake, env: &[(&str, &str)]) -> Self {
         fake.serve(&mut rig.ghost);
         for (name, value) in env {
             rig.ghost.set(name, value);

@@ -153,7 +153,8 @@ async fn a_pause_in_mid_sentence_drops_that_sentence_however_soon_it_is_lifted()
 
     let summary = &call.you.nth(1, "summary").await["summary"];
     let once = sentence.len() as f64 / f64::from(SPEECH_RATE);
-    let sent = fake.record().audio.as_secs_f64() - phrase(THEIRS[0]).await.duration().as_secs_f64();
+    let theirs = phrase(THEIRS[0]).await.duration();
+    let sent = fake.record().audio.as_secs_f64() - theirs.as_secs_f64();
     assert!(sent < 2.0 * once, "{sent} s of {} s were sent", 3.0 * once);
     assert_eq!(reasons(summary), ["listening was paused"]);
     assert!(length(&summary["gaps"][0]) > 1.5 * once, "it begins with the sentence: {summary}");

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Stdio;
 
 use eventsource_stream::Eventsource;
@@ -11,15 +11,20 @@ use serde_json::Value;
 use tempfile::TempDir;
 use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, Command};
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::in_process::InProcess;
-use super::{PATIENCE, eventually};
+use super::{PATIENCE, bytes_of, eventually};
+
+/// More than this would starve each other of two cores, and miss their deadlines.
+const MAX_REAL_AT_ONCE: usize = 4;
 
 pub struct Ghost {
     folder: TempDir,
     env: BTreeMap<String, String>,
     gateway: Option<Gateway>,
-    is_real: bool,
+    /// Held by a test that uses the speech models.
+    real: Option<SemaphorePermit<'static>>,
 }
 
 enum Gateway {
@@ -37,14 +42,24 @@ pub struct Ran {
 impl Ghost {
     pub fn new() -> Self {
         let folder = TempDir::new().unwrap();
-        let mut ghost = Self { folder, env: BTreeMap::new(), gateway: None, is_real: false };
+        let mut ghost = Self { folder, env: BTreeMap::new(), gateway: None, real: None };
         ghost.set("GHOST_PORT", "0").set("GHOST_SECOND_HEARING", "false").set("GHOST_LOG", "trace");
         ghost
     }
 
-    /// Later gateways are `ghost serve` itself, with the speech models.
-    pub fn real(&mut self) -> &mut Self {
-        self.is_real = true;
+    /// With no model to load, so that text is read quickly, and the same on every machine.
+    pub fn without_models() -> Self {
+        let mut ghost = Self::new();
+        let nowhere = ghost.folder.path().join("models");
+        ghost.set("GHOST_MODELS_DIR", nowhere.to_str().unwrap());
+        ghost
+    }
+
+    /// Gets the speech models, and waits for a turn to use them. Later gateways are `ghost serve`.
+    pub async fn real(&mut self) -> &mut Self {
+        static TURNS: Semaphore = Semaphore::const_new(MAX_REAL_AT_ONCE);
+        super::speech::fetch_models().await;
+        self.real = Some(TURNS.acquire().await.unwrap());
         self
     }
 
@@ -139,15 +154,12 @@ impl Ghost {
         let _ = std::fs::remove_file(self.home().join("gateway.json"));
         let log = std::fs::File::options().create(true).append(true).open(self.log_path()).unwrap();
         let is_local = self.env.get("GHOST_VOICE_STACK").is_none_or(|stack| stack == "local");
-        if is_local && !self.is_real {
+        if is_local && self.real.is_none() {
             let home = ghost_call::Home::isolated(self.home(), self.env.clone());
             let gateway = InProcess::start(home, log).await;
             let address = gateway.address;
             self.gateway = Some(Gateway::InProcess(gateway));
             return address;
-        }
-        if is_local {
-            super::speech::fetch_models().await;
         }
         let mut gateway =
             self.command(&["serve"]).stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
@@ -222,7 +234,7 @@ impl Ghost {
 
     /// The bytes of the database and of its write-ahead log.
     pub fn database_bytes(&self) -> Vec<u8> {
-        let read = |name| std::fs::read(Path::new(&self.home()).join(name)).unwrap_or_default();
+        let read = |name| bytes_of(&self.home().join(name));
         [read("ghost.db"), read("ghost.db-wal")].concat()
     }
 

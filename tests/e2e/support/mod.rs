@@ -9,7 +9,6 @@ use std::time::{Duration, Instant};
 pub use self::ghost::{Ghost, Ran};
 pub use self::phone::{CALLEE, Line, PUBLIC_URL, Rig, USER};
 pub use self::phrases::spoken;
-pub use self::speech::fetch_models;
 
 /// Generous, because tests share a busy machine. Nothing waits this long unless it is failing.
 pub const PATIENCE: Duration = Duration::from_secs(60);
@@ -19,14 +18,26 @@ pub fn shared(path: &str) -> std::path::PathBuf {
     std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(path)
 }
 
+/// A file's bytes, or none. On Unix another process reads them, since closing a database here
+/// would drop the locks that a gateway in this process holds on it.
+pub fn bytes_of(path: &std::path::Path) -> Vec<u8> {
+    if cfg!(unix) {
+        std::process::Command::new("cat").arg(path).output().unwrap().stdout
+    } else {
+        std::fs::read(path).unwrap_or_default()
+    }
+}
+
 /// Polls until `check` gives a value.
 pub async fn eventually<T>(what: &str, mut check: impl AsyncFnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + PATIENCE;
+    let began = Instant::now();
     loop {
         if let Some(found) = check().await {
             return found;
         }
-        assert!(Instant::now() < deadline, "gave up waiting for {what}");
-        tokio::time::sleep(Duration::from_millis(50)).await;
+        assert!(began.elapsed() < PATIENCE, "gave up waiting for {what}");
+        // A check may start a process, and a long wait must not starve what it waits for.
+        let pause = began.elapsed().clamp(Duration::from_millis(20), Duration::from_millis(400));
+        tokio::time::sleep(pause).await;
     }
 }

@@ -40,7 +40,7 @@ impl Rig {
     /// With the binary running, and the speech models.
     pub async fn real() -> Self {
         let mut rig = Self::configured().await;
-        rig.ghost.real();
+        rig.ghost.real().await;
         rig.serve().await;
         rig
     }

@@ -12,8 +12,12 @@ pub const GIBBERISH: &str = "Some gibberish.";
 /// Above mu-law's hiss, and below any word.
 const QUIET: u16 = 400;
 
-/// Each phrase's speech and its shape.
-static KNOWN: Mutex<BTreeMap<String, (Vec<i16>, Vec<f32>)>> = Mutex::new(BTreeMap::new());
+struct Known {
+    samples: Vec<i16>,
+    shape: Vec<f32>,
+}
+
+static KNOWN: Mutex<BTreeMap<String, Known>> = Mutex::new(BTreeMap::new());
 /// What the first hearing makes of a phrase that it gets wrong.
 static MISHEARD: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
 
@@ -22,9 +26,9 @@ pub async fn spoken(text: &str) -> Vec<i16> {
     if !KNOWN.lock().contains_key(text) {
         let audio = Audio { rate: LINE_RATE, samples: synthesised(text).await };
         let shape = shape(&audio);
-        KNOWN.lock().entry(text.to_owned()).or_insert((audio.samples, shape));
+        KNOWN.lock().entry(text.to_owned()).or_insert(Known { samples: audio.samples, shape });
     }
-    KNOWN.lock()[text].0.clone()
+    KNOWN.lock()[text].samples.clone()
 }
 
 /// The same, with no silence at either end.
@@ -53,7 +57,7 @@ pub fn recognise(audio: &Audio) -> String {
     }
     let heard = shape(audio);
     let known = KNOWN.lock();
-    let scored = known.iter().map(|(text, (_, shape))| (likeness(&heard, shape), text));
+    let scored = known.iter().map(|(text, it)| (likeness(&heard, &it.shape), text));
     let best = scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(score, _)| *score > 0.75);
     best.map_or(GIBBERISH, |(_, text)| text).to_owned()
 }

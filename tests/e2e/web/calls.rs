@@ -13,7 +13,7 @@ const DISCLOSURE: &str = "This is an AI assistant";
 #[tokio::test]
 async fn the_other_party_is_sent_only_voices_and_the_state_of_the_call() {
     let mut ghost = Ghost::new();
-    ghost.real();
+    ghost.real().await;
     ghost.serve().await;
     let WebCall { your_tab, their_tab, you, them } = WebCall::connect(&ghost, GOAL).await;
 
