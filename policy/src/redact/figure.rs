@@ -67,7 +67,10 @@ pub(super) fn find(text: &str, tokens: &[Token]) -> Vec<Figure> {
                 next = end_of_run(tokens, year);
                 Form::MonthYear
             }
-            _ if first.is_numeric() && !is_exclamation(tokens, start) => {
+            _ if first.is_numeric()
+                && !is_exclamation(tokens, start)
+                && !is_pronoun(tokens, start) =>
+            {
                 next = end_of_run(tokens, start);
                 Form::Digits
             }
@@ -98,6 +101,14 @@ pub(super) fn find(text: &str, tokens: &[Token]) -> Vec<Figure> {
 fn is_exclamation(tokens: &[Token], at: usize) -> bool {
     tokens[at].kind == Kind::Oh
         && !tokens.get(at + 1).is_some_and(|next| next.is_numeric() && !next.opens_clause())
+}
+
+/// The "one" of "my other one, 4539".
+fn is_pronoun(tokens: &[Token], at: usize) -> bool {
+    static BEFORE: Words = Words::new("other new old that this different another same");
+    tokens[at].word == "one"
+        && tokens[..at].last().is_some_and(|before| BEFORE.has(&before.word))
+        && tokens.get(at + 1).is_some_and(|next| next.opens_clause() || next.kind == Kind::Written)
 }
 
 fn year_after_month(tokens: &[Token], at: usize) -> Option<usize> {

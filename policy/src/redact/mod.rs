@@ -14,6 +14,7 @@ mod numeral;
 mod password;
 mod request;
 mod shape;
+mod spelling;
 mod token;
 mod typed;
 mod utterance;

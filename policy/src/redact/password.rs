@@ -9,6 +9,7 @@ use super::cue::{Cue, Topic};
 use super::figure::Form;
 use super::known::Known;
 use super::mask::{Mask, Secret};
+use super::spelling::spelled_value;
 use super::token::{Gap, Kind, Token};
 use super::utterance::Utterance;
 use super::vocabulary::{
@@ -52,19 +53,26 @@ impl Passwords {
         let is_masked =
             turn.tokens.iter().any(|token| token.kind == Kind::Masked(Secret::Password));
         if self.awaited > 0 && values.is_empty() && !asks && !is_masked {
+            values = spelled_value(&turn.tokens).map_or_else(|| answers(turn), |it| vec![it]);
+        }
+        // What was taken for the answer may only have been said while they looked for it.
+        if self.just_given > 0 && values.is_empty() && turn.cues.is_empty() {
             values = answers(turn);
+            values.retain(|value| turn.tokens[value.clone()].iter().any(is_password_like));
         }
         for value in &values {
             known.remember_words(&turn.tokens[value.clone()]);
         }
+        let symbols =
+            turn.tokens.iter().filter(|it| SYMBOLS.has(&it.word) || SPELLING.has(&it.word));
         // "Marmalade." "Yes." "Seventy-seven."
         if let [figure] = turn.figures.as_slice()
             && self.just_given > 0
             && values.is_empty()
             && figure.form == Form::Digits
-            && figure.tokens.len() + 1 >= turn.tokens.len()
+            && figure.tokens.len() + 1 + symbols.count() >= turn.tokens.len()
         {
-            values.push(figure.tokens.clone());
+            values.push(figure.tokens.start..end_of_value(turn, &turn.tokens, figure.tokens.end));
         }
         let is_short = turn.tokens.len() <= SHORT_TURN;
         if self.just_given > 0 || self.awaited > 0 && is_short || !values.is_empty() {
@@ -91,6 +99,11 @@ impl Passwords {
     pub fn expect_as_well(&mut self, other: Self) {
         self.awaited = self.awaited.max(other.awaited);
     }
+}
+
+/// Small letters and digits together, as references seldom are.
+pub(super) fn is_password_like(token: &Token) -> bool {
+    token.kind == Kind::Lettered && !token.is_upper_case && token.word.len() >= 6
 }
 
 /// "That's not it, try another."

@@ -63,6 +63,11 @@ impl Requests {
         self.open.iter().any(|request| !request.is_answered())
     }
 
+    pub fn awaits(&self, secret: Secret) -> bool {
+        let is_awaited = |it: &Request| !(it.is_answered() || it.in_passing);
+        self.open.iter().any(|request| request.secret == secret && is_awaited(request))
+    }
+
     pub fn has(&self, secret: Secret) -> bool {
         self.open.iter().any(|request| request.secret == secret)
     }

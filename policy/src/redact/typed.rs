@@ -8,7 +8,8 @@ use super::cue::Topic;
 use super::dialogue::Dialogue;
 use super::known::Known;
 use super::mask::{self, Mask, Secret};
-use super::token::{Kind, tokenise};
+use super::password::is_password_like;
+use super::token::{Kind, Token, tokenise};
 use super::utterance::Utterance;
 use super::vocabulary::{GRAMMAR, MONTHS, Words};
 
@@ -50,6 +51,7 @@ pub fn redact_typed(text: &str) -> Typed {
     for line in text.split('\n') {
         let mut masks = labelled(line.trim_end(), &mut heading);
         masks.extend(in_prose(line));
+        masks.extend(beside_a_login(line));
         let mut masks = mask::merge(masks);
         for mask in &mut masks {
             let label = mask.label.take().unwrap_or_else(|| mask.secret.label().to_owned());
@@ -180,6 +182,17 @@ fn value_span(line: &str, from: usize, secret: Secret) -> Option<Range<usize>> {
         _ => digits >= 3 && !is_prose,
     };
     is_value.then_some(start..start + value.len())
+}
+
+/// Whatever looks like a password, on a line that speaks of one.
+fn beside_a_login(line: &str) -> Vec<Mask> {
+    static LOGINS: Words = Words::new("pass login logon credentials key");
+    let line = Utterance::parse(line);
+    let is_about = line.mentions(Topic::Secret(Secret::Password)) || line.has_any(&LOGINS);
+    let is_address = |token: &Token| line.text[token.span.end..].starts_with('@');
+    let values =
+        line.tokens.iter().filter(|it| is_about && is_password_like(it) && !is_address(it));
+    values.map(|token| Mask::new(token.span.clone(), Secret::Password)).collect()
 }
 
 /// What would be masked if the line were said aloud.

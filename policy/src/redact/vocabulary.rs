@@ -88,7 +88,8 @@ pub(super) static PREDICATES: Words = Words::new(
 /// What people say while they look for a password, or refuse it.
 static CALL_TALK: Words = Words::new(
     "third fourth fifth sixth seventh eighth ninth
-     afraid hold let lets see look check find found remember recall know knew idea clue
+     afraid wrote noted jotted cancel refund close stop skip move
+     hold let lets see look check find found remember recall know knew idea clue
      sec second seconds moment minute minutes bear take time go ahead give tell share read repeat
      need want get got keep keeps kept put type enter send ask help mean understand hear heard
      speak spell come came make made call calling back later today tomorrow yesterday first last

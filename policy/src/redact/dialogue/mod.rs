@@ -14,7 +14,8 @@ use super::mask::{Mask, Secret};
 use super::password::Passwords;
 use super::request::Requests;
 use super::shape;
-use super::token::{Gap, Kind};
+use super::spelling::spelled_value;
+use super::token::{Gap, Kind, Token};
 use super::utterance::Utterance;
 use super::vocabulary::Words;
 
@@ -60,6 +61,7 @@ impl Dialogue {
     pub fn read(&mut self, turn: &Utterance, known: &mut Known) -> Reading {
         self.note_subjects(turn);
         let mut masks = known.find(turn);
+        masks.extend(self.spelled_answer(turn));
         let mut verdict = self.chain_explained_by(turn);
         let mut vouched_spans: Vec<Range<usize>> = Vec::new();
         let (mut cues_followed, mut is_new_question, mut previous_end) = (0, true, 0);
@@ -133,6 +135,15 @@ impl Dialogue {
         self.passwords.expect_as_well(other.passwords);
         self.payment_turns = self.payment_turns.max(other.payment_turns);
         self.card_turns = self.card_turns.max(other.card_turns);
+    }
+
+    /// A code or an identity number that was asked for, given in letters and digits.
+    fn spelled_answer(&self, turn: &Utterance) -> Option<Mask> {
+        let is_awaited = |secret: &Secret| self.requests.awaits(*secret) && self.vouched.is_none();
+        let secret = [Secret::Code, Secret::Id].into_iter().find(is_awaited)?;
+        let value = spelled_value(&turn.tokens).filter(|_| turn.cues.is_empty())?;
+        let has_digit = turn.tokens[value.clone()].iter().any(Token::is_numeric);
+        has_digit.then(|| Mask::new(turn.span(&value), secret))
     }
 
     fn note_subjects(&mut self, turn: &Utterance) {
