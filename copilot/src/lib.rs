@@ -34,6 +34,7 @@ pub use ghost_language::advice::{
 };
 pub use ghost_language::agenda::ItemKind;
 pub use ghost_language::english::doubt::{join_stretches, may_break_after};
+pub use ghost_language::english::report::without_days;
 pub use ghost_language::english::utterance::{
     contains_phrase, is_echo, looks_foreign, says_the_same, sounds_complete,
 };

@@ -23,8 +23,9 @@ impl Store {
             let transaction = begin(connection)?;
             for Contact { name, number, email } in &contacts {
                 let mut save = transaction.prepare_cached(
-                    "INSERT INTO contacts (folded, name, number, email) VALUES (?1, ?2, ?3, ?4)
-                     ON CONFLICT DO UPDATE SET name = ?2, number = ?3, email = ifnull(?4, email)",
+                    "INSERT INTO contacts (folded, name, number, email)
+                     VALUES (?1, ?2, ?3, nullif(?4, '')) ON CONFLICT
+                     DO UPDATE SET name = ?2, number = ?3, email = nullif(ifnull(?4, email), '')",
                 )?;
                 save.execute(params![key(name), name, number, email])?;
             }

@@ -107,3 +107,9 @@ fn debug_output_holds_no_values() {
     let printed = format!("{facts:?} {:?}", goal("refund, account 99120034"));
     assert!(!printed.contains("99120034") && !printed.contains("Leeds"), "{printed}");
 }
+
+#[test]
+fn a_promise_to_be_chased_brings_no_deadline_of_its_own() {
+    let promise = ghost_copilot::without_days("I will email you the $90 quote by Friday");
+    assert_eq!(promise, "I will email you the $90 quote");
+}

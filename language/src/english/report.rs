@@ -159,6 +159,19 @@ pub fn without_lead_in(clause: &str) -> &str {
     &clause[first.map_or(0, |word| word.bytes.start)..]
 }
 
+/// A promise without its "by Friday", which on a later day would name another Friday.
+pub fn without_days(promise: &str) -> String {
+    let mut rest = promise.to_owned();
+    let is_day = |value: &Value| matches!(value, Value::Day(_));
+    for (span, _) in super::values_in(promise).into_iter().rev().filter(|it| is_day(&it.1)) {
+        let before = promise[..span.start].trim_end();
+        let leads = [" by", " on", " before", " within", " in"];
+        let before = leads.iter().find_map(|lead| before.strip_suffix(lead)).unwrap_or(before);
+        rest = format!("{before}{}", rest.get(span.end..).unwrap_or_default());
+    }
+    rest.trim().to_owned()
+}
+
 /// A charge's label once it is lifted, still within the length of one.
 pub fn waived(label: &str) -> String {
     format!("{} waived", clip(label.trim_end_matches(" waived"), 33))

@@ -42,6 +42,8 @@ pub struct Contacts {
 #[derive(Serialize, JsonSchema)]
 pub struct Saved {
     contact: Card,
+    /// The number that this name had before, masked.
+    replaced: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -101,16 +103,23 @@ impl Memory<'_> {
             Some(typed) => Number::parse(typed, self.config.region)?,
             None => Number::parse(&self.contact(name).await?.number, None)?,
         };
-        let email = email.map(str::trim).filter(|email| !email.is_empty());
-        ensure!(email.is_none_or(is_email), "That is no email address. Write it as name@host.");
+        // An empty one takes the saved address away.
+        let email = email.map(str::trim);
+        ensure!(
+            email.is_none_or(|it| it.is_empty() || is_email(it)),
+            "That is no email address. Write it as name@host."
+        );
         let (name, email) = (checked_name(name)?, email.map(str::to_owned));
         let contact = Contact { name, number: number.e164().to_owned(), email };
+        let earlier = self.store.contact(&contact.name).await?;
+        let replaced =
+            earlier.filter(|it| it.number != contact.number).map(|it| self.card(it).number);
         if allow {
             self.allow(&number)?;
         }
         self.store.save_contacts(vec![contact.clone()]).await?;
         let card = self.card(self.contact(&contact.name).await?);
-        Ok(Saved { contact: Card { allowed: allow || card.allowed, ..card } })
+        Ok(Saved { contact: Card { allowed: allow || card.allowed, ..card }, replaced })
     }
 
     pub(super) async fn remove_contact(&self, name: &str) -> Result<Reply> {
@@ -234,7 +243,8 @@ impl Answer for Saved {
     fn words(&self) -> String {
         let Card { name, number, allowed, .. } = &self.contact;
         let barred = " It cannot be dialled until you allow it: save it again with --allow.";
-        format!("Saved {name}, {number}.{}", if *allowed { "" } else { barred })
+        let was = self.replaced.iter().map(|old| format!(" It was {old}.")).collect::<String>();
+        format!("Saved {name}, {number}.{was}{}", if *allowed { "" } else { barred })
     }
 }
 

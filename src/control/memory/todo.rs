@@ -102,7 +102,7 @@ impl Open {
         let number = call.party.as_ref().filter(|_| !call.incoming).map(|it| it.e164().to_owned());
         let chase = (who == Side::Them).then(|| Chase {
             callee_number: if is_contact { with.clone() } else { number },
-            goal: format!("chase what they promised: {text}"),
+            goal: format!("chase what they promised: {}", ghost_copilot::without_days(&text)),
         });
         let (overdue, is_due) =
             (due.is_some_and(|it| it < today), due.is_some_and(|it| it <= today));

@@ -62,7 +62,9 @@ async fn a_contact_is_dialled_by_name_once_allowed_with_its_facts_and_what_it_pr
     ghost.json(&["contact", "add", "Zoë's Gym", CALLEE, "--allow"]).await;
     rig.serve().await;
     let ghost = &rig.ghost;
-    ghost.json(&["contact", "add", "bank", "+12025550177"]).await;
+    ghost.json(&["contact", "add", "bank", "+12025550176", "--email", "a@bank.example"]).await;
+    let moved = ghost.json(&["contact", "add", "Bank", "+12025550177", "--email", ""]).await;
+    assert!(moved["replaced"].to_string().contains("76") && moved["contact"]["email"].is_null());
     ghost.json(&["fact", "add", "name: Moreau"]).await;
     ghost.json(&["fact", "add", "member number", "1111"]).await;
     ghost.json(&["fact", "add", "member number: 5521", "--contact", "zoe's gym"]).await;

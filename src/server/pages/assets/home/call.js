@@ -56,9 +56,10 @@ export async function pastCall({ id }) {
 /** @param {{ what: string, was: string | null, now: string | null, quote: string | null }[]} corrections */
 function corrected(corrections) {
   const words = (/** @type {string} */ text) => text.replace(/^(not|party)_/, "$1 ");
-  const lines = corrections.map(({ what, was, now, quote }) => {
+  const lines = corrections.map(({ what, was, now, quote }, place) => {
+    const source = corrections.findIndex((it) => it.what === what) === place ? "Ghost had" : "It was";
     const name = what.replace(/^commitment/, "promise").replace(/^due/, "date of promise").replace(/^who/, "owner of promise");
-    const before = was === now ? make("small", "Confirmed") : was && make("small", `Ghost had ${local(words(was))}`, quote && `, from “${quote}”`);
+    const before = was === now ? make("small", "Confirmed") : was && make("small", `${source} ${local(words(was))}`, quote && `, from “${quote}”`);
     return make("li", `${words(name)}: ${now ? local(words(now)) : "taken away"}`, before);
   });
   return lines.length ? [make("h3", "Your corrections"), make("ul.bullets.sentences", ...lines)] : [];

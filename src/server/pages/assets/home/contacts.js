@@ -84,7 +84,10 @@ export async function contactForm({ name }) {
   const known = name ? (await get("memory/contact", { name })).contact : undefined;
   /** @param {Record<string, string>} values */
   const save = async ({ name, number, email, allow }) => {
-    await post("memory/save_contact", { name, number: number || null, email: email || null, allow: !!allow });
+    const { contacts = [] } = known ? {} : await get("memory/contacts", { search: name });
+    const taken = contacts.find((/** @type {Contact} */ it) => !it.name.localeCompare(name, undefined, { sensitivity: "base" }));
+    if (taken && !confirm(`${taken.name} is saved as ${taken.number}. Replace that number?`)) return;
+    await post("memory/save_contact", { name, number: number || null, email: known ? email : email || null, allow: !!allow });
     location.replace(address("contact", { name }));
     toast("Saved.");
   };
@@ -109,7 +112,7 @@ function contactRow({ name, number }) {
 }
 
 /**
- * Spreadsheets also save UTF-16, and Windows-1252.
+ * Spreadsheets also save UTF-16.
  * @param {File} file
  */
 async function readText(file) {
@@ -119,6 +122,6 @@ async function readText(file) {
   try {
     return new TextDecoder(marked ?? "utf-8", { fatal: true }).decode(bytes);
   } catch {
-    return new TextDecoder("windows-1252").decode(bytes);
+    throw new Failure("That file is not UTF-8 text. In your spreadsheet, save it as CSV UTF-8.");
   }
 }

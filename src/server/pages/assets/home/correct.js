@@ -39,7 +39,10 @@ export async function correction({ id }) {
     // Dropping a promise renumbers those after it, so those go last, from the end.
     const dropped = changed.filter((what) => what.startsWith("commitment") && !values[what]);
     for (const what of [...changed.filter((what) => !dropped.includes(what)), ...dropped.reverse()]) {
-      await post("memory/correct", { call: id, what, value: values[what] || "none" });
+      await post("memory/correct", { call: id, what, value: values[what] || "none" }).catch((error) => {
+        if (what !== changed[0]) error.message += " The changes above that one were saved.";
+        throw error;
+      });
       stored[what] = values[what];
       checks.find(({ name }) => name === what)?.box.closest("label")?.replaceChildren();
     }
