@@ -24,7 +24,7 @@ impl Voices {
         let (cache, folder) = (Cache::new(None), scratch.join("speech"));
         std::fs::create_dir_all(&folder)?;
         // The gateway would fetch these by itself, but in the middle of being measured.
-        for model in [Model::WhisperBase, Model::WhisperSmall] {
+        for model in [Model::WhisperBase, Model::Parakeet] {
             cache.fetch(model, |_, _| ()).await?;
         }
         let load =

@@ -19,7 +19,7 @@ pub enum Model {
     /// Quick recognition, for hints.
     WhisperBase,
     /// Slower and better recognition, for the record.
-    WhisperSmall,
+    Parakeet,
     /// Ghost's voice.
     Voice,
     /// Another speaker, for the demo.
@@ -48,7 +48,7 @@ impl Model {
     pub fn name(self) -> &'static str {
         match self {
             Self::WhisperBase => "whisper-base",
-            Self::WhisperSmall => "whisper-small",
+            Self::Parakeet => "parakeet-tdt",
             Self::Voice => "piper-ljspeech",
             Self::SecondVoice => "piper-john",
             Self::Entailment => "nli-minilm2",
@@ -68,8 +68,9 @@ impl Model {
             Self::WhisperBase => {
                 "openai/whisper-base/resolve/e37978b90ca9030d5170a5c07aadb050351a65bb".into()
             }
-            Self::WhisperSmall => {
-                "openai/whisper-small/resolve/973afd24965f72e36ca33b3055d56a652f456b4d".into()
+            Self::Parakeet => {
+                "nvidia/parakeet-tdt-0.6b-v3/resolve/541d1f99c6b0c3cd0b11a95167540bb8edefd82b"
+                    .into()
             }
             Self::Voice => format!("{VOICES}/en/en_US/ljspeech/medium"),
             Self::SecondVoice => format!("{VOICES}/en/en_US/john/medium"),
@@ -81,27 +82,30 @@ impl Model {
     }
 
     fn files(self) -> [Pinned; 2] {
-        const TOKENIZER: Pinned = Pinned {
-            name: "tokenizer.json",
-            bytes: 2_480_466,
-            sha256: "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566",
-        };
         let pin = |name, bytes, sha256| Pinned { name, bytes, sha256 };
         match self {
             Self::WhisperBase => [
-                TOKENIZER,
+                pin(
+                    "tokenizer.json",
+                    2_480_466,
+                    "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566",
+                ),
                 pin(
                     "model.safetensors",
                     290_403_936,
                     "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b",
                 ),
             ],
-            Self::WhisperSmall => [
-                TOKENIZER,
+            Self::Parakeet => [
+                pin(
+                    "tokenizer.json",
+                    1_159_960,
+                    "bd321b096832a3f270bd3b2a88823957920f1a5c5ada71114a26ea729d0cbe91",
+                ),
                 pin(
                     "model.safetensors",
-                    966_995_080,
-                    "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b",
+                    2_508_311_120,
+                    "3a2026366188c8c68598edbbff92f8d11590a08e0ae2e6775544e7b07d6a5e11",
                 ),
             ],
             Self::Voice => [

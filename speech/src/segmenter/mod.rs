@@ -26,8 +26,14 @@ const TURN_END: usize = 20;
 const CONSONANT: usize = 15;
 /// Kept before the first sound, which often begins too softly to detect.
 const LEAD_IN: usize = 10;
-/// Kept while nobody speaks, since a voice is certain only some way in.
-const LOOK_BACK: usize = 40;
+/// Kept while nobody speaks, since a voice is certain only some way in, or from its second word.
+const LOOK_BACK: usize = 70;
+/// The longest gap after a word that was too short or too level to open an utterance itself.
+const WORD_GAP: usize = 30;
+/// The shortest sound that can be a word.
+const SYLLABLE: usize = 6;
+/// One speaker's neighbouring words are within this many dB of each other.
+const WORD_RANGE: f32 = 12.0;
 /// The longest that an echo takes to be found.
 const ONSET: usize = 25;
 /// From 10 s on, a breath ends an utterance, so that a monologue's hints do not wait.
@@ -238,7 +244,27 @@ impl Segmenter {
             self.frames[*at].sound && self.frames[*at].level > frame.level - CONSONANT_RANGE
         };
         let start = (earliest..now).rev().take_while(audible).last().unwrap_or(now);
+        let start = self.missed_word(start).unwrap_or(start);
         self.begin(start.saturating_sub(LEAD_IN).max(self.spent), start);
+    }
+
+    /// Where a word began that was passed over just before `start`. Alone it could have been a
+    /// knock, but it has some pitch and is as loud as the voice that has followed it.
+    fn missed_word(&self, start: usize) -> Option<usize> {
+        let peak = |frames: &[Frame]| frames.iter().map(|it| it.level).fold(f32::MIN, f32::max);
+        let voice = peak(&self.frames[start..]);
+        let is_loud = |at: &usize| {
+            self.frames[*at].sound && self.frames[*at].level > voice - 2.0 * WORD_RANGE
+        };
+        let onset = (self.spent..start).rev().take_while(is_loud).last().unwrap_or(start);
+        let last = (self.spent..onset).rev().take(WORD_GAP).find(is_loud)?;
+        let first = (self.spent..=last).rev().take_while(is_loud).last()?;
+        let word = &self.frames[first..=last];
+        let is_word = first > self.spent
+            && word.len() >= SYLLABLE
+            && word.iter().any(|frame| frame.voiced)
+            && (peak(word) - voice).abs() < WORD_RANGE;
+        (is_word && !self.scene.is_musical()).then_some(first)
     }
 
     fn begin(&mut self, lead_in: usize, start: usize) {
@@ -305,9 +331,9 @@ impl Segmenter {
         let utterance = turn.paused.take().or_else(|| self.utterance(&turn, self.frames.len()));
         if let Some(utterance) = &utterance {
             self.voice_level = utterance.timbre.level.max(self.voice_level - 3.0);
+            self.spent = turn.last_speech + 1;
         }
         self.activities.push_back(utterance.map_or(Activity::Discarded, Activity::Ended));
-        self.spent = turn.last_speech + 1;
         self.forget(self.frames.len().saturating_sub(LOOK_BACK));
         // Room for 4 s, so that one monologue does not hold its memory for the whole call.
         self.samples.shrink_to(200 * FRAME);

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
 use rten_simd::{Isa, SimdOp, SimdUnaryOp};
 use rten_tensor::NdTensorView;
-use rten_vecmath::{Exp, Gelu, MinMax, Normalize, NormalizeOptions, Sum, SumSquareSub};
+use rten_vecmath::{Exp, Gelu, MinMax, Normalize, NormalizeOptions, Silu, Sum, SumSquareSub};
 
 use super::weights::Weights;
 use crate::LoadError;
@@ -80,8 +80,13 @@ impl Packed {
     pub fn rounded(weights: &Weights, name: &str, shape: Shape) -> Result<Self, LoadError> {
         let kernel = GemmExecutor::<u8, i8, i32>::new();
         let largest = if kernel.may_saturate() { i8::MAX / 2 } else { i8::MAX };
-        let Streamed { matrix, scales, bias, .. } =
-            Streamed::within(largest, weights, name, shape)?;
+        let Streamed { matrix, scales, bias, .. } = Streamed::within(
+            largest,
+            weights,
+            &format!("{name}.weight"),
+            weights.bias(name, shape.outputs)?,
+            shape,
+        )?;
         let sum = |row: &[i8]| row.iter().map(|&weight| i32::from(weight)).sum();
         let sums = matrix.chunks(shape.inputs).map(sum).collect();
         let rows = NdTensorView::from_data([shape.outputs, shape.inputs], &matrix[..]);
@@ -161,14 +166,29 @@ impl Linear for Packed {
 }
 
 impl Streamed {
-    fn within(largest: i8, weights: &Weights, name: &str, shape: Shape) -> Result<Self, LoadError> {
+    /// For a layer whose tensors are not called `weight` and `bias`.
+    pub fn named(
+        weights: &Weights,
+        [matrix, bias]: [&str; 2],
+        shape: Shape,
+    ) -> Result<Self, LoadError> {
+        Self::within(i8::MAX, weights, matrix, weights.read(bias, shape.outputs)?, shape)
+    }
+
+    fn within(
+        largest: i8,
+        weights: &Weights,
+        tensor: &str,
+        bias: Vec<f32>,
+        shape: Shape,
+    ) -> Result<Self, LoadError> {
         let mut matrix = vec![0; shape.outputs * shape.inputs];
         let mut scales = Vec::with_capacity(shape.outputs);
-        weights.each_row(&format!("{name}.weight"), shape.outputs, shape.inputs, |row| {
+        weights.each_row(tensor, shape.outputs, shape.inputs, |row| {
             let bytes = &mut matrix[scales.len() * shape.inputs..];
             scales.push(to_signed(row, bytes, largest.into(), |whole| whole as i8));
         })?;
-        Ok(Self { shape, matrix, scales, bias: weights.bias(name, shape.outputs)? })
+        Ok(Self { shape, matrix, scales, bias })
     }
 
     /// The weights of one output, which for the token table are that token's embedding.
@@ -180,7 +200,8 @@ impl Streamed {
 
 impl Linear for Streamed {
     fn load(weights: &Weights, name: &str, shape: Shape) -> Result<Self, LoadError> {
-        Self::within(i8::MAX, weights, name, shape)
+        let bias = weights.bias(name, shape.outputs)?;
+        Self::within(i8::MAX, weights, &format!("{name}.weight"), bias, shape)
     }
 
     fn apply(&self, input: &[f32]) -> Vec<f32> {
@@ -237,6 +258,11 @@ impl Norm {
 
 pub fn gelu(mut values: Vec<f32>) -> Vec<f32> {
     Gelu {}.map_mut(&mut values);
+    values
+}
+
+pub fn silu(mut values: Vec<f32>) -> Vec<f32> {
+    Silu {}.map_mut(&mut values);
     values
 }
 

@@ -6,6 +6,9 @@ mod tokenizer;
 mod weights;
 
 pub use attention::Memory;
-pub use linear::{BLOCK_ROWS, Linear, Norm, Packed, Shape, Streamed, add, gelu, softmax};
+pub use linear::{
+    BLOCK_ROWS, FITS, FLOATS, Linear, Norm, Packed, Shape, Streamed, add, gelu, silu, softmax,
+    vectorised,
+};
 pub use tokenizer::{Token, Tokenizer};
 pub use weights::Weights;

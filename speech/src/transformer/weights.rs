@@ -10,7 +10,7 @@ use safetensors::tensor::{Metadata, TensorInfo};
 use super::attention::HEAD;
 use crate::LoadError;
 
-/// Whisper's largest header is about 150 kB.
+/// These models' headers are under 100 kB.
 const MAX_HEADER_BYTES: u64 = 1 << 20;
 
 pub struct Weights {

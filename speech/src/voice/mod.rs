@@ -10,6 +10,8 @@ use std::path::Path;
 use rten::{Model, NodeId, Value};
 use serde::Deserialize;
 
+pub(crate) use self::numbers::number_named;
+pub(crate) use self::words::is_date_word;
 use crate::{Audio, LINE_RATE, LoadError};
 
 /// About two minutes of speech, far more than anyone would sit through on a call.

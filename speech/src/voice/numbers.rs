@@ -1,5 +1,8 @@
 //! Numbers, amounts, times and dates as they are said.
 
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
 const UNITS: [&str; 20] = [
     "zero",
     "one",
@@ -134,6 +137,15 @@ pub fn ordinal(text: &str) -> Option<String> {
 pub fn digits(text: &str) -> String {
     let names = text.chars().filter_map(|digit| Some(UNITS[digit.to_digit(10)? as usize]));
     names.collect::<Vec<_>>().join(" ")
+}
+
+/// 5 for `five` or `fifth`, and so for every number that is one word below a hundred.
+pub fn number_named(word: &str) -> Option<u64> {
+    static NAMES: LazyLock<BTreeMap<String, u64>> = LazyLock::new(|| {
+        let values = (0..20).chain((20..100).step_by(10));
+        values.flat_map(|value| [(cardinal(value), value), (nth(value), value)]).collect()
+    });
+    NAMES.get(word).copied()
 }
 
 /// Up to twelve digits, with or without commas between the thousands.

@@ -56,6 +56,11 @@ pub fn spoken(text: &str) -> String {
     said.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// Whether a word in lower case is a weekday or a month.
+pub fn is_date_word(word: &str) -> bool {
+    DAYS.contains(&word) || MONTHS.contains(&word)
+}
+
 /// Drops accents, and turns signs into words or pauses.
 fn plain(text: &str) -> String {
     let mut plain = String::new();

@@ -26,7 +26,6 @@ pub struct Heard {
 }
 
 /// The tokens that were read so far, as each layer sees them.
-#[derive(Clone)]
 pub struct History {
     layers: Vec<Memory>,
     length: usize,
@@ -70,29 +69,24 @@ impl Decoder {
         History { layers: vec![Memory::new(self.width); self.layers.len()], length: 0 }
     }
 
-    /// Reads each token, in order, after the history whose index it comes with. Returns a row
-    /// for each. Several tokens cost little more than one, since the weights are fetched once.
-    pub fn read(
-        &self,
-        tokens: &[(usize, Token)],
-        histories: &mut [History],
-        heard: &Heard,
-    ) -> Vec<f32> {
+    /// Reads the tokens that come after `history`, and returns a row for each. Several tokens cost
+    /// little more than one, since the weights are fetched once.
+    pub fn read(&self, tokens: &[Token], history: &mut History, heard: &Heard) -> Vec<f32> {
         let width = self.width;
         let mut state = Vec::with_capacity(tokens.len() * width);
-        for &(history, token) in tokens {
-            let position = &self.positions[histories[history].length * width..];
+        for &token in tokens {
+            let position = &self.positions[history.length * width..];
             state.extend(self.table.row(token as usize).zip(position).map(|(a, b)| a + b));
-            histories[history].length += 1;
+            history.length += 1;
         }
         let tail_bonus = heard.tail_weight.ln();
         for (depth, (layer, audio)) in self.layers.iter().zip(&heard.layers).enumerate() {
             layer.text_reader.add_to(&mut state, |queries, input| {
                 let (keys, values) = layer.text_writer.project(input);
                 let mut found = Vec::with_capacity(queries.len());
-                for (row, &(history, _)) in tokens.iter().enumerate() {
+                for row in 0..tokens.len() {
                     let row = row * width..(row + 1) * width;
-                    let text = &mut histories[history].layers[depth];
+                    let text = &mut history.layers[depth];
                     text.push(&keys[row.clone()], &values[row.clone()]);
                     text.attend(&queries[row], &mut found, |_| {});
                 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use realfft::{RealFftPlanner, RealToComplex};
 
-use crate::SPEECH_RATE;
+use crate::bands::Bands;
 
 pub const BANDS: usize = 80;
 /// Samples from one frame to the next.
@@ -18,8 +18,7 @@ const SILENCE: f32 = 1e-10;
 pub struct Mel {
     fft: Arc<dyn RealToComplex<f32>>,
     window: Vec<f32>,
-    /// For each band, its first bin and the weights from there on.
-    filters: Vec<(usize, Vec<f32>)>,
+    bands: Bands,
 }
 
 impl Mel {
@@ -27,7 +26,7 @@ impl Mel {
         Self {
             fft: RealFftPlanner::new().plan_fft_forward(FRAME),
             window: (0..FRAME).map(|i| (PI * i as f32 / FRAME as f32).sin().powi(2)).collect(),
-            filters: (0..BANDS).map(filter).collect(),
+            bands: Bands::new(BANDS, FRAME),
         }
     }
 
@@ -45,31 +44,12 @@ impl Mel {
             }
             let transformed = self.fft.process_with_scratch(&mut frame, &mut bins, &mut scratch);
             transformed.expect("the plan made the buffers");
-            for (value, (first, weights)) in row.iter_mut().zip(&self.filters) {
-                let power = weights.iter().zip(&bins[*first..]).map(|(w, bin)| w * bin.norm_sqr());
-                *value = power.sum::<f32>().max(SILENCE).log10();
+            for (value, power) in row.iter_mut().zip(self.bands.powers(&bins)) {
+                *value = power.max(SILENCE).log10();
             }
         }
         let floor = rows.iter().copied().fold(f32::MIN, f32::max) - RANGE;
         rows.iter_mut().for_each(|value| *value = (value.max(floor) + 4.0) / 4.0);
         rows
     }
-}
-
-/// A triangle of unit area on Slaney's mel scale, which is linear below 1 kHz.
-fn filter(band: usize) -> (usize, Vec<f32>) {
-    let growth = 6.4f32.ln() / 27.0;
-    let top = 15.0 + (SPEECH_RATE as f32 / 2000.0).ln() / growth;
-    let [low, centre, high] = [band, band + 1, band + 2].map(|edge| {
-        let mel = top * edge as f32 / (BANDS + 1) as f32;
-        if mel < 15.0 { mel * 1000.0 / 15.0 } else { 1000.0 * ((mel - 15.0) * growth).exp() }
-    });
-    let bin_width = SPEECH_RATE as f32 / FRAME as f32;
-    let (first, last) = ((low / bin_width).ceil() as usize, (high / bin_width) as usize);
-    let weight = |bin: usize| {
-        let hertz = bin as f32 * bin_width;
-        let height = ((hertz - low) / (centre - low)).min((high - hertz) / (high - centre));
-        height.max(0.0) * 2.0 / (high - low)
-    };
-    (first, (first..=last).map(weight).collect())
 }

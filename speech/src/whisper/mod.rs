@@ -8,7 +8,6 @@ mod decoder;
 mod encoder;
 mod layer;
 mod mel;
-mod prompt;
 mod search;
 mod tokens;
 
@@ -18,11 +17,10 @@ use std::sync::atomic::AtomicBool;
 use self::decoder::{Decoder, Heard};
 use self::encoder::Encoder;
 use self::mel::Mel;
-pub use self::prompt::{Context, Prompt};
 use self::search::{Reading, Search};
 use self::tokens::{Token, Tokens};
 use crate::transformer::{Memory, Weights};
-use crate::{LoadError, SPEECH_RATE};
+use crate::{LoadError, Prompt, SPEECH_RATE, Transcript};
 
 const SECOND: usize = SPEECH_RATE as usize;
 /// Samples that one position of the encoder stands for.
@@ -34,10 +32,8 @@ const PADDING: usize = SECOND / 2 / POSITION;
 /// Neighbouring positions of the tail are so alike that one can stand for this many.
 const TAIL_STRIDE: usize = 16;
 
-/// Tiny and base are chosen for speed, and larger models for accuracy.
-const WIDEST_QUICK_MODEL: usize = 512;
-const QUICK: Effort = Effort { beams: 1, span: 6 * SECOND };
-const CAREFUL: Effort = Effort { beams: 4, span: 10 * SECOND };
+/// Samples up to which an utterance is lengthened with its context.
+const SPAN: usize = 6 * SECOND;
 /// Below this confidence, a reading in context is checked against one without.
 const DOUBTFUL: f32 = 0.45;
 
@@ -47,29 +43,8 @@ pub struct Recogniser {
     encoder: Encoder,
     decoder: Decoder,
     tokens: Tokens,
-    effort: Effort,
     /// What each layer of the decoder sees of a silent window, at every `TAIL_STRIDE`th position.
     tail: Vec<Memory>,
-}
-
-/// How much work goes into one utterance.
-#[derive(Clone, Copy)]
-struct Effort {
-    /// Readings that are followed at once.
-    beams: usize,
-    /// Samples up to which an utterance is lengthened with its context.
-    span: usize,
-}
-
-/// What an utterance said.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Transcript {
-    pub text: String,
-    /// The geometric mean of the tokens' probabilities, from 0 to 1.
-    pub confidence: f32,
-    /// A code such as `es`, only when the speech is clearly not English. The text is then in that
-    /// language.
-    pub language: Option<String>,
 }
 
 /// Runs `work` with all its recognition on one thread of its own, leaving the shared threads to
@@ -92,7 +67,6 @@ impl Recogniser {
             encoder: Encoder::load(&weights)?,
             decoder: Decoder::load(&weights)?,
             tokens: Tokens::load(&folder.join("tokenizer.json"))?,
-            effort: if weights.width <= WIDEST_QUICK_MODEL { QUICK } else { CAREFUL },
             tail: Vec::new(),
         };
         recogniser.tail = recogniser.silent_tail();
@@ -119,13 +93,12 @@ impl Recogniser {
                 heard: self.hear(audio, PADDING, cancel)?,
                 seconds: samples.len() as f32 / SECOND as f32,
                 names: &names,
-                beams: self.effort.beams,
                 cancel,
             };
             search.read(said)
         };
 
-        let (earlier, said) = prompt.context.within(self.effort.span.saturating_sub(samples.len()));
+        let (earlier, said) = prompt.context.within(SPAN.saturating_sub(samples.len()));
         let in_context = (!earlier.is_empty())
             .then(|| read(&[&earlier, samples].concat(), &self.tokens.encode(&said)))
             .flatten()
@@ -193,8 +166,8 @@ mod tests {
         let trimmed = Heard { tail_weight: 1e-30, ..hear(PADDING) };
 
         let lead = [START, ENGLISH, TRANSCRIBE, NO_TIMESTAMPS].into_iter();
-        let text: Vec<_> = lead.chain(tokens.encode(&format!(" {line}"))).map(|t| (0, t)).collect();
-        let states = |heard| decoder.read(&text, &mut [decoder.start()], heard);
+        let text: Vec<_> = lead.chain(tokens.encode(&format!(" {line}"))).collect();
+        let states = |heard| decoder.read(&text, &mut decoder.start(), heard);
         let error = |heard| {
             let differences = states(heard).into_iter().zip(states(&full)).map(|(a, b)| a - b);
             differences.map(|difference| difference * difference).sum::<f32>()
@@ -203,8 +176,7 @@ mod tests {
         assert!(with_tail < 0.6 * without, "{with_tail} against {without}");
 
         let [full, tailed] = [full, tailed].map(|heard| {
-            let search =
-                Search { decoder, tokens, heard, seconds: 4.0, names: &[], beams: 1, cancel };
+            let search = Search { decoder, tokens, heard, seconds: 4.0, names: &[], cancel };
             search.read(&[]).unwrap().transcript.text.to_lowercase().replace([',', '.'], "")
         });
         assert_eq!([full, tailed], ["thank you for waiting the room is ready"; 2]);

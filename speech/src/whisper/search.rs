@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rten_simd::SimdOp;
 use rten_vecmath::{LogSoftmax, MaxNum, Softmax};
 
-use super::Transcript;
 use super::decoder::{Decoder, Heard, History, MAX_TOKENS};
 use super::tokens::{self, END, ENGLISH, LANGUAGES, Token, Tokens};
+use crate::Transcript;
+use crate::agreement::begin_alike;
 
 /// Above this probability of no speech, the text is not worth reading. A short string of digits
 /// can score just below it.
@@ -21,6 +22,10 @@ const MAX_TOKENS_A_SECOND: f32 = 10.0;
 const MIN_FOREIGN_SECONDS: f32 = 2.0;
 /// Added to the score of a name's first token, and of each token that carries it on.
 const NAME_BONUS: [f32; 2] = [2.5, 5.0];
+/// A token with a smaller share, against those that say something else, puts its word in doubt.
+const SURE: f32 = 0.5;
+/// Runners-up that are looked at for that.
+const RIVALS: usize = 6;
 
 pub struct Search<'a> {
     pub decoder: &'a Decoder,
@@ -29,7 +34,6 @@ pub struct Search<'a> {
     /// The length of the speech that is still to be written.
     pub seconds: f32,
     pub names: &'a [Vec<Token>],
-    pub beams: usize,
     pub cancel: &'a AtomicBool,
 }
 
@@ -46,9 +50,11 @@ struct Opening {
     scores: Vec<f32>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Candidate {
     tokens: Vec<Token>,
+    /// Of each token, against its rivals.
+    shares: Vec<f32>,
     log_probability: f32,
 }
 
@@ -67,8 +73,10 @@ impl Search<'_> {
         }
         let best = self.best(opening)?;
         let text = self.tokens.decode(&best.tokens);
+        let text = text.trim_start_matches([' ', ',', '.', '-', '?', '!']).trim_end().to_owned();
         let transcript = Transcript {
-            text: text.trim_start_matches([' ', ',', '.', '-', '?', '!']).trim_end().to_owned(),
+            doubtful: self.doubtful(&best, &text),
+            text,
             confidence: best.mean().exp(),
             language: foreign.map(|language| self.tokens.language_code(language)),
         };
@@ -77,8 +85,8 @@ impl Search<'_> {
 
     fn open(&self, language: Token, said: &[Token]) -> Opening {
         let lead = [&[tokens::START, language, tokens::TRANSCRIBE, tokens::NO_TIMESTAMPS], said];
-        let lead: Vec<_> = lead.concat().into_iter().map(|token| (0, token)).collect();
-        let mut history = [self.decoder.start()];
+        let lead = lead.concat();
+        let mut history = self.decoder.start();
         let rows = self.decoder.read(&lead, &mut history, &self.heard);
 
         let rows: Vec<_> = rows.chunks(self.decoder.width).collect();
@@ -88,7 +96,6 @@ impl Search<'_> {
         if said.is_empty() {
             scores[END as usize] = f32::MIN;
         }
-        let [history] = history;
         Opening { history, kind, scores }
     }
 
@@ -99,56 +106,57 @@ impl Search<'_> {
         (sure && self.seconds >= MIN_FOREIGN_SECONDS).then_some(likeliest)
     }
 
-    /// Beam search, which with one beam takes the likeliest token each time.
-    fn best(&self, opening: Opening) -> Option<Candidate> {
-        // A beam this far behind the leader, in log probability, is not worth its time.
-        const HOPELESS: f32 = 3.0;
+    /// Takes the likeliest token each time.
+    fn best(&self, Opening { mut history, mut scores, .. }: Opening) -> Option<Candidate> {
         let limit = 8 + (self.seconds * MAX_TOKENS_A_SECOND) as usize;
-        let (limit, beams) = (limit.min(opening.history.room()), self.beams);
-        let (mut live, mut finished) = (vec![Candidate::default()], Vec::<Candidate>::new());
-        let (mut histories, mut scores) = (vec![opening.history], opening.scores);
+        let limit = limit.min(history.room());
+        let mut written = Candidate::default();
         for _ in 0..limit {
             if self.cancel.load(Ordering::Relaxed) {
                 return None;
             }
-            let mut steps = Vec::new();
-            for (beam, scores) in scores.chunks_mut(tokens::COUNT).enumerate() {
-                let so_far = live[beam].log_probability;
-                self.favour_names(&live[beam].tokens, scores);
-                steps
-                    .extend(self.likeliest(scores).take(beams).map(|(t, p)| (beam, t, so_far + p)));
+            self.favour_names(&written.tokens, &mut scores);
+            let mut likeliest = self.likeliest(&mut scores);
+            let (token, log_probability) = likeliest.next()?;
+            written.log_probability += log_probability;
+            if token == END {
+                return Some(written);
             }
-            steps.sort_by(|a, b| b.2.total_cmp(&a.2));
-            steps.truncate(beams);
-            let totals = finished.iter().map(|done| done.log_probability);
-            let leader = totals.fold(steps.first()?.2, f32::max);
-            steps.retain(|step| step.2 > leader - HOPELESS);
-
-            let (mut next, mut next_histories) = (Vec::new(), Vec::new());
-            for (at, &(beam, token, log_probability)) in steps.iter().enumerate() {
-                let mut candidate =
-                    Candidate { tokens: live[beam].tokens.clone(), log_probability };
-                if token == END {
-                    finished.push(candidate);
-                    continue;
-                }
-                candidate.tokens.push(token);
-                next.push(candidate);
-                next_histories.push(match steps[at + 1..].iter().any(|step| step.0 == beam) {
-                    true => histories[beam].clone(),
-                    false => std::mem::replace(&mut histories[beam], self.decoder.start()),
-                });
-            }
-            (live, histories) = (next, next_histories);
-            if live.is_empty() {
-                break;
-            }
-            let last = live.iter().filter_map(|candidate| candidate.tokens.last().copied());
-            let last: Vec<_> = last.enumerate().collect();
-            scores = self.decoder.score(&self.decoder.read(&last, &mut histories, &self.heard));
+            written.tokens.push(token);
+            written.shares.push(self.share(token, log_probability.exp(), likeliest));
+            scores = self.decoder.score(&self.decoder.read(&[token], &mut history, &self.heard));
         }
-        let best = finished.into_iter().max_by(|a, b| a.mean().total_cmp(&b.mean()));
-        best.or_else(|| live.into_iter().next().map(Candidate::without_loop))
+        Some(written.without_loop())
+    }
+
+    /// Most of Whisper's doubt about a number is whether to write "6" or "six", which is no rival.
+    fn share(&self, token: Token, own: f32, others: impl Iterator<Item = (Token, f32)>) -> f32 {
+        if own > 0.95 {
+            return own;
+        }
+        let text = self.tokens.decode(&[token]);
+        let others = others.take(RIVALS);
+        let rivals =
+            others.filter(|&(other, _)| !begin_alike(&text, &self.tokens.decode(&[other])));
+        own / (own + rivals.map(|(_, score)| score.exp()).sum::<f32>())
+    }
+
+    /// The words of `text`, which is what was `written` but for marks at its start.
+    fn doubtful(&self, written: &Candidate, text: &str) -> Vec<String> {
+        let mut shares = vec![1.0f32];
+        for (&token, &share) in written.tokens.iter().zip(&written.shares) {
+            match shares.last_mut() {
+                Some(word) if !self.tokens.decode(&[token]).starts_with(' ') => {
+                    *word = word.min(share)
+                }
+                _ => shares.push(share),
+            }
+        }
+        let words = text.split_whitespace().rev().zip(shares.into_iter().rev());
+        let doubtful = words.filter(|&(_, share)| share < SURE);
+        let mut doubtful: Vec<_> = doubtful.map(|(word, _)| word.to_owned()).collect();
+        doubtful.reverse();
+        doubtful
     }
 
     fn favour_names(&self, written: &[Token], scores: &mut [f32]) {

@@ -2,22 +2,27 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, LazyLock};
 
 use ghost_speech::models::Model;
-use ghost_speech::{Audio, Profile, Prompt, Recogniser, Synthesiser, on_one_thread};
+use ghost_speech::{Audio, Profile, Prompt, Recogniser, Synthesiser, has_number, on_one_thread};
 
 use crate::sounds::*;
 
 static WHISPER: LazyLock<Recogniser> =
     LazyLock::new(|| Recogniser::load(&fetch(Model::WhisperBase)).expect("the model loads"));
 
-fn utterance(voice: &Synthesiser, text: &str) -> Arc<[f32]> {
+pub fn utterance(voice: &Synthesiser, text: &str) -> Arc<[f32]> {
     let call = [silence(0.3), said(voice, text), silence(0.6)].concat();
     let [utterance] = &utterances(&call, Profile::Line)[..] else { panic!("{text} was split") };
     Arc::clone(&utterance.samples)
 }
 
-fn unsegmented(samples: Vec<i16>) -> Vec<f32> {
+pub fn unsegmented(samples: Vec<i16>) -> Vec<f32> {
     let audio = Audio { rate: RATE, samples }.resampled(16_000);
     audio.samples.iter().map(|&sample| f32::from(sample) / 32768.0).collect()
+}
+
+fn in_noise(voice: &Synthesiser, text: &str, level: f32) -> Vec<f32> {
+    let speech = said(voice, text);
+    unsegmented(mixed(&speech, &noise(level, seconds(&speech))))
 }
 
 /// In lower case and without punctuation.
@@ -40,6 +45,17 @@ fn days_times_and_prices_survive_the_line_in_both_voices() {
             assert!(terms.iter().all(|term| heard.contains(term)), "{line} gave {heard}");
         }
     }
+}
+
+#[test]
+fn a_figure_is_in_doubt_in_noise_and_not_on_a_clear_line() {
+    let doubts = |samples: &[f32]| {
+        let heard = WHISPER.transcribe(samples, &Prompt::default(), &AtomicBool::new(false));
+        heard.unwrap().doubtful.into_iter().filter(|word| has_number(word)).count()
+    };
+    let line = "Your reference is 5 9 3 6 2 5.";
+    assert_eq!(doubts(&utterance(&WOMAN, line)), 0);
+    assert_ne!(doubts(&in_noise(&WOMAN, line, -22.0)), 0);
 }
 
 #[test]

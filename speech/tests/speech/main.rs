@@ -1,10 +1,11 @@
-//! Tests through the public surface. They download Whisper base, the two voices and the
+//! Tests through the public surface. They download both recognisers, the two voices and the
 //! entailment model into the usual cache, once.
 
 mod audio;
 mod echo;
 mod entailment;
 mod hearing;
+mod hearing_again;
 mod recording;
 mod segmenting;
 mod sounds;

@@ -56,6 +56,22 @@ fn a_short_gap_resumes_a_turn_and_a_long_one_ends_it() {
 }
 
 #[test]
+fn a_word_too_slight_to_open_a_turn_is_kept_when_speech_follows() {
+    let slight = [noise(-30.0, 0.1), drone(0.05), noise(-30.0, 0.05)].concat();
+    let starts = |gap, rest| {
+        let call = [silence(1.0), slight.clone(), silence(gap), rest, silence(1.0)].concat();
+        let utterances = utterances(&call, Profile::Line);
+        utterances
+            .iter()
+            .map(|it| (it.start.as_secs_f32() * 10.0).round() / 10.0)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(starts(0.5, drone(0.6)), [1.0]);
+    assert_eq!(starts(1.0, drone(0.6)), [2.2]);
+    assert_eq!(starts(0.5, Vec::new()), [0.0; 0]);
+}
+
+#[test]
 fn a_turn_ends_early_only_in_the_pause_that_was_judged() {
     let mut segmenter = Segmenter::new(RATE, Profile::Line);
     let mut pause = || {

@@ -56,7 +56,7 @@ pub async fn voice(config: &Config, download: Result<()>) -> Vec<Check> {
         }
         [] if voice::model_cache(config).path(Model::WhisperBase).is_some() => Vec::new(),
         [] => vec![Check::warn("models", NO_FALLBACK)],
-        [Model::WhisperSmall] => {
+        [Model::Parakeet] => {
             vec![Check::warn(
                 "models",
                 format!("{lacking} Ghost hears less well without it. {fix}"),
@@ -86,12 +86,12 @@ fn is_local(config: &Config) -> bool {
 
 /// Whether a gateway could start without a download.
 pub fn can_hear(config: &Config) -> bool {
-    missing_models(config).iter().all(|model| *model == Model::WhisperSmall)
+    missing_models(config).iter().all(|model| *model == Model::Parakeet)
 }
 
 /// Those that the local stack needs, and any other that a gateway has fetched for itself.
 fn wanted_models(config: &Config) -> impl Iterator<Item = Model> {
-    let second = config.settings.second_hearing.then_some(Model::WhisperSmall);
+    let second = config.settings.second_hearing.then_some(Model::Parakeet);
     let cache = voice::model_cache(config);
     let is_absent = move |model| matches!(cache.check(model), Err(CheckError::Missing { .. }));
     let all = [Model::WhisperBase, Model::Voice, Model::Entailment].into_iter().chain(second);

@@ -1,9 +1,10 @@
-//! The embedded stack: Whisper and Piper, in this process.
+//! The embedded stack: Whisper, Parakeet and Piper, in this process.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use anyhow::Result;
 use async_trait::async_trait;
@@ -11,10 +12,13 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use ghost_copilot::call::{Audience, Side};
 use ghost_speech::models::{Cache, Model};
-use ghost_speech::{Audio, Context, Prompt, Recogniser, Synthesiser, Utterance};
+use ghost_speech::{
+    Audio, Context, LoadError, Parakeet, Prompt, Recogniser, Synthesiser, Utterance,
+};
 use indicatif::{ProgressBar, ProgressStyle};
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
+use tokio::time::timeout;
 
 use super::{Stack, Transcriber, TranscriberOptions, Transcript, Workload};
 use crate::config::Config;
@@ -26,6 +30,10 @@ const NOT_ENGLISH: &str = "This call does not sound like English. Ghost writes d
 /// Context can double the work of a hearing, so one that has this many ahead of it goes without.
 const QUICK_BACKLOG: usize = 1;
 const CAREFUL_BACKLOG: usize = 3;
+/// How long their next words may be kept waiting by a search for a number that was missed.
+const RESCUE_PATIENCE: Duration = Duration::from_secs(1);
+/// The careful model writes something for most noises, but seldom a number that it believes in.
+const RESCUE_CONFIDENCE: f32 = 0.3;
 
 #[derive(Clone)]
 pub struct Local(Arc<Models>);
@@ -37,7 +45,7 @@ struct Models {
     /// No call is live, so nothing is hurried or shed, and both models may use every core.
     replaying: AtomicBool,
     quick: OnceCell<Worker<Recogniser>>,
-    careful: OnceCell<Worker<Recogniser>>,
+    careful: OnceCell<Worker<Parakeet>>,
     voice: OnceCell<Worker<Synthesiser>>,
 }
 
@@ -49,6 +57,17 @@ struct LocalTranscriber {
     quick: Mutex<RecentSpeech>,
     /// The careful model keeps its own, so that it does not inherit the quick one's mistakes.
     careful: Arc<Mutex<Context>>,
+    /// Of the latest words.
+    source: Mutex<Source>,
+}
+
+/// Where a first hearing came from.
+enum Source {
+    Quick,
+    /// The quick model, in a language that the careful one cannot write.
+    OnlyQuick,
+    /// The careful model, which would only agree with itself about this text.
+    Careful(String),
 }
 
 /// What the quick model has heard on one side.
@@ -94,7 +113,7 @@ impl Stack for Local {
 
     async fn fetch_optional(&self) -> Result<()> {
         if self.0.hears_twice {
-            self.0.cache.fetch(Model::WhisperSmall, |_, _| ()).await?;
+            self.0.cache.fetch(Model::Parakeet, |_, _| ()).await?;
         }
         Ok(())
     }
@@ -103,7 +122,7 @@ impl Stack for Local {
         let replaying = workload == Workload::Replay;
         self.0.replaying.store(replaying, Relaxed);
         if self.0.hears_twice {
-            let load = || self.0.recogniser(Model::WhisperSmall);
+            let load = || self.0.recogniser(Model::Parakeet, Parakeet::load);
             self.0.careful.get_or_try_init(load).await?;
         }
         Ok(())
@@ -116,6 +135,7 @@ impl Stack for Local {
             is_foreign: AtomicBool::new(!self.0.expects_english),
             quick: Mutex::default(),
             careful: Arc::default(),
+            source: Mutex::new(Source::Quick),
         })
     }
 
@@ -148,13 +168,17 @@ impl Transcriber for LocalTranscriber {
         } else {
             worker.run_yielding(hear).await?
         };
-        let Some(heard) = heard else { return Ok(None) };
+        let Some(heard) = heard else { return Ok(self.rescue_number(utterance).await) };
+        // An accent can have bare digits taken for any language.
+        let is_beyond = heard.language.as_deref().is_some_and(|it| !Parakeet::knows(it))
+            && heard.text.contains(char::is_alphabetic);
+        *self.source.lock() = if is_beyond { Source::OnlyQuick } else { Source::Quick };
         if heard.language.is_none() {
             self.quick.lock().latest = Some((utterance.clone(), heard.text.clone()));
         } else if !self.is_foreign.swap(true, Relaxed) {
             (self.options.tell_user)(NOT_ENGLISH.to_owned());
         }
-        Ok(Some(heard.text.into()))
+        Ok(Some(heard.into()))
     }
 
     fn hear_again(
@@ -163,21 +187,27 @@ impl Transcriber for LocalTranscriber {
         first: &str,
     ) -> Option<BoxFuture<'static, Option<Transcript>>> {
         let is_behind = self.models.is_behind(self.models.careful.get()?, CAREFUL_BACKLOG);
+        match &*self.source.lock() {
+            Source::OnlyQuick => return None,
+            Source::Careful(text) if text == first => {
+                self.careful.lock().remember(&utterance.samples, text);
+                return None;
+            }
+            _ => {}
+        }
         let (samples, context) = (Arc::clone(&utterance.samples), Arc::clone(&self.careful));
-        let (mut prompt, is_foreign) = (self.prompt(), self.is_foreign.load(Relaxed));
-        let hear = move |model: &Recogniser, stop: &AtomicBool| {
+        let mut prompt = Prompt { first_hearing: first.to_owned(), ..self.prompt() };
+        let hear = move |model: &Parakeet, stop: &AtomicBool| {
             if !is_behind {
                 prompt.context = context.lock().clone();
             }
+            // With no words from this hearing, those of the first stand.
             let heard = model.transcribe(&samples, &prompt, stop)?;
-            if heard.language.is_none() {
-                context.lock().remember(&samples, &heard.text);
-            }
-            // A strong accent must not turn a line that was heard as English into a translation.
-            (heard.language.is_none() || is_foreign).then(|| heard.text.into())
+            context.lock().remember(&samples, &heard.text);
+            Some(heard.into())
         };
         // Their figures are what a mishearing costs most.
-        let matters = self.options.side == Side::Them && first.contains(char::is_numeric);
+        let matters = self.options.side == Side::Them && ghost_speech::has_number(first);
         let rank = if matters { Rank::Urgent } else { Rank::Ordinary };
         let models = Arc::clone(&self.models);
         let hearing = async move {
@@ -190,7 +220,38 @@ impl Transcriber for LocalTranscriber {
 
 impl LocalTranscriber {
     fn prompt(&self) -> Prompt {
-        Prompt { vocabulary: self.options.vocabulary.clone(), ..Prompt::default() }
+        let (vocabulary, is_foreign) =
+            (self.options.vocabulary.clone(), self.is_foreign.load(Relaxed));
+        Prompt { vocabulary, is_foreign, ..Prompt::default() }
+    }
+
+    /// The quick model can take faint or noisy digits for no speech. So where it found none of
+    /// theirs, the careful one listens for a number, if it has nothing else to do.
+    async fn rescue_number(&self, utterance: &Utterance) -> Option<Transcript> {
+        let worker = self.models.careful.get()?;
+        if self.options.side != Side::Them || self.models.is_behind(worker, 1) {
+            return None;
+        }
+        let samples = Arc::clone(&utterance.samples);
+        let prompt = Prompt { context: self.careful.lock().clone(), ..self.prompt() };
+        let hearing = worker
+            .run(Rank::Ordinary, move |model, stop| model.transcribe(&samples, &prompt, stop));
+        let heard = match self.models.replaying.load(Relaxed) {
+            true => hearing.await,
+            false => timeout(RESCUE_PATIENCE, hearing).await.ok()?,
+        };
+        let heard = heard.ok()??;
+        if heard.confidence < RESCUE_CONFIDENCE || !ghost_speech::has_number(&heard.text) {
+            return None;
+        }
+        *self.source.lock() = Source::Careful(heard.text.clone());
+        Some(heard.into())
+    }
+}
+
+impl From<ghost_speech::Transcript> for Transcript {
+    fn from(heard: ghost_speech::Transcript) -> Self {
+        Self { text: heard.text, doubtful: heard.doubtful }
     }
 }
 
@@ -206,12 +267,12 @@ impl RecentSpeech {
 }
 
 impl Models {
-    fn is_behind(&self, worker: &Worker<Recogniser>, jobs: usize) -> bool {
+    fn is_behind<M: 'static>(&self, worker: &Worker<M>, jobs: usize) -> bool {
         !self.replaying.load(Relaxed) && worker.backlog() >= jobs
     }
 
     async fn quick(&self) -> Result<&Worker<Recogniser>> {
-        self.quick.get_or_try_init(|| self.recogniser(Model::WhisperBase)).await
+        self.quick.get_or_try_init(|| self.recogniser(Model::WhisperBase, Recogniser::load)).await
     }
 
     async fn voice(&self) -> Result<&Worker<Synthesiser>> {
@@ -228,11 +289,15 @@ impl Models {
         self.voice.get_or_try_init(load).await
     }
 
-    async fn recogniser(&self, model: Model) -> Result<Worker<Recogniser>> {
+    async fn recogniser<M: 'static>(
+        &self,
+        model: Model,
+        load: fn(&Path) -> Result<M, LoadError>,
+    ) -> Result<Worker<M>> {
         let folder = fetch_with_progress(&self.cache, model).await?;
         let is_awaited = model == Model::WhisperBase || self.replaying.load(Relaxed);
         let pace = if is_awaited { Pace::Instant } else { Pace::Background };
-        Worker::start(model.name(), pace, move || Ok(Recogniser::load(&folder)?)).await
+        Worker::start(model.name(), pace, move || Ok(load(&folder)?)).await
     }
 }
 

@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::SECOND;
+use crate::SPEECH_RATE;
 
 /// More speech than any model is given, in samples.
-const REMEMBERED: usize = 10 * SECOND;
+const REMEMBERED: usize = 10 * SPEECH_RATE as usize;
 /// Four times what 10 s of speech comes to. A longer text cannot be what was said.
 const MAX_TEXT_BYTES: usize = 800;
 
@@ -17,12 +17,16 @@ pub struct Prompt {
     /// digits are ignored, so that a day or a price is never heard because it was hoped for.
     pub vocabulary: Vec<String>,
     pub context: Context,
+    /// For Parakeet: what Whisper made of the same utterance.
+    pub first_hearing: String,
+    /// For Parakeet, which cannot name a language: the utterance may not be English.
+    pub is_foreign: bool,
 }
 
 /// The last things said on the same stream, as sound and as text. Cheap to clone.
 ///
-/// Whisper learned from half-minutes and guesses badly at a second on its own. Hearing an
-/// utterance straight after the one before shows it the voice, the line and the subject.
+/// A recogniser guesses badly at a second on its own. Hearing an utterance straight after the one
+/// before shows it the voice, the line, the language and the subject.
 #[derive(Clone, Default)]
 pub struct Context {
     /// The newest first.
@@ -42,8 +46,20 @@ impl Context {
         }
     }
 
+    /// The last `room` samples, and the text of every utterance that they reach into.
+    pub(crate) fn latest(&self, room: usize) -> (Vec<f32>, String) {
+        let (mut sound, mut said) = (Vec::new(), String::new());
+        for (samples, text) in &self.utterances {
+            if sound.len() < room {
+                let end = &samples[samples.len().saturating_sub(room - sound.len())..];
+                (sound, said) = ([end, &sound[..]].concat(), format!(" {text}{said}"));
+            }
+        }
+        (sound, said)
+    }
+
     /// The newest utterances that fit in `room` samples, joined in the order they were said.
-    pub(super) fn within(&self, room: usize) -> (Vec<f32>, String) {
+    pub(crate) fn within(&self, room: usize) -> (Vec<f32>, String) {
         let (mut sound, mut said) = (Vec::new(), String::new());
         for (samples, text) in &self.utterances {
             if sound.len() + samples.len() <= room {

@@ -1,0 +1,177 @@
+//! Where two texts of the same speech say the same, however each spells its numbers.
+
+use std::ops::Range;
+
+use crate::voice::number_named;
+
+/// One text may write these where the other has a sign, or nothing.
+const UNCOMPARED: [&str; 19] = [
+    "and", "cent", "cents", "dollar", "dollars", "euro", "euros", "nd", "oclock", "pence",
+    "percent", "point", "pound", "pounds", "rd", "st", "th", "uh", "um",
+];
+
+/// A digit or a word.
+struct Symbol {
+    text: String,
+    /// The words, between spaces, that it was read from.
+    words: Range<usize>,
+}
+
+/// A number that is being read from words.
+struct Number {
+    value: u64,
+    /// A number below this is added to it, as "five" is to "sixty".
+    room: u64,
+    words: Range<usize>,
+}
+
+/// For each word of `text`, between spaces, whether `other` bears it out. It does not if it has
+/// something else there, or a further digit beside it.
+pub fn agreement(text: &str, other: &str) -> Vec<bool> {
+    let (ours, theirs) = (symbols(text), symbols(other));
+    // The symbols that the two have in common, in order, from each pair of places on.
+    let mut common = vec![vec![0u16; theirs.len() + 1]; ours.len() + 1];
+    for (i, our) in ours.iter().enumerate().rev() {
+        for (j, their) in theirs.iter().enumerate().rev() {
+            let matched = common[i + 1][j + 1] + u16::from(our.text == their.text);
+            common[i][j] = matched.max(common[i + 1][j]).max(common[i][j + 1]);
+        }
+    }
+
+    let mut agrees = vec![true; text.split_whitespace().count()];
+    let (mut i, mut j) = (0, 0);
+    while i < ours.len() || j < theirs.len() {
+        let (our, their) = (ours.get(i), theirs.get(j));
+        if our.zip(their).is_some_and(|(our, their)| our.text == their.text) {
+            (i, j) = (i + 1, j + 1);
+        } else if let Some(our) = our.filter(|_| common[i + 1][j] == common[i][j]) {
+            agrees[our.words.clone()].fill(false);
+            i += 1;
+        } else {
+            let beside = ours[i.saturating_sub(1)..].iter().take(i.min(1) + 1);
+            let disputed = beside.filter(|our| our.is_digit() && theirs[j].is_digit());
+            disputed.take(1).for_each(|our| agrees[our.words.clone()].fill(false));
+            j += 1;
+        }
+    }
+    agrees
+}
+
+/// Whether one says what the other does, or the beginning of it.
+pub fn begin_alike(text: &str, other: &str) -> bool {
+    symbols(text).iter().zip(symbols(other)).all(|(our, their)| our.text == their.text)
+}
+
+pub fn says_the_same(text: &str, other: &str) -> bool {
+    let texts = |text| symbols(text).into_iter().map(|symbol| symbol.text);
+    texts(text).eq(texts(other))
+}
+
+/// Whether it is a reference or a phone number, with few words around it.
+pub fn is_mostly_digits(text: &str) -> bool {
+    let (digits, words): (Vec<_>, Vec<_>) = symbols(text).into_iter().partition(Symbol::is_digit);
+    digits.len() >= 3 && digits.len() > words.len()
+}
+
+/// Whether it has a number, in digits or in words.
+pub fn has_number(text: &str) -> bool {
+    symbols(text).iter().any(Symbol::is_digit)
+}
+
+pub fn is_digit(word: &str) -> bool {
+    matches!(&symbols(word)[..], [only] if only.is_digit())
+}
+
+fn symbols(text: &str) -> Vec<Symbol> {
+    let (mut symbols, mut number) = (Vec::new(), None::<Number>);
+    for (at, word) in text.split_whitespace().enumerate() {
+        let word = word.to_lowercase().replace('\'', "").replace(":00", "").replace(".00", "");
+        for part in parts(&word).filter(|part| !UNCOMPARED.contains(part)) {
+            if let Some(number) = &mut number
+                && number.extend(part)
+            {
+                number.words.end = at + 1;
+                continue;
+            }
+            symbols.extend(number.take().into_iter().flat_map(Number::digits));
+            let words = at..at + 1;
+            match value(part) {
+                Some(value) => number = Some(Number { value, room: room_in(value), words }),
+                None => symbols.push(Symbol { text: part.to_owned(), words }),
+            }
+        }
+    }
+    symbols.extend(number.into_iter().flat_map(Number::digits));
+    symbols
+}
+
+/// Its runs of letters, and each of its digits.
+fn parts(word: &str) -> impl Iterator<Item = &str> {
+    let runs = word.split(|c: char| !c.is_alphanumeric());
+    let ends = runs.flat_map(|run| run.split_inclusive(|c: char| c.is_ascii_digit()));
+    let parts = ends.flat_map(|end| {
+        let letters = end.trim_end_matches(|c: char| c.is_ascii_digit());
+        [letters, &end[letters.len()..]]
+    });
+    parts.filter(|part| !part.is_empty())
+}
+
+fn value(part: &str) -> Option<u64> {
+    if part == "oh" { Some(0) } else { part.parse().ok().or_else(|| number_named(part)) }
+}
+
+fn room_in(value: u64) -> u64 {
+    if value >= 20 { 10 } else { 0 }
+}
+
+impl Symbol {
+    fn is_digit(&self) -> bool {
+        self.text.starts_with(|c: char| c.is_ascii_digit())
+    }
+}
+
+impl Number {
+    /// Takes `word` in, if it goes on with this number.
+    fn extend(&mut self, word: &str) -> bool {
+        let last = self.value % 1000;
+        (self.value, self.room) = match (word, number_named(word)) {
+            ("hundred", _) if self.value < 1_000_000 => (self.value + 99 * last, 100),
+            ("thousand", _) if self.value < 1000 => (1000 * last, 1000),
+            (_, Some(more @ 1..)) if more < self.room => (self.value + more, room_in(more)),
+            _ => return false,
+        };
+        true
+    }
+
+    fn digits(self) -> Vec<Symbol> {
+        let symbol = |digit: char| Symbol { text: digit.into(), words: self.words.clone() };
+        self.value.to_string().chars().map(symbol).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_is_the_same_however_it_is_spelt() {
+        for (text, other) in [
+            ("It's $1,250.", "its twelve hundred and fifty dollars"),
+            ("2,505", "two thousand five hundred five"),
+            ("7:05 on May 21st", "seven oh five on may twenty-first"),
+            ("AB12-0", "ab one, two, zero"),
+            ("$79.99 at 8:00", "seventy nine ninety nine at eight o'clock"),
+        ] {
+            assert!(says_the_same(text, other), "{text}");
+        }
+        assert!(!says_the_same("sixty", "sixteen") && !says_the_same("sixty, five", "60 5 0"));
+    }
+
+    #[test]
+    fn a_changed_or_a_missing_digit_is_disputed() {
+        assert_eq!(agreement("at four two", "at 4-3"), [true, true, false]);
+        assert_eq!(agreement("at four two", "at 4 2 7"), [true, true, false]);
+        assert_eq!(agreement("at four", "so at four then"), [true, true]);
+        assert_eq!(agreement("- four", ""), [true, false]);
+    }
+}
