@@ -5,9 +5,9 @@ use std::ops::Range;
 use crate::voice::number_named;
 
 /// One text may write these where the other has a sign, or nothing.
-const UNCOMPARED: [&str; 19] = [
-    "and", "cent", "cents", "dollar", "dollars", "euro", "euros", "nd", "oclock", "pence",
-    "percent", "point", "pound", "pounds", "rd", "st", "th", "uh", "um",
+const UNCOMPARED: [&str; 18] = [
+    "cent", "cents", "dollar", "dollars", "euro", "euros", "nd", "oclock", "pence", "percent",
+    "point", "pound", "pounds", "rd", "st", "th", "uh", "um",
 ];
 
 /// A digit or a word.
@@ -84,9 +84,15 @@ pub fn is_digit(word: &str) -> bool {
 
 fn symbols(text: &str) -> Vec<Symbol> {
     let (mut symbols, mut number) = (Vec::new(), None::<Number>);
+    let mut is_uncompared = false;
     for (at, word) in text.split_whitespace().enumerate() {
         let word = word.to_lowercase().replace('\'', "").replace(":00", "").replace(".00", "");
-        for part in parts(&word).filter(|part| !UNCOMPARED.contains(part)) {
+        for part in parts(&word) {
+            // "Five dollars and ten cents" is "$5.10".
+            is_uncompared = UNCOMPARED.contains(&part) || (is_uncompared && part == "and");
+            if is_uncompared {
+                continue;
+            }
             if let Some(number) = &mut number
                 && number.extend(part)
             {
@@ -136,6 +142,7 @@ impl Number {
         let last = self.value % 1000;
         (self.value, self.room) = match (word, number_named(word)) {
             ("hundred", _) if self.value < 1_000_000 => (self.value + 99 * last, 100),
+            ("and", _) if self.room >= 100 => return true,
             ("thousand", _) if self.value < 1000 => (1000 * last, 1000),
             (_, Some(more @ 1..)) if more < self.room => (self.value + more, room_in(more)),
             _ => return false,
@@ -157,6 +164,7 @@ mod tests {
     fn a_number_is_the_same_however_it_is_spelt() {
         for (text, other) in [
             ("It's $1,250.", "its twelve hundred and fifty dollars"),
+            ("$5.10", "five dollars and ten cents"),
             ("2,505", "two thousand five hundred five"),
             ("7:05 on May 21st", "seven oh five on may twenty-first"),
             ("AB12-0", "ab one, two, zero"),
@@ -164,6 +172,7 @@ mod tests {
         ] {
             assert!(says_the_same(text, other), "{text}");
         }
+        assert!(!says_the_same("one", "one and"));
         assert!(!says_the_same("sixty", "sixteen") && !says_the_same("sixty, five", "60 5 0"));
     }
 

@@ -39,9 +39,22 @@ impl Vote {
 
     pub fn transcript(&self, first_hearing: &str) -> Option<Transcript> {
         let (text, confidence) = self.winner().filter(|&(_, share)| share >= LEAST_SHARE)?;
-        let text = tidied(text);
+        let text = tidied(self.without_afterthought(text, first_hearing).unwrap_or(text));
         let doubtful = self.doubtful(&text, first_hearing);
         Some(Transcript { text, confidence, doubtful, language: None })
+    }
+
+    /// The model may go on from where the audio stops, with an "and" or a "yes". This is the reading
+    /// without that last word, if there is one and the first hearing had just that.
+    fn without_afterthought(&self, text: &str, first_hearing: &str) -> Option<&str> {
+        let (rest, last) = text.rsplit_once(' ')?;
+        if has_number(last) || first_hearing.is_empty() || !says_the_same(rest, first_hearing) {
+            return None;
+        }
+        let least = LEAST_SHARE * self.total();
+        let mut likely = self.0.iter().filter(|(_, weight)| *weight >= least);
+        let (shorter, _) = likely.find(|(other, _)| says_the_same(other, rest))?;
+        Some(shorter)
     }
 
     fn doubtful(&self, text: &str, first_hearing: &str) -> Vec<String> {
@@ -122,6 +135,16 @@ mod tests {
         for kept in ["Four one, four one, four one, four one.", "Two, three days."] {
             assert_eq!(tidied(kept), kept);
         }
+    }
+
+    #[test]
+    fn a_last_word_that_only_some_readings_have_needs_the_first_hearing() {
+        let readings = [("The sixth, yes.", 0.7), ("The sixth.", 0.3)];
+        assert_eq!(heard(&readings, "The 6th.").unwrap().0, "The sixth.");
+        assert_eq!(heard(&readings, "The 6th, yes.").unwrap().0, "The sixth, yes.");
+        assert_eq!(heard(&readings[..1], "The 6th.").unwrap().0, "The sixth, yes.");
+        let readings = [("Press one, and", 0.6), ("Press one.", 0.4)];
+        assert_eq!(heard(&readings, "Press 1.").unwrap().0, "Press one.");
     }
 
     #[test]
