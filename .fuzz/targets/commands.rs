@@ -31,7 +31,14 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
             Some(command) => drop(call.handle_command(command, now)),
             None => {
                 let (speaker, text) = (Speaker::Them, line.to_owned());
-                let heard = Input::Heard { utterance, speaker, text, doubtful: Vec::new(), began: now, ended: now };
+                let heard = Input::Heard {
+                    utterance,
+                    speaker,
+                    text,
+                    doubtful: Vec::new(),
+                    began: now,
+                    ended: now,
+                };
                 call.handle_input(heard, now);
             }
         }
