@@ -73,9 +73,11 @@ pub fn is_mostly_digits(text: &str) -> bool {
     digits.len() >= 3 && digits.len() > words.len()
 }
 
-/// Whether it has a number, in digits or in words.
+/// Whether it has a number, in digits or in words. By itself, "oh" is none.
 pub fn has_number(text: &str) -> bool {
-    symbols(text).iter().any(Symbol::is_digit)
+    let is_oh = |word: &str| word.trim_matches(|c: char| !c.is_alphanumeric()) == "oh";
+    let text = text.to_lowercase();
+    text.split_whitespace().filter(|it| !is_oh(it)).flat_map(symbols).any(|it| it.is_digit())
 }
 
 pub fn is_digit(word: &str) -> bool {
