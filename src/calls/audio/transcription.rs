@@ -160,7 +160,10 @@ impl TranscriptionTask {
             handle.your_unwritten_words.send_replace(Some(segment.ended));
         }
         (&mut begun.text).await;
-        let text = std::pin::Pin::new(&mut begun.text).take_output().unwrap_or(Ok(None));
+        let text = match std::pin::Pin::new(&mut begun.text).take_output() {
+            Some(Ok(None)) | None => Ok(self.transcriber.rescue(&segment.utterance).await),
+            Some(text) => text,
+        };
         let outcome = match text {
             Ok(text) => {
                 handle.tell(Input::Recogniser { side, failed_since: None }).await;
@@ -243,15 +246,15 @@ async fn correct(
         sleep(SECOND_HEARING_GRACE).await;
     };
     tokio::select! {
-            heard = timeout(SECOND_HEARING_LIMIT, again) => match heard {
-                Ok(Some(Transcript { text, doubtful })) => {
-    handle.tell(Input::HeardAgain { utterance, text, doubtful }).await;
+        heard = timeout(SECOND_HEARING_LIMIT, again) => match heard {
+            Ok(Some(Transcript { text, doubtful })) => {
+                handle.tell(Input::HeardAgain { utterance, text, doubtful }).await;
+            }
+            Ok(None) => {}
+            Err(_) => shed(&handle, Dropped::SecondHearing),
+        },
+        () = summary_is_due => metrics::count_dropped(Dropped::SecondHearing, 1),
     }
-                Ok(None) => {}
-                Err(_) => shed(&handle, Dropped::SecondHearing),
-            },
-            () = summary_is_due => metrics::count_dropped(Dropped::SecondHearing, 1),
-        }
 }
 
 fn shed(handle: &CallHandle, what: Dropped) {

@@ -21,11 +21,12 @@ use crate::store::{CallRow, Store};
 
 const SECOND: usize = LINE_RATE as usize;
 
-/// Hears `words` in anything, and notes what it is asked.
+/// Hears `words` in anything, or none until its last try, and notes what it is asked.
 #[derive(Clone, Default)]
 struct Noting {
     words: &'static str,
     heard: Arc<Mutex<Vec<Duration>>>,
+    rescued: Arc<Mutex<usize>>,
     spoken: Arc<Mutex<Vec<String>>>,
 }
 
@@ -57,7 +58,12 @@ impl Transcriber for Noting {
 
     async fn transcribe(&self, utterance: &Utterance) -> Result<Option<Transcript>> {
         self.heard.lock().push(Duration::from_secs(utterance.samples.len() as u64) / SPEECH_RATE);
-        Ok(Some(self.words.to_owned().into()))
+        Ok((!self.words.is_empty()).then(|| self.words.to_owned().into()))
+    }
+
+    async fn rescue(&self, _: &Utterance) -> Option<Transcript> {
+        *self.rescued.lock() += 1;
+        Some("Four two.".to_owned().into())
     }
 }
 
@@ -98,33 +104,41 @@ async fn live_call(stack: &Noting) -> (Arc<CallHandle>, TempDir) {
     (handle, folder)
 }
 
+/// What is written of a turn of two 3 s phrases, with a breath between them.
+async fn long_turn(stack: &Noting) -> Vec<String> {
+    let stretch = [&babble(3).samples[..], &[0; SECOND / 4]].concat();
+    let turn = [vec![0; SECOND], stretch.repeat(2), vec![0; SECOND]].concat();
+    let (handle, _folder) = live_call(stack).await;
+    let mut input = AudioInput::new(&handle, stack, Side::Them, LINE_RATE);
+    for frame in turn.chunks(SECOND / 50) {
+        input.hear(frame);
+        handle.ask(Request::Barrier).await;
+    }
+    drop(input);
+    handle.listeners.close();
+    handle.listeners.wait().await;
+    handle.journal.caught_up().await;
+    handle.journal.read(View::of).unwrap().turns.into_iter().map(|turn| turn.text).collect()
+}
+
 #[tokio::test]
 async fn only_the_last_stretch_of_a_long_turn_is_left_to_hear_unless_it_would_split_a_figure() {
-    let phrase = babble(3);
-    let stretch = [&phrase.samples[..], &[0; SECOND / 4]].concat();
-    let turn = [vec![0; SECOND], stretch.repeat(2), vec![0; SECOND]].concat();
-
     for (words, expected, is_whole) in [
         ("Or so they say.", "Or so they say or so they say.", false),
         ("It is two hundred.", "It is two hundred.", true),
     ] {
         let stack = Noting { words, ..Noting::default() };
-        let (handle, _folder) = live_call(&stack).await;
-        let mut input = AudioInput::new(&handle, &stack, Side::Them, LINE_RATE);
-        for frame in turn.chunks(SECOND / 50) {
-            input.hear(frame);
-            handle.ask(Request::Barrier).await;
-        }
-        drop(input);
-        handle.listeners.close();
-        handle.listeners.wait().await;
-        handle.journal.caught_up().await;
-
-        let turns = handle.journal.read(View::of).unwrap().turns;
-        assert_eq!(turns.iter().map(|turn| &turn.text).collect::<Vec<_>>(), [expected]);
+        assert_eq!(long_turn(&stack).await, [expected]);
         let last = *stack.heard.lock().last().unwrap();
-        assert_eq!(last > phrase.duration() * 3 / 2, is_whole, "{last:?}");
+        assert_eq!(last > Duration::from_millis(4500), is_whole, "{last:?}");
     }
+}
+
+#[tokio::test]
+async fn the_slow_last_try_is_made_once_and_only_when_the_turn_is_over() {
+    let stack = Noting::default();
+    assert_eq!(long_turn(&stack).await, ["Four two."]);
+    assert_eq!(*stack.rescued.lock(), 1);
 }
 
 #[tokio::test]

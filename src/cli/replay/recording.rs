@@ -112,7 +112,10 @@ impl Channel {
                     call.tell(Input::Music { playing }, now).await;
                 }
                 Activity::Ended(piece) => {
-                    let text = self.transcriber.transcribe(&piece).await;
+                    let text = match self.transcriber.transcribe(&piece).await {
+                        Ok(None) => Ok(self.transcriber.rescue(&piece).await),
+                        text => text,
+                    };
                     let is_missed = match &text {
                         Ok(text) => {
                             text.is_none()

@@ -168,7 +168,7 @@ impl Transcriber for LocalTranscriber {
         } else {
             worker.run_yielding(hear).await?
         };
-        let Some(heard) = heard else { return Ok(self.rescue_number(utterance).await) };
+        let Some(heard) = heard else { return Ok(None) };
         // An accent can have bare digits taken for any language.
         let is_beyond = heard.language.as_deref().is_some_and(|it| !Parakeet::knows(it))
             && heard.text.contains(char::is_alphabetic);
@@ -179,6 +179,29 @@ impl Transcriber for LocalTranscriber {
             (self.options.tell_user)(NOT_ENGLISH.to_owned());
         }
         Ok(Some(heard.into()))
+    }
+
+    /// The quick model can take faint or noisy digits for no speech. So where it found none of
+    /// theirs, the careful one listens for a number, if it has nothing else to do.
+    async fn rescue(&self, utterance: &Utterance) -> Option<Transcript> {
+        let worker = self.models.careful.get()?;
+        if self.options.side != Side::Them || self.models.is_behind(worker, 1) {
+            return None;
+        }
+        let samples = Arc::clone(&utterance.samples);
+        let prompt = Prompt { context: self.careful.lock().clone(), ..self.prompt() };
+        let hearing = worker
+            .run(Rank::Ordinary, move |model, stop| model.transcribe(&samples, &prompt, stop));
+        let heard = match self.models.replaying.load(Relaxed) {
+            true => hearing.await,
+            false => timeout(RESCUE_PATIENCE, hearing).await.ok()?,
+        };
+        let heard = heard.ok()??;
+        if heard.confidence < RESCUE_CONFIDENCE || !ghost_speech::has_number(&heard.text) {
+            return None;
+        }
+        *self.source.lock() = Source::Careful(heard.text.clone());
+        Some(heard.into())
     }
 
     fn hear_again(
@@ -223,29 +246,6 @@ impl LocalTranscriber {
         let (vocabulary, is_foreign) =
             (self.options.vocabulary.clone(), self.is_foreign.load(Relaxed));
         Prompt { vocabulary, is_foreign, ..Prompt::default() }
-    }
-
-    /// The quick model can take faint or noisy digits for no speech. So where it found none of
-    /// theirs, the careful one listens for a number, if it has nothing else to do.
-    async fn rescue_number(&self, utterance: &Utterance) -> Option<Transcript> {
-        let worker = self.models.careful.get()?;
-        if self.options.side != Side::Them || self.models.is_behind(worker, 1) {
-            return None;
-        }
-        let samples = Arc::clone(&utterance.samples);
-        let prompt = Prompt { context: self.careful.lock().clone(), ..self.prompt() };
-        let hearing = worker
-            .run(Rank::Ordinary, move |model, stop| model.transcribe(&samples, &prompt, stop));
-        let heard = match self.models.replaying.load(Relaxed) {
-            true => hearing.await,
-            false => timeout(RESCUE_PATIENCE, hearing).await.ok()?,
-        };
-        let heard = heard.ok()??;
-        if heard.confidence < RESCUE_CONFIDENCE || !ghost_speech::has_number(&heard.text) {
-            return None;
-        }
-        *self.source.lock() = Source::Careful(heard.text.clone());
-        Some(heard.into())
     }
 }
 

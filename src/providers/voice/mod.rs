@@ -124,6 +124,11 @@ pub trait Transcriber: Send + Sync {
     /// `None` if it held no words. Dropping the future abandons the work.
     async fn transcribe(&self, utterance: &Utterance) -> Result<Option<Transcript>>;
 
+    /// A last try at a finished turn in which [`Self::transcribe`] found no words.
+    async fn rescue(&self, _utterance: &Utterance) -> Option<Transcript> {
+        None
+    }
+
     /// A slower, better hearing of an utterance that was first heard as `first`, if one is to be had.
     fn hear_again(
         &self,
