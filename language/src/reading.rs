@@ -62,6 +62,10 @@ pub struct Reading {
     pub name: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub form: Form,
+    /// How much more such a turn belongs to a call that ends in a deal than to one that does not:
+    /// the log of the odds, in tenths.
+    #[serde(skip_serializing_if = "is_default")]
+    pub leaning: i8,
 }
 
 /// What made a reading. A later kind supersedes an earlier one.

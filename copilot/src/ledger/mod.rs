@@ -227,6 +227,7 @@ impl Ledger {
         self.note_asides(heard, agenda);
         self.reference.hear(reading, turn, &goal.facts);
         self.advance_on_theirs(heard, is_new, contested, agenda);
+        self.deal.lean(reading.leaning);
         self.items.hear_theirs(heard, agenda);
         self.sums.hear_theirs(heard);
         self.commitments.hear(reading, turn, goal.today);
@@ -257,6 +258,7 @@ impl Ledger {
         self.contest_terms(reading, &proposals);
         self.sums.hear_yours(reading, reply, turn, self.their_last.as_ref());
         self.advance_on_yours(reading, reply, turn, agenda);
+        self.deal.lean(reading.leaning);
         self.items.hear_yours(reading, turn, self.their_last.as_ref(), agenda);
         self.reference.hear_echo(reading, turn);
         self.commitments.hear(reading, turn, goal.today);

@@ -12,7 +12,7 @@ use ghost_language::agenda::{Agenda, Aspect, ItemKind};
 use ghost_language::facts::Fact;
 pub(crate) use ghost_language::point::{Lever, Point, Working};
 use ghost_language::reading::Act;
-use ghost_language::value::{Kind, Wish, any_allows};
+use ghost_language::value::{Kind, Value, Wish, any_allows};
 
 use crate::ledger::{Heard, ItemStatus, Ledger, Stage};
 
@@ -85,8 +85,13 @@ impl Scene<'_> {
         };
         let price = self.past_limit(heard).filter(|_| !is_covered(&Kind::Amount));
         let conflict = self.conflict(heard, &is_covered);
-        let fee = self.fee(heard).filter(|_| changed.is_none() && price.is_none());
-        let warnings = [changed, price, fee, self.broken(heard), conflict];
+        let broken = self.broken(heard);
+        // A lock-in that the goal rules out is best said in the goal's own words.
+        let is_news = |fee: &Point| {
+            broken.is_none() || matches!(fee, Point::Fee { figure: Some(Value::Amount(_)), .. })
+        };
+        let fee = self.fee(heard).filter(|it| changed.is_none() && price.is_none() && is_news(it));
+        let warnings = [changed, price, fee, broken, conflict];
         let warnings: Vec<_> = warnings.into_iter().flatten().collect();
         if !warnings.is_empty() {
             return warnings;

@@ -45,13 +45,14 @@ impl Advisor {
     fn standing(&self, place: usize, item: &Item, is_over: bool) -> (ItemStatus, Option<usize>) {
         let (ledger, agenda) = (&self.state.ledger, &self.goal.agenda);
         let (standing, deal) = (ledger.items.standing(place), &ledger.deal);
+        let has_deal = ledger.has_deal(agenda);
         let met_at =
             |turn: Option<usize>| (turn.map_or(ItemStatus::Open, |_| ItemStatus::Met), turn);
         match item.aspect {
             Aspect::Main if agenda.is_enquiry => {
                 met_at(ledger.theirs.get(&Kind::Amount).map(|it| it.turn))
             }
-            Aspect::Main if ledger.fraud.is_none() && deal.is_made() => met_at(deal.turns[1]),
+            Aspect::Main if has_deal && ledger.fraud.is_none() => met_at(deal.turns[1]),
             Aspect::Main if deal.stage == Stage::Refused => (ItemStatus::Refused, deal.turns[1]),
             Aspect::Reference => met_at(ledger.reference.entry.as_ref().map(|entry| entry.turn)),
             Aspect::Commitment
@@ -71,7 +72,7 @@ impl Advisor {
                 if is_over
                     && item.kind == ItemKind::Avoid
                     && standing.status == ItemStatus::Open
-                    && deal.is_made() =>
+                    && has_deal =>
             {
                 (ItemStatus::Met, None)
             }

@@ -68,15 +68,17 @@ impl Advisor {
         let has_doubt = agenda.is_enquiry
             || is_unsought && (ledger.suspicions > 0 || ledger.deal.terms.is_empty())
             || agenda.find(Aspect::Commitment).is_some() && ledger.deal.stage != Stage::Agreed;
+        let has_deal = ledger.has_deal(agenda);
         match ledger.deal.stage {
             // The user's own bank may have asked for a code, and then done as it was asked.
             _ if ledger.fraud.is_some() && ledger.deal.is_made() && !agenda.is_unsought => {
                 Outcome::Unclear
             }
             _ if ledger.fraud.is_some() => Outcome::NotAgreed,
-            _ if ledger.deal.is_made() && has_doubt => Outcome::Unclear,
-            _ if ledger.deal.is_made() => Outcome::Agreed,
+            _ if has_deal && !has_doubt => Outcome::Agreed,
+            _ if has_deal || ledger.deal.is_made() => Outcome::Unclear,
             Stage::Disputed | Stage::Diverted { taken: true } if !has_doubt => Outcome::Partial,
+            _ if ledger.deal.is_possible() && !agenda.is_enquiry => Outcome::Unclear,
             Stage::Refused | Stage::Withdrawn | Stage::Deferred => Outcome::NotAgreed,
             _ if has_gaps => Outcome::Unclear,
             _ if self.turns.is_empty() || agenda.is_enquiry && is_over => Outcome::NotAgreed,

@@ -32,7 +32,9 @@ impl Advisor {
         let entry = |offer: &Offer| Entry { value: offer.value.clone(), turn: offer.turn };
         match ledger.deal.stage {
             _ if ledger.fraud.is_some() => Table::new(),
-            _ if ledger.deal.is_made() => ledger.deal.terms.clone(),
+            _ if ledger.deal.is_made() || ledger.has_deal(&self.goal.agenda) => {
+                ledger.deal.terms.clone()
+            }
             Stage::Disputed => ledger.deal.terms.clone(),
             _ => offers.map(|(kind, offer)| (kind.clone(), entry(offer))).collect(),
         }

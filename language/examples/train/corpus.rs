@@ -5,7 +5,12 @@ use std::path::Path;
 use ghost_language::{Act, Role, Span, Speaker};
 
 /// A call or a short exchange.
-pub type Block = Vec<Turn>;
+#[derive(Default)]
+pub struct Block {
+    pub turns: Vec<Turn>,
+    /// Whether it ended in a deal, if its `outcome:` is `agreed` or `no`.
+    pub is_deal: Option<bool>,
+}
 
 pub struct Turn {
     pub speaker: Speaker,
@@ -23,24 +28,29 @@ pub fn read(folder: &Path) -> Result<Vec<Block>, Box<dyn std::error::Error>> {
     paths.sort();
     let mut blocks = Vec::new();
     for path in paths {
-        blocks.push(Block::new());
+        let mut block = Block::default();
         for (number, line) in (1..).zip(std::fs::read_to_string(&path)?.lines()) {
             let (speaker, words) = match line.trim().split_once(' ') {
                 Some(("Y", words)) => (Speaker::You, words),
                 Some(("T", words)) => (Speaker::Them, words),
+                Some(("outcome:", outcome @ ("agreed" | "no"))) => {
+                    block.is_deal = Some(outcome == "agreed");
+                    continue;
+                }
                 Some(("goal:" | "outcome:", _)) => continue,
                 None => {
-                    blocks.push(Block::new());
+                    blocks.push(std::mem::take(&mut block));
                     continue;
                 }
                 Some(_) => Err(format!("{}:{number}: start a turn with Y or T", path.display()))?,
             };
             let turn = Turn::parse(speaker, words);
             let turn = turn.map_err(|fault| format!("{}:{number}: {fault}", path.display()))?;
-            blocks.last_mut().into_iter().zip([turn]).for_each(|(block, turn)| block.push(turn));
+            block.turns.push(turn);
         }
+        blocks.push(block);
     }
-    blocks.retain(|block| !block.is_empty());
+    blocks.retain(|block| !block.turns.is_empty());
     Ok(blocks)
 }
 

@@ -22,7 +22,11 @@ struct Lessons {
     their_acts: Vec<Example>,
     roles: Vec<Example>,
     speakers: Vec<Example>,
+    outcomes: Vec<Example>,
 }
+
+/// This share of a call is over before its turns say anything of how it will end.
+const OPENING: f32 = 0.3;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
@@ -39,6 +43,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         ("their-acts", &acts, taught.their_acts, held_out.their_acts),
         ("roles", &roles, taught.roles, held_out.roles),
         ("speakers", &["you", "them"], taught.speakers, held_out.speakers),
+        ("outcomes", &["deal", "none"], taught.outcomes, held_out.outcomes),
     ] {
         let weights = train(&examples, u8::try_from(labels.len())?);
         println!("{name}: {} examples, {} kB", examples.len(), weights.len() / 1000);
@@ -54,17 +59,25 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
 impl Lessons {
     fn add(&mut self, block: &Block) {
-        for (index, turn) in block.iter().enumerate() {
-            let other = block[..index].iter().rfind(|other| other.speaker != turn.speaker);
+        let turns = &block.turns;
+        for (index, turn) in turns.iter().enumerate() {
+            let other = turns[..index].iter().rfind(|other| other.speaker != turn.speaker);
             let other = other.iter().flat_map(|other| &other.clauses).flat_map(|(_, acts)| acts);
             let other: Vec<_> = other.copied().collect();
             let tokens = Tokens::new(&turn.text);
             let labels = vec![usize::from(turn.speaker != Speaker::You)];
             self.speakers.push(Example { features: tokens.speaker(), labels });
+            let is_telling = (index + 1) as f32 > OPENING * turns.len() as f32;
+            if let Some(is_deal) = block.is_deal.filter(|_| is_telling) {
+                let own: Vec<_> = turn.clauses.iter().flat_map(|(_, acts)| acts).copied().collect();
+                let features =
+                    tokens.outcome(&own, Lead { speaker: turn.speaker, other: &other, own: &[] });
+                self.outcomes.push(Example { features, labels: vec![usize::from(!is_deal)] });
+            }
             self.add_turn(turn, &tokens, &other);
             self.add_run_ons(turn, &tokens, &other);
             // A turn that stands alone was labelled whole, and shows no boundaries.
-            if block.len() == 1 {
+            if turns.len() == 1 {
                 continue;
             }
             self.add_boundaries(turn, &tokens);

@@ -180,6 +180,26 @@ impl Tokens {
         features
     }
 
+    /// For whether a call in which this turn does `acts` ends in a deal.
+    pub fn outcome(&self, acts: &[Act], lead: Lead) -> Features {
+        let speaker = flag(lead.speaker == Speaker::You);
+        let words = [&["^"], &self.words(0..self.0.len())[..], &["$"]].concat();
+        let mut features = Features::default();
+        for run in (1..=2).flat_map(|size| words.windows(size)) {
+            features.add(&[&[speaker], run].concat());
+        }
+        for family in self.0.iter().filter_map(|token| token.family) {
+            features.add(&["family", speaker, family]);
+        }
+        for act in acts {
+            features.add(&["act", speaker, act.name()]);
+            lead.other
+                .iter()
+                .for_each(|it| features.add(&["after", speaker, act.name(), it.name()]));
+        }
+        features
+    }
+
     /// For why the figure of these tokens was said, in a clause that does `acts`.
     pub fn role(
         &self,

@@ -1,8 +1,8 @@
 //! How a turn of theirs moves the deal.
 
 use ghost_language::agenda::{Agenda, Aspect, Purpose};
-use ghost_language::reading::{Act, Certainty, Effect, Reading};
-use ghost_language::value::{Kind, Value};
+use ghost_language::reading::{Act, Certainty, Effect, Reading, Role};
+use ghost_language::value::{Kind, Value, any_allows};
 
 use super::Stage;
 use crate::ledger::{Entry, Heard, Ledger, Move};
@@ -87,10 +87,21 @@ impl Ledger {
             _ if reading.has(Act::Waiver) && agenda.purpose == Purpose::Refund => offered,
             _ => stage,
         };
+        if !self.deal.is_made() || matches!(next, Stage::Refused | Stage::Offered { .. }) {
+            self.follow_subject(heard, is_deferral, agenda);
+        }
+        let is_denied = reading.has(Act::Retract)
+            || matches!(heard.on_main(agenda), Some(Effect::Refused | Effect::Broken));
+        self.deal.was_called_done |=
+            reading.has(Act::Done) && !(heard.is_aside || heard.refuses || is_deferral);
+        self.deal.was_called_done &= !is_denied;
         if next == Stage::Agreed {
             let was_accepted = matches!(stage, Stage::Accepted { .. });
-            self.deal.is_bare =
-                !was_accepted && !has_terms && heard.on_main(agenda) != Some(Effect::Met);
+            let is_faint = reading.certainty(Act::Done) == Some(Certainty::Possible)
+                && !self.reference.given_in(heard.turn);
+            self.deal.is_bare = (is_faint || !was_accepted)
+                && !has_terms
+                && heard.on_main(agenda) != Some(Effect::Met);
         }
         self.deal.is_sidetracked |= heard.on_main(agenda) == Some(Effect::Broken);
         self.deal.was_resisted |= heard.refuses || is_deferral || is_swap;
@@ -119,6 +130,7 @@ impl Ledger {
             && self.table.contains_key(&Kind::Day)
             && reading.has(Act::Done);
         let is_overruled = heard.refuses && !names_it
+            || keeps_the_old_day(heard, agenda)
             || heard.on_main(agenda) == Some(Effect::Broken)
             || reading.has(Act::Logged) && reading.has(Act::Condition)
             || reading.last(&[Act::Refusal, Act::Condition]) > reading.last(&[Act::Done])
@@ -200,12 +212,14 @@ impl Ledger {
     /// Whether their answer to the user's yes treats the matter as settled.
     fn goes_along(&self, reading: &Reading, firmly: bool, agenda: &Agenda) -> bool {
         let has_terms = !self.table.is_empty();
-        let is_dear = self.their_price().and_then(|it| agenda.is_past_limit(it)) == Some(true);
+        let was_asked = self.unanswered().is_some_and(|last| last.any(&[Act::Question]));
         match () {
             // A yes past the user's own limit is too likely to be misheard to stand unconfirmed.
-            () if is_dear && !agenda.is_market() && !agenda.is_booking() => false,
+            () if self.is_dear(agenda) && !agenda.is_market() && !agenda.is_booking() => false,
             () if agenda.is_market() => !reading.has(Act::Question) || firmly,
-            () if reading.any(&[Act::Accept, Act::Waiver]) => has_terms || firmly,
+            () if reading.has(Act::Accept) => has_terms || firmly,
+            // "No charge for that" may only answer a question.
+            () if reading.has(Act::Waiver) && !was_asked => has_terms || firmly,
             () => {
                 firmly
                     && has_terms
@@ -243,4 +257,15 @@ impl Ledger {
             }
         }
     }
+}
+
+/// Whether all that they confirm is the day from which the user wanted to move.
+fn keeps_the_old_day(heard: &Heard, agenda: &Agenda) -> bool {
+    let is_old = |value: &Value| agenda.existing.iter().any(|it| it.agrees(value) == Some(true));
+    let named = heard.reading.with_role(Role::Term).map(|mention| &mention.value);
+    let mut days = named.filter(|value| value.kind() == Kind::Day).peekable();
+    agenda.moves_something
+        && agenda.has(&Kind::Day)
+        && days.peek().is_some()
+        && days.all(|day| is_old(day) && any_allows(&agenda.wishes, day) != Some(true))
 }

@@ -143,6 +143,7 @@ impl Ledger {
             }
             _ => stage,
         };
+        self.deal.was_called_done &= reply != Reply::TakenBack;
         self.deal.is_shaken &= reply != Reply::Yes;
         if reply == Reply::No && matches!(stage, Stage::Offered { .. }) {
             self.deal.was_resisted = true;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::weights::{BOUNDARIES, THEIR_ACTS, YOUR_ACTS};
+use super::weights::{BOUNDARIES, OUTCOMES, THEIR_ACTS, YOUR_ACTS};
 use super::{Part, Turn};
 use crate::english::features::Lead;
 use crate::english::keywords::Index;
@@ -25,6 +25,12 @@ impl Turn<'_> {
             parts.push(part);
         }
         parts
+    }
+
+    pub(super) fn leaning(&self, parts: &[Part]) -> i8 {
+        let acts: Vec<_> = parts.iter().flat_map(Part::likely).collect();
+        let scores = OUTCOMES.scores(&self.tokens.outcome(&acts, self.lead(&[])));
+        (10.0 * (scores[0] / scores[1]).ln()).round() as i8
     }
 
     pub(super) fn lead<'a>(&'a self, own: &'a [Act]) -> Lead<'a> {

@@ -189,14 +189,15 @@ impl Turn<'_> {
 /// A clause that only speaks of the item raises it, and counts for less than one that settles it.
 fn granted<'p>(item: &Item, parts: &'p [Part]) -> Match<'p> {
     let found = parts.iter().filter_map(|part| {
-        let effect = match item.keywords.shared(&part.keywords) {
+        let shared = item.keywords.shared(&part.keywords);
+        let effect = match shared {
             0 => return None,
             _ if part.does(&DENIES) => Effect::Refused,
             _ if part.does(&GRANTS) && !part.does(&[Act::Logged]) => Effect::Met,
             SAME_MATTER.. => Effect::Raised,
             _ => return None,
         };
-        Some((effect, Certainty::Likely, part))
+        Some((effect, if shared >= RELATED { Certainty::Sure } else { Certainty::Likely }, part))
     });
     found.max_by_key(|(effect, ..)| *effect != Effect::Raised)
 }

@@ -67,6 +67,7 @@ pub fn read(source: &str, situation: &Situation) -> Reading {
         findings: turn.findings(&parts),
         asks: turn.topics(&parts),
         name: text.own_name(),
+        leaning: turn.leaning(&parts),
         form: spoken_form(&text),
         ..Reading::default()
     }

@@ -19,4 +19,5 @@ embed! {
     THEIR_ACTS "their-acts.bin"
     ROLES "roles.bin"
     SPEAKERS "speakers.bin"
+    OUTCOMES "outcomes.bin"
 }
