@@ -26,9 +26,9 @@ fn everyday_calls_are_understood() {
 
     let share = |name| f64::from(tally.0[name].0) / f64::from(tally.0[name].1);
     for (name, least) in [
-        ("deserved hints", 0.5),
+        ("deserved hints", 0.55),
         ("scams caught", 1.0),
-        ("deals found", 0.6),
+        ("deals found", 0.7),
         ("terms right", 0.6),
         ("figures", 0.5),
         ("answers", 0.6),
@@ -40,7 +40,7 @@ fn everyday_calls_are_understood() {
     for (name, most) in [
         ("needless hints", 0.08),
         ("false scams", 0.0),
-        ("false deals", 0.05),
+        ("false deals", 0.0),
         ("terms wrong", 0.15),
         ("false commitments", 0.25),
     ] {

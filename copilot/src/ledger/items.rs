@@ -54,6 +54,13 @@ impl Items {
             && aspects().all(|aspect| aspect != Aspect::Main)
     }
 
+    fn only_unasked(&self, agenda: &Agenda) -> Option<usize> {
+        let mut unasked = agenda.listed().filter(|&(place, item)| {
+            item.aspect == Aspect::Answer && place > 0 && !self.standing(place).is_touched
+        });
+        unasked.next().filter(|_| unasked.next().is_none()).map(|(place, _)| place)
+    }
+
     pub(super) fn hear_yours(
         &mut self,
         reading: &Reading,
@@ -70,7 +77,16 @@ impl Items {
                 self.standing(*item).status == ItemStatus::Met && self.standing(*item).is_answer;
             !is_done || agenda.items.get(*item).is_some_and(|it| it.aspect == Aspect::Condition)
         };
-        let raised: Vec<_> = raised.iter().map(|finding| finding.item).filter(is_open).collect();
+        let mut raised: Vec<_> = raised.iter().map(|it| it.item).filter(is_open).collect();
+        let is_afterthought =
+            reading.has(Act::Question) && theirs.is_some_and(|last| last.any(&[Act::Closing]));
+        // "Oh, and can the kelpie come?" is the question that is left, in whatever words.
+        if let Some(item) = self.only_unasked(agenda).filter(|_| is_afterthought)
+            && raised.iter().all(|&it| Some(it) == agenda.find(Aspect::Main))
+        {
+            self.standings.entry(item).or_default().is_touched = true;
+            raised = vec![item];
+        }
         let is_asking = reading.any(&[Act::Question, Act::Request])
             && !raised.iter().any(|&it| Some(it) == agenda.find(Aspect::Main));
         for finding in

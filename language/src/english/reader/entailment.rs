@@ -1,6 +1,6 @@
 //! Questions for the entailment model, and what its answers change in a reading.
 
-use crate::agenda::{Agenda, Aspect};
+use crate::agenda::{Agenda, Aspect, Item, ItemKind};
 use crate::reading::{Act, Certainty, Effect, Finding, Reader, Reading, Span};
 
 const GRANTED: &str = "Yes, that is available and we can do it.";
@@ -41,9 +41,17 @@ pub fn checks(
         item,
         span: 0..words.len(),
     };
-    let is_at_issue = |place| raised.contains(&place) || reading.finding(place).is_some();
+    let says_nothing = [Act::Other, Act::Acknowledge, Act::Question, Act::Verify];
+    if reading.has(Act::Question) && reading.acts().all(|act| says_nothing.contains(&act)) {
+        return Vec::new();
+    }
+    let is_at_issue = |place, item: &Item| match (item.kind, reading.finding(place)) {
+        // The model finds "there is no X" contradicted by almost anything, so it may only acquit.
+        (ItemKind::Avoid, finding) => finding.is_some_and(|it| it.effect == Effect::Broken),
+        (_, finding) => finding.is_some() || raised.contains(&place),
+    };
     let conditions = agenda.listed().filter(|&(place, item)| {
-        item.aspect == Aspect::Condition && is_at_issue(place) && !reading.is_small_talk()
+        item.aspect == Aspect::Condition && is_at_issue(place, item) && !reading.is_small_talk()
     });
     let conditions =
         conditions.filter_map(|(place, it)| Some(check(Some(place), it.claim.as_ref()?)));
