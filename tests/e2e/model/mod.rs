@@ -10,7 +10,7 @@ use crate::support::{Ghost, Ran, Rig, eventually};
 
 const GOAL: &str = "get my internet bill down from $95, at most $70";
 /// No reflex has anything to say to this.
-const CATCH: &str = "The router would be collected by a courier at some stage.";
+const CATCH: &str = "The router is normally collected by a courier firm.";
 const GOOD_LINE: &str = "the router gets collected → ask who pays the courier";
 /// Of a call with one turn: about its goal, that turn and the whole.
 const QUESTIONS: usize = 3;
