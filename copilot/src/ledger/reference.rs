@@ -21,6 +21,11 @@ impl Reference {
         self.entry.as_ref().is_some_and(|entry| entry.turn == turn)
     }
 
+    /// The turn that gave it, if it could not be made out.
+    pub fn missed_in(&self) -> Option<usize> {
+        self.entry.as_ref().filter(|it| matches!(it.value, Value::Unread(_))).map(|it| it.turn)
+    }
+
     /// Whether this turn is only a group of it, and so no day, time or price.
     pub(super) fn goes_on(&self, reading: &Reading, turn: usize) -> bool {
         matches!(reading.form, Form::CodeGroup(_)) && self.open.is_some_and(|last| last + 1 == turn)
@@ -35,7 +40,13 @@ impl Reference {
                 .any(|&it| reading.certainty(it).is_some());
         let is_lettered = |it: &&Mention| matches!(&it.value, Value::Code(code) if code.len() > 4 && code.starts_with(char::is_alphabetic) && code.ends_with(|c: char| c.is_ascii_digit()));
         let unannounced = || reading.mentions().rfind(is_lettered).filter(|_| is_wrapping_up);
-        if let (Form::CodeGroup(group), Some(Entry { value: Value::Code(code), .. })) =
+        if let Form::CodeGroup(group) = &reading.form
+            && is_open
+            && self.missed_in().is_some()
+        {
+            self.entry = Some(Entry { value: Value::Code(group.clone()), turn });
+            self.open = Some(turn);
+        } else if let (Form::CodeGroup(group), Some(Entry { value: Value::Code(code), .. })) =
             (&reading.form, self.entry.as_mut().filter(|_| is_open))
         {
             // They may say it all again, or only the last group.
@@ -49,7 +60,10 @@ impl Reference {
             reading.with_role(Role::Reference).next_back().or_else(unannounced)
         {
             let is_users_own = facts.iter().any(|fact| Value::Code(fact.code()) == mention.value);
-            if !is_users_own {
+            let is_cut_off = reading.form == Form::Unfinished
+                && matches!(mention.value, Value::Unread(_))
+                && self.entry.is_some();
+            if !(is_users_own || is_cut_off) {
                 self.entry = Some(Entry { value: mention.value.clone(), turn });
                 self.open = reading.ends_in_reference().then_some(turn);
             }

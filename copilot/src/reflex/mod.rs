@@ -11,13 +11,14 @@ use ghost_language::advice::HintKind;
 use ghost_language::agenda::{Agenda, Aspect, ItemKind};
 use ghost_language::facts::Fact;
 pub(crate) use ghost_language::point::{Lever, Point, Working};
-use ghost_language::reading::Act;
+use ghost_language::reading::{Act, Form, Role};
 use ghost_language::value::{Kind, Value, Wish, any_allows};
 
 use crate::ledger::{Heard, ItemStatus, Ledger, Stage};
 
 /// A goodbye this early is a greeting that was misread.
 const MOVES_BEFORE_GOODBYE: usize = 2;
+const MISSED_REFERENCE: Point = Point::ReadBack { heard: Value::Unread(Kind::Code), rival: None };
 
 /// What has been hinted, so that nothing is said twice.
 #[derive(Debug, Clone, Default)]
@@ -97,6 +98,7 @@ impl Scene<'_> {
             return warnings;
         }
         (self.resistance(heard).or_else(|| self.asked(heard)))
+            .or_else(|| garbled_reference(heard))
             .or_else(|| self.tactic(heard).filter(|point| !self.memory.has_made_one_like(point)))
             .into_iter()
             .collect()
@@ -178,7 +180,9 @@ impl Scene<'_> {
                 _ => false,
             }
         };
-        self.agenda.listed().filter(is_loose).map(|(_, item)| Point::Unsettled(item.clone()))
+        let missed = ledger.reference.missed_in().map(|_| MISSED_REFERENCE);
+        let items = self.agenda.listed().filter(is_loose);
+        missed.into_iter().chain(items.map(|(_, item)| Point::Unsettled(item.clone())))
     }
 
     /// The goal's wishes of a kind, unless the user has since asked aloud for something else.
@@ -189,4 +193,11 @@ impl Scene<'_> {
         let asked = self.ledger.yours.get(kind).map(|request| &request.wishes).filter(has_moved_on);
         asked.cloned().unwrap_or_else(|| self.agenda.wishes_of(kind).cloned().collect())
     }
+}
+
+/// While the sentence is unfinished, the rest of it may yet come.
+fn garbled_reference(heard: &Heard) -> Option<Point> {
+    let last = heard.reading.with_role(Role::Reference).next_back()?;
+    let is_over = heard.reading.form == Form::Sentence;
+    (is_over && matches!(last.value, Value::Unread(_))).then_some(MISSED_REFERENCE)
 }

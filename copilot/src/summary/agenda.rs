@@ -54,6 +54,7 @@ impl Advisor {
             }
             Aspect::Main if has_deal && ledger.fraud.is_none() => met_at(deal.turns[1]),
             Aspect::Main if deal.stage == Stage::Refused => (ItemStatus::Refused, deal.turns[1]),
+            Aspect::Reference if ledger.reference.missed_in().is_some() => met_at(None),
             Aspect::Reference => met_at(ledger.reference.entry.as_ref().map(|entry| entry.turn)),
             Aspect::Commitment
                 if is_over && matches!(deal.stage, Stage::Agreed) && agenda.is_enquiry =>

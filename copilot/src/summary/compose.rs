@@ -42,7 +42,7 @@ impl Advisor {
                 report::follow_up(contact, closing.user_name.as_deref(), &worded, reference)
             }),
             open_questions: self.open_questions(outcome, &agenda, &table),
-            action_items: self.action_items(outcome, &terms, &table),
+            action_items: self.action_items(outcome, &terms, reference, &sure),
             figures: self.figures(outcome, &table),
             commitments: self.commitments(),
             cautions: self.cautions(outcome),
@@ -162,7 +162,14 @@ impl Advisor {
         unsettled.chain(doubt.map(str::to_owned)).chain(later).collect()
     }
 
-    fn action_items(&self, outcome: Outcome, terms: &Terms, table: &Table) -> Vec<String> {
+    /// `reference` and `table` hold nothing that is in doubt.
+    fn action_items(
+        &self,
+        outcome: Outcome,
+        terms: &Terms,
+        reference: Option<&str>,
+        table: &Table,
+    ) -> Vec<String> {
         let (ledger, agenda) = (&self.state.ledger, &self.goal.agenda);
         let is_agreed = outcome == Outcome::Agreed;
         let when = self.shown(table, |kind| matches!(kind, Kind::Day | Kind::Time));
@@ -172,8 +179,9 @@ impl Advisor {
             && ledger.fraud.is_none()
             && ledger.deal.stage != Stage::Deferred;
         let items = [
-            (is_agreed && terms.date.is_some()).then(|| report::add_to_calendar(&when)),
-            terms.reference.as_deref().map(report::keep_reference),
+            (is_agreed && terms.date.is_some() && table.contains_key(&Kind::Day))
+                .then(|| report::add_to_calendar(&when)),
+            reference.map(report::keep_reference),
             lacks_reference.then(|| report::ASK_FOR_REFERENCE.to_owned()),
             has_failed.then(|| report::KEEP_LOOKING.to_owned()),
         ];
@@ -234,9 +242,10 @@ impl Advisor {
         let is_barred =
             self.goal.agenda.find(Aspect::Charges).is_some() && outcome == Outcome::Agreed;
         let fees = ledger.sums.0.iter().filter(|sum| is_barred && sum.role == Role::Extra);
+        let unread = ledger.unread.into_iter().chain(ledger.reference.missed_in());
         (fees.map(|sum| report::fee_stands(&show::money(sum.money))))
             .chain(ledger.vague.map(|place| report::vague_promise(at(place))))
-            .chain(ledger.unread.map(|place| report::unread_figure(at(place))))
+            .chain(unread.map(|place| report::unread_figure(at(place))))
             .collect()
     }
 }

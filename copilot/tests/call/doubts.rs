@@ -188,3 +188,12 @@ fn a_bad_line_gets_only_so_many_requests() {
     }
     assert_eq!(requests(&stage).len(), 5);
 }
+
+#[test]
+fn a_doubtful_reference_is_nothing_to_keep() {
+    let mut stage = quoted();
+    stage.they(3, "Your reference is ~BD5953.");
+    let summary = close_deal(&mut stage);
+    assert_eq!(summary.terms.reference.as_deref(), Some("BD5953"));
+    assert_eq!(summary.action_items.iter().find(|item| item.contains("BD5953")), None);
+}

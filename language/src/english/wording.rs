@@ -191,6 +191,7 @@ fn line(point: &Point, style: Style) -> Line {
         Point::ReadBack { heard, rival } => (
             match rival {
                 Some(rival) => format!("that was {} or {}", value(rival), value(heard)),
+                None if matches!(heard, Value::Unread(_)) => "missed the reference".into(),
                 None => format!("not sure of {}", value(heard)),
             },
             "ask them to repeat it".into(),

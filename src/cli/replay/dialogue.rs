@@ -9,6 +9,7 @@ use super::objects::is_comment;
 use super::transcript::{Line, Transcript, read_date};
 
 const MAX_NAME_WORDS: usize = 4;
+const MAX_FIGURE_WORDS: usize = 3;
 const MAX_NAME_CHARS: usize = 60;
 /// Captions cut a sentence into cues, with no longer a pause between them than this.
 const MAX_PAUSE: Duration = Duration::from_secs(1);
@@ -51,7 +52,10 @@ fn captions(text: &str) -> Result<Transcript> {
         let Some(times) = cue.clone().filter(|_| !names_next_cue) else { continue };
         has_words = true;
         let words = without_markup(line);
-        let named = if has_voices { voice(line).map(|it| (it, &*words)) } else { named(&words) };
+        let named = match has_voices {
+            true => voice(line).map(|it| (it, &*words)),
+            false => named(&words).filter(|(name, words)| !is_label(name, words, &said)),
+        };
         let (name, words) = named.unwrap_or_else(|| {
             (said.last().map(|last| last.name.clone()).unwrap_or_default(), words.as_str())
         });
@@ -79,7 +83,9 @@ fn script(text: &str) -> Result<Transcript> {
     let mut transcript = Transcript::default();
     for (line, number) in text.lines().map(str::trim).zip(1..).filter(|it| !is_comment(it.0)) {
         let line = line.replace("**", "");
-        let Some((name, words)) = named(without_time(&line)) else {
+        let named = named(without_time(&line));
+        let Some((name, words)) = named.filter(|it| !is_label(&it.0, it.1, &transcript.lines))
+        else {
             transcript.lines.last_mut().into_iter().for_each(|last| append(&mut last.text, &line));
             continue;
         };
@@ -95,6 +101,16 @@ fn script(text: &str) -> Result<Transcript> {
         }
     }
     Ok(transcript)
+}
+
+/// Whether a new name is only what a figure is for, as in `Reference: 44719920`.
+fn is_label(name: &str, words: &str, said: &[Line]) -> bool {
+    let mut words = words.split_whitespace();
+    words.next().is_some_and(|first| first.contains(|c: char| c.is_ascii_digit()))
+        && words.count() < MAX_FIGURE_WORDS
+        && !name.eq_ignore_ascii_case("goal")
+        && said.windows(2).any(|pair| pair[0].name != pair[1].name)
+        && said.iter().rev().all(|line| !line.name.eq_ignore_ascii_case(name))
 }
 
 fn append(text: &mut String, words: &str) {

@@ -30,6 +30,8 @@ const NOT_ENGLISH: &str = "This call does not sound like English. Ghost writes d
 /// Context can double the work of a hearing, so one that has this many ahead of it goes without.
 const QUICK_BACKLOG: usize = 1;
 const CAREFUL_BACKLOG: usize = 3;
+/// So long an utterance in English undoes an earlier guess at another language.
+const PLAINLY_ENGLISH: Duration = Duration::from_secs(3);
 /// How long their next words may be kept waiting by a search for a number that was missed.
 const RESCUE_PATIENCE: Duration = Duration::from_secs(1);
 /// The careful model writes something for most noises, but seldom a number that it believes in.
@@ -175,6 +177,9 @@ impl Transcriber for LocalTranscriber {
         *self.source.lock() = if is_beyond { Source::OnlyQuick } else { Source::Quick };
         if heard.language.is_none() {
             self.quick.lock().latest = Some((utterance.clone(), heard.text.clone()));
+            if utterance.length() >= PLAINLY_ENGLISH {
+                self.is_foreign.store(!self.models.expects_english, Relaxed);
+            }
         } else if !self.is_foreign.swap(true, Relaxed) {
             (self.options.tell_user)(NOT_ENGLISH.to_owned());
         }

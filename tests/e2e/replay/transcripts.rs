@@ -158,3 +158,15 @@ async fn silences_are_explained_and_another_language_is_said_to_be_so() {
     let shown = ghost.run(&["replay", &file]).await.stdout;
     assert!(shown.contains("Not in English: 2 of 3 turns"), "{shown}");
 }
+
+#[tokio::test]
+async fn the_label_of_a_figure_is_no_speaker() {
+    let ghost = Ghost::without_models();
+    let typed = "Me: Can you book it?\nTom: Here is your\nreference: 44719920.\n";
+    let srt = "1\n00:01 --> 00:03\nMe: Can you book it?\n\n\
+        2\n00:04 --> 00:06\nTom: Here is your\nreference: 44719920.\n";
+    let files = [ghost.file("call.txt", typed), ghost.file("call.srt", srt)];
+    let calls = ghost.run(&["replay", "--json", &files[0], &files[1]]).await.lines();
+    let texts: Vec<_> = calls.iter().map(|call| &call["turns"][1]["text"]).collect();
+    assert_eq!(texts, ["Here is your reference: 44719920."; 2]);
+}

@@ -64,6 +64,21 @@ pub fn introduced(text: &Text, at: usize, context: &Context) -> Option<Figure> {
     Some(Figure { is_reference, ..Figure::new(value, at..last) })
 }
 
+/// The "is" of a reference that was announced, and then lost or garbled on the line.
+pub fn lost(text: &Text, at: usize, context: &Context) -> Option<Figure> {
+    let is_announced = text.at(at) == "is"
+        && (at.saturating_sub(2)..at).any(|from| {
+            text.opens(from, "reference|confirmation number|code, reference") == Some(at)
+        });
+    let is_begun = matches!(text.at(at + 1), "" | "double" | "triple");
+    let is_lost = is_announced
+        && is_begun
+        && !text.words[at].questioned
+        && (at + 1 == text.words.len() || introduced(text, at + 1, context).is_none());
+    let figure = Figure::new(Value::Unread(Kind::Code), at..at + 1);
+    is_lost.then_some(Figure { is_reference: true, ..figure })
+}
+
 /// A code some way after the word "reference": "your reference, have you got a pen? 44819".
 fn announced(text: &Text, at: usize) -> Option<Figure> {
     let stands_out = !text.goes_on(at) || text.is_after(at, "is|be");

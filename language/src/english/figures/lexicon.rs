@@ -111,7 +111,7 @@ pub static CORRECTION: Class = Class::new(
 
 /// Introduces a reference.
 pub static REFERENCE: Class = Class::new(
-    "confirmation|reference|ref|conf|pnr|rma|locator|booking|reservation|case|ticket|claim|order,
+    "confirmation|reference|references|ref|conf|pnr|rma|locator|booking|reservation|case|ticket|claim|order,
     cancellation|tracking|authorization|authorisation|auth|approval|job|complaint|receipt,
     incident|docket|consignment,
     return|refund|request|transaction|repair|dispute|report|fault number|no|num|id|code",

@@ -136,6 +136,7 @@ fn read(
     last: Option<&Figure>,
 ) -> Option<Figure> {
     let whole = codes::introduced(text, at, context)
+        .or_else(|| codes::lost(text, at, context))
         .or_else(|| sums::instalments(text, at, context))
         .or_else(|| sums::range(text, at, context));
     whole.or_else(|| {
