@@ -45,8 +45,8 @@ impl Gaps {
         }
     }
 
-    pub fn await_audio(&mut self) {
-        self.awaited = [true; 2];
+    pub fn await_audio(&mut self, side: Side) {
+        self.awaited[side] = true;
     }
 
     pub fn audio_arrived(&mut self, side: Side, cx: &mut Context) {
@@ -103,9 +103,12 @@ impl Gaps {
                 _ => gaps.push(next),
             }
         }
+        // Words that were lost to another cause may lie within it.
+        let is_audio = |gap: &Gap| gap.reason == describe(Deafness::AudioLost);
+        let others = self.closed.iter().filter(|gap| !is_audio(gap));
+        let lost_until = others.map(|gap| gap.to_s).fold(0.0, f64::max);
         gaps.pop_if(|last| {
-            last.reason == describe(Deafness::AudioLost)
-                && duration_s - last.from_s <= HANG_UP_LAG_S
+            is_audio(last) && last.from_s >= lost_until && duration_s - last.from_s <= HANG_UP_LAG_S
         });
         gaps
     }

@@ -116,7 +116,7 @@ impl Call {
         call.coach.begin(&mut call.cx);
         call.link.begin(&mut call.cx);
         if call.cx.mode == Mode::Twilio {
-            call.gaps.await_audio();
+            Side::BOTH.into_iter().for_each(|side| call.gaps.await_audio(side));
         }
         call.settle();
         Ok(call)
@@ -145,6 +145,9 @@ impl Call {
         let lost_at = call.cx.now;
         call.cx.advance(now);
         call.cx.skip_sequence(RECOVERY_SEQUENCE_GAP);
+        if call.cx.mode == Mode::Twilio && call.cx.connected_at.is_none() {
+            call.gaps.await_audio(Side::Them);
+        }
         call.link.resume(lost_at, &mut call.cx);
         call.limits.resume(lost_at, &mut call.cx);
         call.miss_the_rest(lost_at, Deafness::GatewayDown);

@@ -184,6 +184,11 @@ impl Phone {
     pub fn admit_stream(&mut self, ticket: Ticket, sid: &str, cx: &mut Context) -> bool {
         if ticket.side == Side::Them && self.legs[Side::Them].owns(sid) {
             self.callee_answered(Some(sid), cx);
+            // The conference may have told of their joining before anything named their call.
+            let them = &mut self.legs[Side::Them];
+            if them.joined {
+                them.advance(LegStatus::Joined, Some(sid), cx);
+            }
         }
         let leg = &self.legs[ticket.side];
         !cx.is_closed()
