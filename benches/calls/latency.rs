@@ -15,7 +15,7 @@ use crate::voices::Voices;
 use crate::{Options, judge, plot, recorded};
 
 /// Calls at once. Each list is tried until p95 has doubled.
-const GHOST_STEPS: [usize; 5] = [3, 6, 9, 12, 16];
+const GHOST_STEPS: [usize; 5] = [6, 12, 18, 24, 32];
 const PEER_STEPS: [usize; 5] = [2, 3, 4, 6, 8];
 /// About one exchange, over which the calls of a step begin.
 const SPREAD: Duration = Duration::from_secs(5);
