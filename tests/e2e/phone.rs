@@ -131,6 +131,7 @@ async fn the_demos_hints_come_from_the_real_pipeline() {
     let hints = gym.lines().into_iter().filter(|event| event["type"] == "hint");
     let kinds: Vec<_> = hints.map(|hint| hint["kind"].clone()).collect();
     assert_eq!(kinds, ["pressure", "fee", "vague"], "{}", gym.stdout);
+    assert!(!gym.stdout.contains("was not waived"), "{}", gym.stdout);
     let parties: Vec<_> =
         isp.lines().iter().filter_map(|event| event.get("party").cloned()).collect();
     assert_eq!(parties, ["menu", "hold", "person"], "{}", isp.stdout);

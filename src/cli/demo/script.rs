@@ -41,7 +41,7 @@ impl Scenario {
                 Them("In that case there is a cancellation fee of seventy five dollars."),
                 You("I was never told about that. Can you remove it?"),
                 Them(
-                    "Okay, I will waive the fee. Your membership is cancelled, and it ends on January thirty first.",
+                    "Okay, there will be no charge. Your membership is cancelled, and it ends on January thirty first.",
                 ),
                 You("That is fine. Can I have that in writing?"),
                 Them("Someone should get back to you about that at some point."),
