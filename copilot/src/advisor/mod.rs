@@ -118,7 +118,8 @@ impl Advisor {
         let Some(place) = advice.turn.and_then(|index| self.place_of(index)) else { return true };
         let is_recent = self.order.len() - place <= MAX_TURNS_STANDING;
         if advice.kind == HintKind::ReadBack {
-            return is_recent && !self.worth_repeating(place).is_empty();
+            let is_missed = self.state.ledger.reference.missed_in().is_some_and(|it| it <= place);
+            return is_recent && (is_missed || !self.worth_repeating(place).is_empty());
         }
         let state = &self.state;
         let since = |event: Option<usize>| event > Some(place);

@@ -197,3 +197,11 @@ fn a_doubtful_reference_is_nothing_to_keep() {
     assert_eq!(summary.terms.reference.as_deref(), Some("BD5953"));
     assert_eq!(summary.action_items.iter().find(|item| item.contains("BD5953")), None);
 }
+
+#[test]
+fn a_missed_reference_is_whispered_too() {
+    let mut stage = Stage::new(GOAL);
+    stage.you(3, ASK).they(3, "Your reference is double said.").wait(5);
+    assert_eq!(requests(&stage), ["missed the reference → ask them to repeat it"]);
+    assert_eq!(stage.heard_by(Audience::You).len(), 1);
+}
