@@ -6,7 +6,7 @@ use crate::english::Keywords;
 use crate::english::report;
 use crate::english::show::{self, Style};
 use crate::facts::Fact;
-use crate::value::{Kind, Money, Per, Unit, Value, Wish};
+use crate::value::{Kind, Money, Per, Unit, Value, Wish, any_allows};
 
 #[derive(Debug, Clone, Default)]
 pub struct Agenda {
@@ -155,6 +155,12 @@ impl Agenda {
 
     pub fn has(&self, kind: &Kind) -> bool {
         self.wishes_of(kind).next().is_some()
+    }
+
+    /// Whether `value` is how things stand now, and not also what is wished for.
+    pub fn is_old(&self, value: &Value) -> bool {
+        self.existing.iter().any(|old| old.agrees(value) == Some(true))
+            && any_allows(&self.wishes, value) != Some(true)
     }
 
     pub fn is_booking(&self) -> bool {

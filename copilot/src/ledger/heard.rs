@@ -125,8 +125,7 @@ impl Ledger {
                 || is_new
                 || clause.is(Act::Decline)
                 || self.was_an_option(&mention.value);
-            let is_old = agenda.existing.iter().any(|old| old.agrees(&mention.value) == Some(true))
-                && any_allows(&agenda.wishes, &mention.value) != Some(true);
+            let is_old = agenda.is_old(&mention.value);
             // A date in an address or a message is a detail, and changes no term.
             let is_detail = recalls
                 || gives_details && any_allows(&agenda.wishes, &mention.value) == Some(false);
@@ -217,10 +216,8 @@ impl Ledger {
         let is_set = self.table.get(&kind).is_some_and(|entry| entry.value.is_precise());
         let is_settled =
             is_set && (self.deal.is_made() || self.theirs.get(&kind).is_some_and(|it| it.settled));
-        let is_old = agenda.existing.iter().any(|old| old.agrees(value) == Some(true))
-            && any_allows(&agenda.wishes, value) != Some(true)
-            && !clause.is(Act::Offer)
-            && agenda.purpose != Purpose::Cancel;
+        let is_old =
+            agenda.is_old(value) && !clause.is(Act::Offer) && agenda.purpose != Purpose::Cancel;
         let is_elsewhere =
             clause.any(&[Act::Upsell, Act::Vague, Act::Task, Act::Logged, Act::Stonewall])
                 || agenda.purpose == Purpose::Cancel

@@ -85,8 +85,7 @@ impl<'a> Index<'a> {
             holds: is_affirmed(text, part, at..at + 1),
         });
         // "X-rays" are the "xrays" of a goal.
-        let is_hyphenated = |&at: &usize| text.source[text.words[at].bytes.end..].starts_with('-');
-        let compounds = part.clone().filter(is_hyphenated).map(|at| Keyword {
+        let compounds = part.clone().filter(|&at| text.is_hyphenated(at)).map(|at| Keyword {
             key: Key::word(&[text.at(at), text.at(at + 1)].concat()),
             holds: is_affirmed(text, part, at..at + 1),
         });

@@ -56,6 +56,11 @@ impl<'a> Text<'a> {
         if index == 0 || self.joined(index).is_empty() { "" } else { self.at(index - 1) }
     }
 
+    /// Whether a hyphen follows the word at `index`.
+    pub fn is_hyphenated(&self, index: usize) -> bool {
+        self.source[self.words[index].bytes.end..].starts_with('-')
+    }
+
     /// The index after the first of `phrases` that stands at `index` with no punctuation in it.
     /// Commas part the phrases, and `a|b` is either word.
     pub fn opens(&self, index: usize, phrases: &str) -> Option<usize> {

@@ -2,7 +2,7 @@
 
 use ghost_language::agenda::{Agenda, Aspect, Purpose};
 use ghost_language::reading::{Act, Certainty, Effect, Reading, Role};
-use ghost_language::value::{Kind, Value, any_allows};
+use ghost_language::value::{Kind, Value};
 
 use super::Stage;
 use crate::ledger::{Entry, Heard, Ledger, Move};
@@ -261,11 +261,10 @@ impl Ledger {
 
 /// Whether all that they confirm is the day from which the user wanted to move.
 fn keeps_the_old_day(heard: &Heard, agenda: &Agenda) -> bool {
-    let is_old = |value: &Value| agenda.existing.iter().any(|it| it.agrees(value) == Some(true));
     let named = heard.reading.with_role(Role::Term).map(|mention| &mention.value);
     let mut days = named.filter(|value| value.kind() == Kind::Day).peekable();
     agenda.moves_something
         && agenda.has(&Kind::Day)
         && days.peek().is_some()
-        && days.all(|day| is_old(day) && any_allows(&agenda.wishes, day) != Some(true))
+        && days.all(|day| agenda.is_old(day))
 }

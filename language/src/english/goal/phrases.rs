@@ -212,10 +212,9 @@ fn is_check_in(text: &Marked, at: usize) -> bool {
 /// "Order" is no verb in "order never came", nor "rent" in "rent went up".
 fn is_noun(text: &Marked, at: usize) -> bool {
     let next = text.joined(at + 1);
-    let is_hyphenated = text.source[text.words[at].bytes.end..].starts_with('-');
     let is_content_with = matches!(text.at(at), "ok" | "okay") && next == "with";
     is_finite(next)
-        || is_hyphenated
+        || text.is_hyphenated(at)
         || is_content_with
         || next.ends_with("ed") && text.joined(at + 2).is_empty()
 }
