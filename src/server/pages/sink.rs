@@ -8,8 +8,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::extract::ws::{CloseFrame, Message, WebSocket};
-use futures_util::SinkExt;
-use futures_util::stream::SplitSink;
+use futures_util::stream::{SplitSink, SplitStream};
+use futures_util::{SinkExt, TryStreamExt};
 use ghost_copilot::call::{Audience, Record, State};
 use serde_json::{Value, json};
 
@@ -19,7 +19,7 @@ use crate::control::Reply;
 
 /// A page that takes nothing for this long has gone.
 const SEND_LIMIT: Duration = Duration::from_secs(20);
-const GOODBYE_LIMIT: Duration = Duration::from_millis(500);
+const GOODBYE_LIMIT: Duration = Duration::from_secs(2);
 
 pub enum ToThem {
     Voice(Frame),
@@ -89,9 +89,15 @@ impl<T> PageSink<T> {
         self.put(Message::Ping(Default::default())).await
     }
 
-    pub async fn close(mut self, goodbye: Goodbye) {
+    /// Reads on until the page closes too. A socket that is dropped with audio unread is reset,
+    /// and the page would lose whatever it had yet to read.
+    pub async fn close(mut self, goodbye: Goodbye, incoming: SplitStream<WebSocket>) {
         let frame = CloseFrame { code: goodbye as u16, reason: Default::default() };
-        let _ = tokio::time::timeout(GOODBYE_LIMIT, self.put(Message::Close(Some(frame)))).await;
+        let handshake = async {
+            self.put(Message::Close(Some(frame))).await?;
+            incoming.try_for_each(async |_| Ok(())).await
+        };
+        let _ = tokio::time::timeout(GOODBYE_LIMIT, handshake).await;
     }
 
     async fn voice(&mut self, frame: Frame) -> Sent {

@@ -105,39 +105,39 @@ async fn serve(
     let (sink, incoming) = socket.split();
     match side {
         Side::You => {
-            page.run(PageSink::new(sink), incoming, async |to| page.feed_you(to, cursor).await)
-                .await
+            let feed = async |page: &Page, to: &mut _| page.feed_you(to, cursor).await;
+            page.run(PageSink::new(sink), incoming, feed).await;
         }
-        Side::Them => {
-            page.run(PageSink::new(sink), incoming, async |to| page.feed_them(to).await).await
-        }
+        Side::Them => page.run(PageSink::new(sink), incoming, Page::feed_them).await,
     }
 }
 
 impl Page {
     async fn run<T>(
-        &self,
+        self,
         mut sink: PageSink<T>,
-        incoming: SplitStream<WebSocket>,
-        feed: impl AsyncFnOnce(&mut PageSink<T>) -> Result<(), axum::Error>,
+        mut incoming: SplitStream<WebSocket>,
+        feed: impl AsyncFnOnce(&Self, &mut PageSink<T>) -> Result<(), axum::Error>,
     ) {
         let goodbye = tokio::select! {
             biased;
             () = self.slot.displaced.cancelled() => Some(Goodbye::Displaced),
             () = self.revoked.cancelled() => None,
-            fed = feed(&mut sink) => fed.ok().map(|()| Goodbye::Over),
-            () = self.receive(incoming) => None,
+            fed = feed(&self, &mut sink) => fed.ok().map(|()| Goodbye::Over),
+            () = self.receive(&mut incoming) => None,
         };
         if let Some(microphone) = &self.microphone {
             microphone.fall_silent().await;
         }
+        // A page that has displaced this one must not wait for its goodbye.
+        drop(self);
         if let Some(goodbye) = goodbye {
-            sink.close(goodbye).await;
+            sink.close(goodbye, incoming).await;
         }
     }
 
     /// Returns when the page has gone, or has sent what no page sends.
-    async fn receive(&self, mut incoming: SplitStream<WebSocket>) {
+    async fn receive(&self, incoming: &mut SplitStream<WebSocket>) {
         let mut stalls = 0;
         while stalls < MAX_STALLS {
             let message = match timeout(STALL, incoming.next()).await {
