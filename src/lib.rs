@@ -27,6 +27,6 @@ mod text;
 pub use self::cli::main;
 pub use self::config::{Config, Home};
 pub use self::providers::voice::{
-    Finding, Stack, Transcriber, TranscriberOptions, Transcript, Workload,
+    Finding, Stack, Transcriber, TranscriberOptions, Transcript, Workload, stack as voice_stack,
 };
 pub use self::server::{Gateway, openapi};

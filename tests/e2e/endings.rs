@@ -2,7 +2,7 @@
 
 use ghost_simulator::{Endpoint, Phone, RestFault};
 
-use crate::support::{CALLEE, Rig};
+use crate::support::{CALLEE, Rig, apply, paused};
 
 const GOAL: &str = "book a table Friday 8pm";
 
@@ -12,7 +12,7 @@ async fn ends(rig: &Rig, reason: &str, words: &str) {
     assert!(status["end_message"].as_str().unwrap().contains(words), "{status}");
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn the_user_cannot_be_reached() {
     let rig = Rig::new().await;
     let cases: [(fn(&Phone), _, _); 4] = [
@@ -28,7 +28,7 @@ async fn the_user_cannot_be_reached() {
     assert!(rig.twilio.calls().iter().all(|leg| leg.number() != CALLEE));
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn the_callee_cannot_be_reached_and_the_user_is_told_on_the_line() {
     let rig = Rig::new().await;
     let cases: [(fn(&Phone), _, _); 3] = [
@@ -45,7 +45,7 @@ async fn the_callee_cannot_be_reached_and_the_user_is_told_on_the_line() {
     }
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn twilios_refusals_are_explained() {
     let rig = Rig::new().await;
     rig.twilio.fail_next(Endpoint::CreateCall, RestFault::Error { status: 401, code: 20003 });
@@ -60,7 +60,7 @@ async fn twilios_refusals_are_explained() {
     ends(&rig, "failed", "21215").await;
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_public_address_that_leads_nowhere_is_named() {
     let rig = Rig::new().await;
     let nowhere = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
@@ -69,7 +69,7 @@ async fn a_public_address_that_leads_nowhere_is_named() {
     ends(&rig, "failed", "PUBLIC_BASE_URL").await;
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn either_person_or_the_command_ends_both_legs() {
     let rig = Rig::new().await;
     rig.connect(GOAL).await.you.hang_up();
@@ -88,7 +88,7 @@ async fn either_person_or_the_command_ends_both_legs() {
     ends(&rig, "you_hung_up", "You hung up").await;
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn the_last_words_before_a_hang_up_reach_the_summary() {
     let rig = Rig::new().await;
     let line = rig.connect("get a refund, and a reference number").await;

@@ -10,7 +10,7 @@ use serde_json::json;
 use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 
-use crate::support::{CALLEE, PATIENCE, Rig, USER};
+use crate::support::{CALLEE, PATIENCE, Rig, USER, apply, paused};
 
 const GOAL: &str = "book a table Friday 8pm";
 
@@ -32,7 +32,7 @@ async fn socket_is_refused(rig: &Rig, path: &str, key: &str, frames: Vec<Message
     matches!(reply, Ok(None | Some(Err(_) | Ok(Message::Close(_)))))
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn forged_requests_and_bad_sockets_are_refused_and_the_call_is_unharmed() {
     let rig = Rig::new().await;
     let line = rig.connect(GOAL).await;
@@ -98,7 +98,7 @@ async fn forged_requests_and_bad_sockets_are_refused_and_the_call_is_unharmed() 
     assert_eq!(rig.twilio.requests_to(Endpoint::CreateStream).len(), 1);
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn events_resume_from_the_last_one_seen() {
     let rig = Rig::new().await;
     rig.ring(GOAL).await.1.busy();
@@ -112,7 +112,7 @@ async fn events_resume_from_the_last_one_seen() {
     assert_eq!(ids, all[2..].iter().map(|event| event["seq"].to_string()).collect::<Vec<_>>());
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn planted_secrets_stay_out_of_logs_errors_and_the_database() {
     let rig = Rig::with(&[("OPENAI_API_KEY", "sk-planted-key")]).await;
     rig.twilio.fail_next(Endpoint::CreateCall, RestFault::Error { status: 400, code: 21211 });

@@ -4,7 +4,7 @@ use ghost_simulator::{CallStatus, Heard, Phone, Sound, Via};
 use ghost_speech::models::{Cache, Model};
 use ghost_speech::{Audio, LINE_RATE, Prompt, Recogniser, SPEECH_RATE};
 
-use crate::support::{CALLEE, PUBLIC_URL, Rig, USER};
+use crate::support::{CALLEE, PUBLIC_URL, Rig, USER, apply, paused};
 
 const GOAL: &str = "book a table Friday 8pm, budget $80";
 
@@ -28,7 +28,7 @@ async fn rig_for_callers(env: &[(&str, &str)]) -> Rig {
     rig
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn keys_reach_their_leg_alone_from_the_command_and_the_private_menu() {
     let rig = Rig::new().await;
     let line = rig.connect(GOAL).await;
@@ -56,7 +56,7 @@ async fn keys_reach_their_leg_alone_from_the_command_and_the_private_menu() {
     rig.finish().await;
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn settings_give_a_caller_id_a_notice_and_no_menu_and_a_promise_comes_back() {
     const SHOWN: &str = "+12025550177";
     let env = [
@@ -117,7 +117,7 @@ async fn an_intervention_needs_the_owners_consent_and_opens_with_the_disclosure(
     rig.finish().await;
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn an_incoming_call_rings_the_user_who_takes_it_under_the_standing_goal() {
     let rig = rig_for_callers(&[("GHOST_INCOMING_GOAL", "repairs up to $80")]).await;
     rig.twilio.configure(|config| config.quirks.answer_twice = true);
@@ -134,7 +134,7 @@ async fn an_incoming_call_rings_the_user_who_takes_it_under_the_standing_goal() 
     assert_eq!(rig.twilio.calls().iter().filter(|leg| leg.number() == USER).count(), 1);
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn declined_callers_get_a_notice_and_a_flood_spends_neither_money_nor_the_daily_limit() {
     let rig = rig_for_callers(&[("GHOST_DAILY_SESSION_LIMIT", "1")]).await;
     for _ in 0..5 {

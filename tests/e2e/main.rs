@@ -1,5 +1,5 @@
-//! The `ghost` command from outside, over real sockets, against the simulator. Its gateway runs in
-//! this process with a scripted recogniser, unless a test asks for the binary and its models.
+//! The `ghost` command from outside, over real sockets, against the simulator. On paused time its
+//! gateway runs in this process with a scripted recogniser, and on real time it is the binary.
 
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 

@@ -6,13 +6,15 @@ use ghost_simulator::{Endpoint, Sound, Via};
 use serde_json::json;
 use tokio::io::AsyncWriteExt;
 
-use crate::support::{CALLEE, Ghost, Rig, USER};
+use crate::stacks::use_fake_voice;
+use crate::support::clock::real_pace;
+use crate::support::{CALLEE, Ghost, Rig, USER, apply, paused};
 
 const GOAL: &str = "book a table Friday 8pm, budget $80, name Parker";
 
-#[tokio::test]
+#[apply(paused!)]
 async fn hints_are_whispered_to_the_user_and_never_to_the_callee() {
-    let rig = Rig::real().await;
+    let rig = Rig::new().await;
     let line = rig.connect(GOAL).await;
     assert_eq!(rig.ghost.json(&["status"]).await["state"], "live");
 
@@ -43,7 +45,7 @@ async fn hints_are_whispered_to_the_user_and_never_to_the_callee() {
 #[tokio::test]
 async fn start_launches_a_gateway_shows_the_goal_and_takes_commands_at_its_prompt() {
     let mut rig = Rig::configured().await;
-    rig.ghost.real().await;
+    use_fake_voice(&mut rig.ghost).await;
     let mut start =
         rig.ghost.command(&["start", "+1 (202) 555-0102", "table", "Friday,", "budget", "0"]);
     let mut start = start.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
@@ -64,11 +66,12 @@ async fn start_launches_a_gateway_shows_the_goal_and_takes_commands_at_its_promp
 }
 
 #[cfg(unix)]
-#[tokio::test]
+#[apply(paused!)]
 async fn ctrl_c_detaches_and_never_hangs_up() {
     use tokio::io::{AsyncBufReadExt, BufReader};
     let rig = Rig::new().await;
     let line = rig.connect(GOAL).await;
+    let _pace = real_pace();
     let mut follow = rig.ghost.command(&["follow"]).stdout(Stdio::piped()).spawn().unwrap();
     let mut shown = BufReader::new(follow.stdout.take().unwrap()).lines();
     while !shown.next_line().await.unwrap().unwrap().starts_with("Connected") {}
@@ -80,7 +83,7 @@ async fn ctrl_c_detaches_and_never_hangs_up() {
     assert!(line.you.is_connected() && line.them.is_connected());
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn bad_requests_get_a_reason_and_dial_nobody() {
     let rig = Rig::with(&[("GHOST_DAILY_SESSION_LIMIT", "1")]).await;
     for (words, reason) in [

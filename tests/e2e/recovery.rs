@@ -2,7 +2,7 @@
 
 use ghost_simulator::{Callbacks, Endpoint, Mishap, RestFault, Via};
 
-use crate::support::{CALLEE, Rig, eventually};
+use crate::support::{CALLEE, Rig, apply, eventually, paused};
 
 const GOAL: &str = "book a repair visit";
 
@@ -35,7 +35,7 @@ async fn after_kill_9_a_new_gateway_goes_on_hinting_from_the_same_ledger() {
     assert_eq!(rig.twilio.requests_to(Endpoint::CreateCall).len(), 2);
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_call_that_ended_meanwhile_gets_its_summary_and_nobody_is_left_alone() {
     let mut rig = Rig::new().await;
     let line = rig.connect(GOAL).await;
@@ -48,7 +48,7 @@ async fn a_call_that_ended_meanwhile_gets_its_summary_and_nobody_is_left_alone()
     assert_eq!(summary["gaps"][0]["reason"], "the gateway was down");
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn hangup_goes_to_twilio_directly_when_the_gateway_is_gone() {
     let mut rig = Rig::new().await;
     let line = rig.connect(GOAL).await;
@@ -60,7 +60,7 @@ async fn hangup_goes_to_twilio_directly_when_the_gateway_is_gone() {
     rig.finish().await;
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn stopping_tells_the_user_leaves_a_live_call_up_and_ends_a_ringing_one() {
     let mut rig = Rig::new().await;
     let line = rig.connect(GOAL).await;
@@ -78,7 +78,7 @@ async fn stopping_tells_the_user_leaves_a_live_call_up_and_ends_a_ringing_one() 
     assert_eq!(rig.ghost.json(&["summary"]).await["summary"]["end_reason"], "interrupted");
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_locked_database_costs_no_hint_and_allows_no_dial() {
     let rig =
         Rig::with(&[("GHOST_MAX_ACTIVE_SESSIONS", "2"), ("HERMES_GHOST_ALLOW_ALL", "1")]).await;
@@ -105,7 +105,7 @@ async fn a_locked_database_costs_no_hint_and_allows_no_dial() {
     eventually("the records to be stored after all", caught_up).await;
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_gateway_with_no_public_address_can_still_end_a_call_and_text() {
     let mut rig = Rig::new().await;
     rig.connect(GOAL).await;
@@ -120,7 +120,7 @@ async fn a_gateway_with_no_public_address_can_still_end_a_call_and_text() {
     assert_eq!(rig.twilio.messages().len(), 1);
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_dial_in_doubt_never_adopts_another_calls_leg() {
     let rig =
         Rig::with(&[("GHOST_MAX_ACTIVE_SESSIONS", "2"), ("HERMES_GHOST_ALLOW_ALL", "1")]).await;

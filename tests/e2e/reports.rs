@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use ghost_simulator::{Callbacks, Endpoint, Mishap, RestFault, Via};
 
-use crate::support::{CALLEE, Rig, USER, eventually};
+use crate::support::{CALLEE, Rig, USER, apply, eventually, paused};
 
 const GOAL: &str = "book a table Friday 8pm, budget $80";
 const REFUSAL: &str = "We only have Saturday.";
 
-#[tokio::test]
+#[apply(paused!)]
 async fn signatures_hold_without_the_port_and_with_a_slash_on_the_socket() {
     const ORIGIN: &str = "https://gw.example.com:8443";
     let rig = Rig::with(&[("PUBLIC_BASE_URL", &format!("{ORIGIN}/"))]).await;
@@ -28,7 +28,7 @@ async fn signatures_hold_without_the_port_and_with_a_slash_on_the_socket() {
     rig.finish().await;
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn repeated_and_reordered_callbacks_and_a_second_socket_dial_and_hear_once() {
     let rig = Rig::new().await;
     rig.twilio.configure(|config| config.quirks.answer_twice = true);
@@ -47,7 +47,7 @@ async fn repeated_and_reordered_callbacks_and_a_second_socket_dial_and_hear_once
     assert_eq!(rig.twilio.requests_to(Endpoint::CreateCall).len(), 2);
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_call_works_with_every_callback_lost() {
     let rig = Rig::new().await;
     rig.twilio.disturb(Callbacks::All, Mishap::Lose, 1.0);
@@ -58,7 +58,7 @@ async fn a_call_works_with_every_callback_lost() {
     assert_eq!(rig.finish().await["end_reason"], "they_hung_up");
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_cut_or_silent_stream_is_restarted_while_the_people_talk_on() {
     let rig = Rig::new().await;
     let line = rig.connect(GOAL).await;
@@ -76,7 +76,7 @@ async fn a_cut_or_silent_stream_is_restarted_while_the_people_talk_on() {
     assert_eq!(rig.finish().await["gaps"][0]["reason"], "no audio was arriving");
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_dial_in_doubt_is_adopted_and_never_repeated() {
     let rig = Rig::new().await;
     rig.twilio.disturb(Callbacks::Call, Mishap::Lose, 1.0);
@@ -92,7 +92,7 @@ async fn a_dial_in_doubt_is_adopted_and_never_repeated() {
     assert_eq!(dialled, [USER, CALLEE]);
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_stream_that_never_opens_raises_a_warning_and_a_trial_account_is_named() {
     let rig = Rig::new().await;
     rig.twilio.configure(|config| config.media.opens = false);
@@ -110,7 +110,7 @@ async fn a_stream_that_never_opens_raises_a_warning_and_a_trial_account_is_named
     assert!(ran.code == 1 && (ran.stdout + &ran.stderr).contains("trial account"));
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_whisper_that_twilio_does_not_play_is_owned_up_to() {
     let rig = Rig::new().await;
     rig.twilio.configure(|config| config.quirks.announcements_fail = true);

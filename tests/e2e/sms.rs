@@ -3,7 +3,8 @@
 use ghost_simulator::{Callbacks, Endpoint, Mishap, RestFault, SmsOutcome};
 use serde_json::Value;
 
-use crate::support::{CALLEE, Rig, eventually};
+use crate::support::clock::real_pace;
+use crate::support::{CALLEE, Rig, apply, eventually, paused};
 
 async fn call(rig: &Rig) {
     rig.connect("book a table").await.you.hang_up();
@@ -23,7 +24,7 @@ fn requests(rig: &Rig) -> usize {
     rig.twilio.requests_to(Endpoint::CreateMessage).len()
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn only_the_owner_sends_it_only_to_the_callee_and_only_once() {
     let rig = Rig::new().await;
     call(&rig).await;
@@ -39,7 +40,7 @@ async fn only_the_owner_sends_it_only_to_the_callee_and_only_once() {
     assert_eq!((sent.len(), &*sent[0].to, &*sent[0].body), (1, CALLEE, "Café <8 & 9>"));
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_send_in_doubt_is_reconciled_or_unknown_and_never_repeated() {
     let mut rig = Rig::new().await;
     rig.twilio.disturb(Callbacks::Message, Mishap::Lose, 1.0);
@@ -53,6 +54,7 @@ async fn a_send_in_doubt_is_reconciled_or_unknown_and_never_repeated() {
 
     call(&rig).await;
     rig.twilio.fail_next(Endpoint::CreateMessage, RestFault::Hang);
+    let pace = real_pace();
     let _sending = rig
         .ghost
         .command(&["sms", "--json", "--text", "Three"])
@@ -60,13 +62,14 @@ async fn a_send_in_doubt_is_reconciled_or_unknown_and_never_repeated() {
         .spawn()
         .unwrap();
     rig.twilio.requested(Endpoint::CreateMessage, 3).await.unwrap();
+    drop(pace);
     rig.ghost.crash().await;
     rig.serve().await;
     assert_eq!(sms(&rig, "Three").await["sms"], "unknown");
     assert_eq!(requests(&rig), 3);
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_refusal_allows_one_corrected_try_and_an_undelivered_one_is_explained() {
     let rig = Rig::new().await;
     rig.twilio.configure(|config| config.sms = SmsOutcome::Undelivered(30034));
@@ -84,7 +87,7 @@ async fn a_refusal_allows_one_corrected_try_and_an_undelivered_one_is_explained(
     assert_eq!(requests(&rig), 2);
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_chat_is_shown_whom_and_what_and_sends_only_with_yes() {
     let rig = Rig::new().await;
     call(&rig).await;

@@ -9,6 +9,7 @@ use serde_json::json;
 use tokio::process::{Child, Command};
 
 use super::fakes::{CHAT, World};
+use crate::support::clock::{RealPace, real_pace};
 use crate::support::{Ghost, eventually};
 
 pub const SECRET: &str = "0f3c9a7be1d24c58a6b7c8d9e0f1a2b3";
@@ -21,6 +22,7 @@ pub struct Hermes {
     pub webhook_url: String,
     environment: Vec<(OsString, OsString)>,
     gateway: Option<Child>,
+    _pace: RealPace,
 }
 
 impl Hermes {
@@ -31,7 +33,7 @@ impl Hermes {
         assert!(routes.lines().count() <= 1, "run this from .ci/checks/hermes:\n{interfaces}");
 
         let world = Arc::<World>::default();
-        let fakes = format!("http://{}", crate::agents::serve(world.router()).await);
+        let fakes = format!("http://{}", crate::support::serve(world.router()).await);
         let (api_port, webhook_port) = (free_port(), free_port());
         let config = ghost.file("hermes/config.yaml", config(&fakes, webhook_port));
         let home = Path::new(&config).parent().unwrap().to_owned();
@@ -70,7 +72,16 @@ impl Hermes {
         let api_url = format!("http://127.0.0.1:{api_port}");
         let webhook_url = format!("http://127.0.0.1:{webhook_port}/webhooks/ghost");
         let model_url = format!("{fakes}/v1");
-        Self { world, home, api_url, model_url, webhook_url, environment, gateway: None }
+        Self {
+            world,
+            home,
+            api_url,
+            model_url,
+            webhook_url,
+            environment,
+            gateway: None,
+            _pace: real_pace(),
+        }
     }
 
     pub async fn install_plugin(&self) {

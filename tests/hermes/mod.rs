@@ -12,11 +12,11 @@ use tokio::process::Command;
 use self::fakes::CHORES_DONE;
 use self::install::{Hermes, SECRET};
 use super::pick_up;
-use crate::support::{CALLEE, Ghost, PUBLIC_URL, Rig, eventually};
+use crate::support::{CALLEE, Ghost, PUBLIC_URL, Rig, apply, eventually, paused};
 
 const INTERVENE: &str = r#"USE ghost_intervene {"text":"One moment, please."}"#;
 
-#[tokio::test(flavor = "multi_thread")]
+#[apply(paused!)]
 #[ignore = "needs Hermes"]
 async fn hermes_runs_a_call_from_telegram_and_then_does_the_chores() {
     let mut rig = Rig::new().await;
@@ -116,7 +116,7 @@ async fn after_a_call() -> (Rig, Hermes) {
     (rig, hermes)
 }
 
-#[tokio::test(flavor = "multi_thread")]
+#[apply(paused!)]
 #[ignore = "needs Hermes"]
 async fn hermes_does_the_chores_through_its_dashboard() {
     let (rig, hermes) = after_a_call().await;
@@ -131,7 +131,7 @@ async fn hermes_does_the_chores_through_its_dashboard() {
     assert!(hermes.world.results.lock().last().unwrap().contains("The green one"));
 }
 
-#[tokio::test(flavor = "multi_thread")]
+#[apply(paused!)]
 #[ignore = "needs Hermes"]
 async fn hermes_does_the_chores_over_acp_and_in_isolation() {
     let (rig, hermes) = after_a_call().await;
@@ -147,7 +147,7 @@ async fn hermes_does_the_chores_over_acp_and_in_isolation() {
     assert!(!["TELEGRAM", "TWILIO", SECRET].iter().any(|it| variables.contains(it)), "{variables}");
 }
 
-#[tokio::test(flavor = "multi_thread")]
+#[apply(paused!)]
 #[ignore = "needs Hermes"]
 async fn hermes_lends_its_model_once_the_user_has_chosen_that() {
     let rig = Rig::new().await;
@@ -188,7 +188,7 @@ async fn a_model_starts_a_call_with_a_ticker_and_the_plugin_starts_a_gateway(
     assert_eq!(hermes.world.beginning("Summary").len(), 2);
 }
 
-#[tokio::test(flavor = "multi_thread")]
+#[apply(paused!)]
 #[ignore = "needs Hermes"]
 async fn hermes_plugin_over_http_and_the_mcp_sdk_reach_a_gateway() {
     let rig = Rig::new().await;

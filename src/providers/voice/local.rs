@@ -126,6 +126,7 @@ impl Stack for Local {
         if self.0.hears_twice {
             let load = || self.0.recogniser(Model::Parakeet, Parakeet::load);
             self.0.careful.get_or_try_init(load).await?;
+            tracing::debug!("hearing each utterance twice from now on");
         }
         Ok(())
     }

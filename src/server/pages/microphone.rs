@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use ghost_copilot::call::{Audience, Input, Mode, Side};
 use ghost_speech::SPEECH_RATE;
-use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::relay::{Frame, RelaySlot};
 use crate::calls::{AudioInput, CallHandle};
 use crate::providers::voice::Stack;
+use crate::server::http::RateLimit;
 
 /// A little over real time, so that no page can run up a recogniser's bill.
 const FRAMES_PER_SECOND: NonZeroU32 = NonZeroU32::new(55).unwrap();
@@ -25,7 +25,7 @@ pub struct Microphone {
     handle: Arc<CallHandle>,
     stack: Arc<dyn Stack>,
     side: Side,
-    pace: DefaultDirectRateLimiter,
+    pace: RateLimit,
     /// While audio is arriving, with when it last did. For that long the side counts as present.
     input: Mutex<Option<(AudioInput, Instant)>>,
     silent_until: Mutex<Instant>,
@@ -33,8 +33,7 @@ pub struct Microphone {
 
 impl Microphone {
     pub fn new(handle: Arc<CallHandle>, stack: Arc<dyn Stack>, side: Side) -> Self {
-        let pace =
-            RateLimiter::direct(Quota::per_second(FRAMES_PER_SECOND).allow_burst(FRAME_BURST));
+        let pace = RateLimit::new(FRAMES_PER_SECOND, FRAME_BURST);
         let silent_until = Mutex::new(Instant::now());
         Self { handle, stack, side, pace, input: Mutex::default(), silent_until }
     }
@@ -43,7 +42,7 @@ impl Microphone {
         if self.handle.has_ended() {
             return self.fall_silent().await;
         }
-        if self.pace.check().is_err() {
+        if !self.pace.allows(()) {
             return;
         }
         let now = Instant::now();

@@ -1,7 +1,7 @@
 //! Extractors that let a request through only if Twilio signed it.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use axum::body::HttpBody;
 use axum::extract::{FromRequest, FromRequestParts, Request};
@@ -9,6 +9,7 @@ use axum::http::request::Parts;
 use axum::response::Response;
 use ghost_webhooks::{MAX_BODY_BYTES, Rejection, SETTINGS_HEADER, SIGNATURE_HEADER, Verified};
 use parking_lot::Mutex;
+use tokio::time::Instant;
 
 use crate::providers::twilio::Twilio;
 use crate::server::Services;

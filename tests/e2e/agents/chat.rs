@@ -4,7 +4,7 @@ use ghost_simulator::Via;
 use serde_json::{Value, json};
 
 use super::{assert_says, chat, pick_up, relay, words};
-use crate::support::{CALLEE, Ghost, PUBLIC_URL, Rig};
+use crate::support::{CALLEE, Ghost, PUBLIC_URL, Rig, apply, paused};
 
 async fn ticker(ghost: &Ghost, id: &str, cursor: &Value) -> Value {
     relay(ghost, json!({ "kind": "ticker", "session_id": id, "cursor": cursor }), "").await
@@ -35,7 +35,7 @@ async fn mistakes_are_answered_without_starting_a_gateway() {
     assert_eq!(rig.ghost.address(), None);
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_call_is_run_from_a_chat_with_its_text_kept_whole() {
     let mut rig = Rig::new().await;
     let goal = "book O'Brien's \"big\" table Friday 8pm --  budget $80 @everyone";

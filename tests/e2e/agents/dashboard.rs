@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use super::fakes::{COMMAND, SECRET};
 use super::handoff::finished_call;
 use super::{assert_says, chat, words};
-use crate::support::{Rig, eventually};
+use crate::support::{Rig, apply, eventually, paused};
 
 /// What the latest client has sent.
 type Heard = Arc<Mutex<Vec<Value>>>;
@@ -85,11 +85,11 @@ fn event(kind: &str, payload: Value) -> Value {
     json!({ "method": "event", "params": { "type": kind, "session_id": "s", "payload": payload } })
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn the_dashboard_carries_progress_approvals_questions_and_a_cancel() {
     let heard = Heard::default();
     let router = Router::new().route("/api/ws", get(upgrade)).with_state(Arc::clone(&heard));
-    let url = format!("http://{}", super::serve(router).await);
+    let url = format!("http://{}", crate::support::serve(router).await);
     let find = |key: &str, name: &str| heard.lock().iter().find(|it| it[key] == name).cloned();
     let sent = async |key, name| eventually(name, async || find(key, name)).await;
     let mut rig = Rig::with(&[

@@ -66,7 +66,7 @@ impl Doors {
             .route("/v1/runs/run_1", get(state))
             .route("/v1/runs/run_1/events", get(events))
             .route("/v1/runs/run_1/{verb}", post(steer));
-        let address = super::serve(router.with_state(Arc::clone(&doors))).await;
+        let address = crate::support::serve(router.with_state(Arc::clone(&doors))).await;
         (doors, format!("http://{address}"))
     }
 

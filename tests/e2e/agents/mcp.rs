@@ -7,7 +7,8 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdout};
 
 use super::{assert_says, pick_up};
-use crate::support::{CALLEE, Ghost, PATIENCE, Rig};
+use crate::support::clock::real_pace;
+use crate::support::{CALLEE, Ghost, PATIENCE, Rig, apply, paused};
 
 struct Client {
     server: Child,
@@ -53,8 +54,9 @@ impl Client {
     }
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn dialling_and_intervening_are_off_until_each_is_turned_on() {
+    let _pace = real_pace();
     let mut rig = Rig::configured().await;
     let mut client = Client::connect(&rig.ghost).await;
     let listed = client.ask("tools/list", json!({})).await;

@@ -11,8 +11,6 @@ mod mcp;
 mod model;
 mod tools;
 
-use std::net::SocketAddr;
-
 use serde_json::{Value, json};
 
 use crate::support::{CALLEE, Ghost, Line, Rig, USER};
@@ -47,11 +45,4 @@ async fn pick_up(rig: &Rig) -> Line {
     rig.ghost.events_until(|event| event["state"] == "live").await;
     let id = rig.ghost.json(&["status"]).await["session_id"].as_str().unwrap().to_owned();
     Line { id, you, them }
-}
-
-async fn serve(router: axum::Router) -> SocketAddr {
-    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let address = listener.local_addr().unwrap();
-    tokio::spawn(axum::serve(listener, router).into_future());
-    address
 }

@@ -3,14 +3,14 @@
 use serde_json::{Value, json};
 
 use super::{assert_says, chat, relay, words};
-use crate::support::{Ghost, Rig};
+use crate::support::{Ghost, Rig, apply, paused};
 
 async fn exchange(ghost: &Ghost, message: Value) -> Value {
     let args = ["--json", "relay", "--model"];
     ghost.run_with_input(&args, message.to_string()).await.lines().remove(0)
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn it_is_offered_once_in_private_and_its_requests_are_the_owners_alone() {
     let rig = Rig::new().await;
     let ghost = &rig.ghost;

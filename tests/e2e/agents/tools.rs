@@ -4,7 +4,7 @@ use ghost_policy::Surface;
 use serde_json::{Value, json};
 
 use super::{assert_says, chat, pick_up, relay};
-use crate::support::{CALLEE, Ghost, Rig};
+use crate::support::{CALLEE, Ghost, Rig, apply, paused};
 
 pub fn catalogue() -> Value {
     serde_json::from_str(include_str!("../../../hermes/tools.json")).unwrap()
@@ -29,7 +29,7 @@ fn the_plugin_declares_the_catalogues_tools_and_trusts_only_attended_surfaces() 
     }
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_model_needs_a_person_present_and_consent_and_sees_no_sensitive_fact() {
     let rig = Rig::new().await;
     let ghost = &rig.ghost;

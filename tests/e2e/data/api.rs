@@ -6,7 +6,7 @@ use std::path::Path;
 use reqwest::Method;
 use serde_json::Value;
 
-use crate::support::{Ghost, Rig};
+use crate::support::{Ghost, Rig, apply, paused};
 
 /// A method and a path.
 type Route = (String, String);
@@ -118,7 +118,7 @@ fn check(value: &Value, schema: &Value, specification: &Value, at: &str) {
     }
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn the_openapi_file_matches_the_routes_and_their_answers() {
     let (rig, specification) = (Rig::new().await, ghost_call::openapi());
     let ghost = &rig.ghost;

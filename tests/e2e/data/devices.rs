@@ -5,7 +5,7 @@ use rusqlite::params;
 use sha2::{Digest, Sha256};
 
 use super::{database, is_on_disk};
-use crate::support::{Ghost, PATIENCE};
+use crate::support::{Ghost, PATIENCE, apply, paused};
 
 const TOKEN: &str = "a-device-token";
 
@@ -19,7 +19,7 @@ async fn status(ghost: &Ghost, method: Method, path: &str) -> u16 {
     request.send().await.unwrap().status().as_u16()
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_device_acts_as_the_owner_pairs_no_other_and_is_shut_out_at_once() {
     let mut ghost = Ghost::new();
     ghost.serve().await;

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{Past, database};
-use crate::support::Ghost;
+use crate::support::{Ghost, apply, paused};
 
 const MARKUP: &str = "<b>x</b> & [a](b) *c* -->\n\n# d\r\nEND:VEVENT";
 
@@ -79,7 +79,7 @@ async fn an_export_that_cannot_be_made_says_why_and_leaves_the_file_alone() {
     assert!(all_day.contains("DTSTART;VALUE=DATE:20270305\r\nDURATION:P1D"), "{all_day}");
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn today_and_the_calendar_are_in_the_clients_zone_and_not_the_gateways() {
     let mut ghost = Ghost::new();
     ghost.set("TZ", "Pacific/Pago_Pago").serve().await;

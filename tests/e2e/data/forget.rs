@@ -2,7 +2,7 @@ use jiff::SignedDuration;
 use serde_json::json;
 
 use super::{Past, database, history, is_on_disk};
-use crate::support::{CALLEE, Ghost, Rig, eventually};
+use crate::support::{CALLEE, Ghost, Rig, apply, eventually, paused};
 use crate::web::WebCall;
 
 /// Whether the full-text index has these three letters in its pages, though marked as deleted.
@@ -11,7 +11,7 @@ fn is_indexed(ghost: &Ghost, trigram: &str) -> bool {
     database(ghost).query_row(sql, [trigram], |row| row.get(0)).unwrap()
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_forgotten_call_is_gone_from_the_disk_and_the_gateway_but_still_counts() {
     let rig = Rig::with(&[("GHOST_DAILY_SESSION_LIMIT", "1")]).await;
     let ghost = &rig.ghost;
@@ -41,7 +41,7 @@ async fn a_forgotten_call_is_gone_from_the_disk_and_the_gateway_but_still_counts
     assert!(refusal.contains("daily_session_limit"), "{refusal}");
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn the_page_of_a_forgotten_call_no_longer_opens() {
     let mut ghost = Ghost::new();
     ghost.serve().await;
@@ -57,7 +57,7 @@ async fn the_page_of_a_forgotten_call_no_longer_opens() {
     assert_eq!(database(&ghost).query_row("SELECT count(*) FROM links", [], count), Ok(0));
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn without_store_transcripts_no_spoken_word_reaches_the_disk() {
     let mut rig = Rig::with(&[("GHOST_STORE_TRANSCRIPTS", "false")]).await;
     let line = rig.connect("book a table on Friday, budget $80").await;
@@ -113,7 +113,7 @@ async fn without_a_gateway_forget_erases_a_call_and_what_later_ones_recall_of_it
     assert_eq!(history(&ghost, &[]).await, [unfinished]);
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn calls_expire_at_start_up_and_as_they_come_of_age() {
     let mut ghost = Ghost::new();
     let (old, ageing, crashed, latest) = ("bbbbbbbbbb", "cccccccccc", "dddddddddd", "ffffffffff");
@@ -138,7 +138,7 @@ async fn calls_expire_at_start_up_and_as_they_come_of_age() {
     assert_eq!(ghost.json(&["status"]).await["session_id"], crashed);
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_password_in_a_goal_is_neither_stored_nor_repeated() {
     let mut ghost = Ghost::new();
     ghost.serve().await;

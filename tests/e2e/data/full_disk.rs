@@ -4,7 +4,8 @@ use std::io::Write;
 use std::process::Command;
 
 use super::{Past, history, is_on_disk};
-use crate::support::{Ghost, eventually};
+use crate::stacks::use_fake_voice;
+use crate::support::{Ghost, apply, eventually, paused};
 
 const IN_NAMESPACE: &str = "IN_MOUNT_NAMESPACE";
 
@@ -54,7 +55,7 @@ async fn is_saved(ghost: &Ghost, wanted: bool) {
     eventually("the status to say whether the call is saved", is_so).await;
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn the_user_is_told_and_the_rest_is_stored_when_there_is_room() {
     if !is_in_namespace() {
         return;
@@ -80,7 +81,7 @@ async fn the_summary_is_kept_though_the_disk_stays_full_and_the_gateway_dies() {
         return;
     }
     let mut ghost = on_small_disk();
-    ghost.real().await.serve().await;
+    use_fake_voice(&mut ghost).await.serve().await;
     fill(&ghost);
     let started = ghost.json(&["start", "room", "ask about Marrowgate", "--detach"]).await;
     is_saved(&ghost, false).await;
@@ -94,7 +95,7 @@ async fn the_summary_is_kept_though_the_disk_stays_full_and_the_gateway_dies() {
     assert_eq!(ghost.json(&["status"]).await["goal"], "ask about Marrowgate");
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn calls_are_found_and_forgotten_with_less_room_than_the_database_takes() {
     if !is_in_namespace() {
         return;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Past, database, history, is_on_disk};
-use crate::support::{CALLEE, Ghost, PUBLIC_URL, Rig, USER};
+use crate::support::{CALLEE, Ghost, PUBLIC_URL, Rig, USER, apply, paused};
 
 const GYM: &str = "bbbbbbbbbb";
 
@@ -39,7 +39,7 @@ async fn chat(ghost: &Ghost, text: &str) -> String {
     reply["message"].as_str().or(reply["error"].as_str()).unwrap().to_owned()
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_contact_is_dialled_by_name_once_allowed_with_its_facts_and_what_it_promised() {
     let mut rig = Rig::configured().await;
     let overridden = rig.ghost.refusal(&["contact", "add", "vet", "+12025550111", "--allow"]).await;
@@ -104,7 +104,7 @@ async fn a_contact_is_dialled_by_name_once_allowed_with_its_facts_and_what_it_pr
     assert_eq!(by_agent.send().await.unwrap().status(), 403);
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_caller_is_given_no_saved_fact_even_from_a_contacts_number() {
     let mut rig = Rig::configured().await;
     let voice_url = format!("{PUBLIC_URL}/twilio/incoming");
@@ -154,7 +154,7 @@ async fn address_books_are_imported_as_phones_and_spreadsheets_save_them() {
     assert!(refusal.contains("name,phone"), "{refusal}");
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn commitments_are_listed_by_date_raised_once_and_forgotten_with_their_call() {
     let mut ghost = Ghost::new();
     gym().store(&ghost).await;

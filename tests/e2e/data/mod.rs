@@ -174,7 +174,7 @@ async fn completions_are_written_for_each_shell() {
 #[tokio::test]
 async fn hangup_waits_for_a_slow_gateway_when_there_is_no_phone_leg_to_end() {
     let mut ghost = Ghost::new();
-    ghost.real().await.serve().await;
+    crate::stacks::use_fake_voice(&mut ghost).await.serve().await;
     ghost.json(&["start", "room", "ask about my bill", "--detach"]).await;
     let pid = ghost.pid();
     let signal = |name: &str| {

@@ -6,7 +6,7 @@ use rusqlite::config::DbConfig;
 use serde_json::Value;
 
 use super::{Past, database, history};
-use crate::support::{CALLEE, Ghost, Rig, USER, eventually};
+use crate::support::{CALLEE, Ghost, Rig, USER, apply, eventually, paused};
 use crate::web::WebCall;
 
 pub fn fixture(name: &str) -> PathBuf {
@@ -39,7 +39,7 @@ fn holds(now: &Value, then: &Value) -> bool {
     }
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn the_database_of_every_release_opens_whole() {
     let files = std::fs::read_dir(fixture("")).unwrap().map(|entry| entry.unwrap().path());
     let databases: Vec<_> = files.filter(|path| path.extension() == Some("db".as_ref())).collect();
@@ -69,7 +69,7 @@ fn columns(ghost: &Ghost) -> String {
     database(ghost).query_row(sql, [], |row| row.get(0)).unwrap()
 }
 
-#[tokio::test]
+#[apply(paused!)]
 #[ignore = "writes a fixture; run it once for a release that changes what is stored"]
 async fn write_this_releases_database() {
     let mut rig = Rig::configured().await;

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::releases::fixture;
 use super::{database, history, is_on_disk};
-use crate::support::Ghost;
+use crate::support::{Ghost, apply, paused};
 
 const ID: &str = "bbbbbbbbbb";
 
@@ -46,7 +46,7 @@ fn events() -> Vec<Value> {
     events
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn an_upgrade_takes_secrets_out_to_the_last_byte_and_keeps_the_rest() {
     let mut ghost = Ghost::new();
     ghost.file("home/ghost.db", std::fs::read(fixture("0.1.0.db")).unwrap());

@@ -8,7 +8,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 
-use crate::support::{PATIENCE, Rig};
+use crate::support::{PATIENCE, Rig, apply, paused};
 
 /// More than a lobby seats, and within the 1024 files that a test may be limited to.
 const FLOOD: usize = 600;
@@ -29,7 +29,7 @@ async fn until_closed(socket: &mut TcpStream) -> String {
     String::from_utf8_lossy(&answer).into_owned()
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn floods_from_the_tunnels_own_address_are_refused_and_the_call_goes_on() {
     let rig = Rig::new().await;
     let (ghost, address) = (&rig.ghost, rig.ghost.address().unwrap());

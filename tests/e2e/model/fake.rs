@@ -11,7 +11,6 @@ use axum::routing::post;
 use axum::{Json, Router};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
-use tokio::net::TcpListener;
 
 use crate::support::Ghost;
 
@@ -59,8 +58,8 @@ pub struct Fake {
 impl Fake {
     /// `script` answers the questions about turns. Once it has run out, the model is silent.
     pub async fn start(server: Server, script: impl IntoIterator<Item = Answer>) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let url = format!("http://{}", listener.local_addr().unwrap());
+        let (listener, address) = crate::support::listener().await;
+        let url = format!("http://{address}");
         let script = Arc::new(Mutex::new(script.into_iter().collect()));
         let fake = Self { url, server, script, summary: Arc::default(), requests: Arc::default() };
         let router =

@@ -6,7 +6,7 @@ mod recording;
 use serde_json::{Value, json};
 
 use self::fake::{Answer, Fake, KEY, Server};
-use crate::support::{Ghost, Ran, Rig, eventually};
+use crate::support::{Ghost, Ran, Rig, apply, eventually, paused};
 
 const GOAL: &str = "get my internet bill down from $95, at most $70";
 /// No reflex has anything to say to this.
@@ -187,7 +187,7 @@ async fn openais_key_goes_to_no_other_server() {
     assert_eq!(other.last_key().unwrap(), "Bearer own");
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_reflex_does_not_wait_for_a_model_that_is_still_thinking() {
     let fake = Fake::start(Server::Easy, vec![Answer::Never; 4]).await;
     let mut rig = Rig::configured().await;
@@ -204,7 +204,7 @@ async fn a_reflex_does_not_wait_for_a_model_that_is_still_thinking() {
     assert!(!rig.ghost.log().contains("hint_timeout_ms"), "the model had been given up first");
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_live_call_is_summarised_by_the_model_and_can_be_read_again() {
     let fake = Fake::start(Server::Easy, []).await;
     fake.summarise(review("The router is to be collected."));

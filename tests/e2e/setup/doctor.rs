@@ -1,10 +1,9 @@
 use axum::Router;
 use axum::extract::Request;
 use ghost_simulator::{Account, Endpoint, Plan};
-use tokio::net::TcpListener;
 
 use super::{Report, reachable_rig};
-use crate::support::{Ghost, Rig, USER};
+use crate::support::{Ghost, Rig, USER, serve};
 
 /// With no models, `doctor` is quick, and `models` is the one failure.
 async fn rig_without_models() -> (Rig, String) {
@@ -125,10 +124,9 @@ async fn fix_leaves_a_number_that_another_service_answers() {
 #[tokio::test]
 async fn a_server_that_only_looks_healthy_is_not_taken_for_the_gateway() {
     let (mut rig, _) = rig_without_models().await;
-    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    rig.ghost.set("PUBLIC_BASE_URL", &format!("http://{}", listener.local_addr().unwrap()));
     let echo = async |request: Request| request.uri().path().rsplit('/').next().unwrap().to_owned();
-    tokio::spawn(axum::serve(listener, Router::new().fallback(echo)).into_future());
+    let address = serve(Router::new().fallback(echo)).await;
+    rig.ghost.set("PUBLIC_BASE_URL", &format!("http://{address}"));
 
     let report = Report::of(&rig.ghost, &[]).await;
     report.expect("public_http", "fail", "other than this gateway");

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use ghost_simulator::{Endpoint, RestFault, Via};
 
-use crate::support::{CALLEE, PUBLIC_URL, Rig};
+use crate::support::{CALLEE, PUBLIC_URL, Rig, apply, paused};
 
 const GOAL: &str = "book a table Friday 8pm";
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_screened_call_is_still_asking_45_s_later_and_the_ringback_never_runs_out() {
     let rig = Rig::new().await;
     let (_, you) = rig.ring(GOAL).await;
@@ -24,7 +24,7 @@ async fn a_screened_call_is_still_asking_45_s_later_and_the_ringback_never_runs_
     you.connected().await.unwrap();
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn the_callee_is_heard_without_a_round_trip_for_instructions() {
     let rig = Rig::new().await;
     let (_, you) = rig.ring(GOAL).await;
@@ -38,7 +38,7 @@ async fn the_callee_is_heard_without_a_round_trip_for_instructions() {
     assert_eq!(rig.finish().await["gaps"], serde_json::json!([]));
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn the_cause_of_a_stream_error_reaches_the_user() {
     let rig = Rig::new().await;
     // A proxy that passes requests, but drops the headers that ask for an upgrade.
@@ -51,9 +51,8 @@ async fn the_cause_of_a_stream_error_reaches_the_user() {
         let reply = request.headers(head.headers).body(body).send().await.unwrap();
         (reply.status(), reply.headers().clone(), reply.bytes().await.unwrap())
     };
-    let proxy = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    rig.twilio.tunnel(PUBLIC_URL, proxy.local_addr().unwrap()).unwrap();
-    tokio::spawn(axum::serve(proxy, axum::Router::new().fallback(pass)).into_future());
+    let proxy = crate::support::serve(axum::Router::new().fallback(pass)).await;
+    rig.twilio.tunnel(PUBLIC_URL, proxy).unwrap();
 
     let (_, you) = rig.ring(GOAL).await;
     rig.accept(&you).await;
@@ -61,7 +60,7 @@ async fn the_cause_of_a_stream_error_reaches_the_user() {
     assert!(text.contains("31920") && text.contains("Upgrade"), "{text}");
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn the_rules_of_an_account_are_explained() {
     let rig = Rig::new().await;
     let reason = async || {
@@ -87,7 +86,7 @@ async fn the_rules_of_an_account_are_explained() {
     you.hears_text("each of Ghost's takes two").await.unwrap();
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_running_gateway_obeys_a_stricter_setting_at_its_next_call() {
     const STRANGER: &str = "+12025550177";
     const SECRET: &str = "The parcel is under the blue flowerpot.";

@@ -2,7 +2,7 @@
 
 use ghost_simulator::{Endpoint, Phone, RestFault, Sound, Via};
 
-use crate::support::{PUBLIC_URL, Rig, USER, eventually};
+use crate::support::{PUBLIC_URL, Rig, USER, apply, eventually, paused};
 
 const GOAL: &str = "book a table Friday 8pm";
 
@@ -10,7 +10,7 @@ fn menus_heard(phone: &Phone) -> usize {
     phone.heard().iter().filter_map(|it| it.text()).filter(|it| it.contains("repeat")).count()
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn after_a_stop_the_call_has_no_menu_and_ends_when_either_hangs_up() {
     for user_leaves in [true, false] {
         let rig = Rig::new().await;
@@ -29,7 +29,7 @@ async fn after_a_stop_the_call_has_no_menu_and_ends_when_either_hangs_up() {
     }
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn the_next_gateway_gives_back_the_menu_and_the_keys_and_can_stop_again() {
     let mut rig = Rig::new().await;
     let line = rig.connect(GOAL).await;
@@ -51,7 +51,7 @@ async fn the_next_gateway_gives_back_the_menu_and_the_keys_and_can_stop_again() 
     line.them.ended().await.unwrap();
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn after_a_crash_a_key_in_the_menu_leads_back_to_the_call() {
     let mut rig = Rig::new().await;
     let line = rig.connect(GOAL).await;
@@ -65,7 +65,7 @@ async fn after_a_crash_a_key_in_the_menu_leads_back_to_the_call() {
     line.them.ended().await.unwrap();
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn after_a_crash_voicemail_is_still_not_connected_to_a_caller() {
     let mut rig = Rig::new().await;
     rig.twilio
@@ -79,7 +79,7 @@ async fn after_a_crash_voicemail_is_still_not_connected_to_a_caller() {
     assert!(!you.is_connected() && !caller.is_connected());
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_refused_hang_up_is_not_shown_as_ended_and_is_tried_again() {
     let rig = Rig::new().await;
     let line = rig.connect(GOAL).await;

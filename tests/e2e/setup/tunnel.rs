@@ -9,6 +9,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::process::Child;
 
 use super::Report;
+use crate::stacks::use_fake_voice;
 use crate::support::{CALLEE, Ghost, Rig, USER, eventually};
 
 const GOAL: &str = "book a table Friday 8pm";
@@ -70,6 +71,13 @@ fn install(ghost: &mut Ghost, script: &str) {
 
 async fn rig() -> Rig {
     let mut rig = Rig::configured().await;
+    use_fake_voice(&mut rig.ghost).await.set("PUBLIC_BASE_URL", "");
+    rig
+}
+
+/// For a test that runs `doctor`, which proves the models.
+async fn rig_with_models() -> Rig {
+    let mut rig = Rig::configured().await;
     rig.ghost.real().await.set("PUBLIC_BASE_URL", "");
     rig
 }
@@ -96,7 +104,7 @@ async fn takes_incoming_calls_at(rig: &Rig, url: &str) {
 
 #[tokio::test]
 async fn nobody_is_dialled_until_the_address_works_and_a_lost_tunnel_is_replaced() {
-    let mut rig = rig().await;
+    let mut rig = rig_with_models().await;
     let first = Edge::next(&mut rig.ghost).await;
     rig.twilio
         .configure(|it| it.account.numbers[0].voice_url = format!("{}/twilio/incoming", first.url));
@@ -156,7 +164,7 @@ async fn cloudflared_does_not_outlive_a_killed_gateway() {
 
 #[tokio::test]
 async fn a_newcomer_goes_from_setup_through_doctor_to_a_call_with_a_saved_tunnel() {
-    let mut rig = rig().await;
+    let mut rig = rig_with_models().await;
     for name in ["TWILIO_ACCOUNT_SID", "TWILIO_FROM_NUMBER", "GHOST_USER_NUMBER"] {
         rig.ghost.set(name, "");
     }

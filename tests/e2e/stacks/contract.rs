@@ -10,14 +10,16 @@ use super::record::{UNCLEAR, reasons};
 use crate::support::{Ghost, eventually};
 
 macro_rules! for_every_provider {
-    ($($test:ident),* $(,)?) => {
-        for_every_provider!(@each openai OpenAi $($test)*);
-        for_every_provider!(@each deepgram Deepgram $($test)*);
-        for_every_provider!(@each compatible Compatible $($test)*);
+    ($(#[$runner:meta] $test:ident),* $(,)?) => {
+        for_every_provider!(@each openai OpenAi $($runner, $test)*);
+        for_every_provider!(@each deepgram Deepgram $($runner, $test)*);
+        for_every_provider!(@each compatible Compatible $($runner, $test)*);
     };
-    (@each $module:ident $provider:ident $($test:ident)*) => {
+    (@each $module:ident $provider:ident $($runner:meta, $test:ident)*) => {
         mod $module {
-            $(#[tokio::test]
+            use crate::support::{apply, paused};
+
+            $(#[$runner]
             async fn $test() {
                 super::$test(super::Provider::$provider).await;
             })*
@@ -26,11 +28,17 @@ macro_rules! for_every_provider {
 }
 
 for_every_provider!(
+    #[apply(paused!)]
     a_call_loses_no_words_to_passing_faults,
+    #[tokio::test]
     the_local_model_stands_in_until_the_provider_is_back,
+    #[apply(paused!)]
     with_no_local_model_an_outage_is_a_gap_and_the_call_goes_on,
+    #[tokio::test]
     a_recording_is_replayed_and_a_bad_key_is_named,
+    #[tokio::test]
     a_figure_that_the_provider_doubts_is_queried_and_marked,
+    #[tokio::test]
     doctor_proves_the_provider_and_never_the_local_models,
 );
 

@@ -12,7 +12,13 @@ use ghost_simulator::Via;
 use self::call::Call;
 use self::contract::{finding, recording};
 use self::fake::{Fake, GIBBERISH, Provider, Trouble, phrase};
-use crate::support::{Ghost, eventually};
+use crate::support::{Ghost, apply, eventually, paused};
+
+/// Lets a test of something else run the binary's gateway without loading a model.
+pub async fn use_fake_voice(ghost: &mut Ghost) -> &mut Ghost {
+    Fake::start(Provider::Compatible).await.serve(ghost);
+    ghost
+}
 
 #[tokio::test]
 async fn a_stack_without_its_key_or_address_does_not_start() {
@@ -70,7 +76,7 @@ async fn a_damaged_model_of_the_right_size_is_fetched_again() {
     eventually("the model to be asked for", async || is_asked_for().then_some(())).await;
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn openai_transcripts_are_whole_and_in_order_whatever_the_session_does() {
     let fake = Fake::start(Provider::OpenAi).await;
     fake.always(Trouble::RejectKeywords);
@@ -92,7 +98,7 @@ async fn openai_transcripts_are_whole_and_in_order_whatever_the_session_does() {
     call.finish("").await;
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_monologue_that_is_cut_in_two_is_sent_once() {
     let mut call = Call::on(Provider::OpenAi).await;
     let breath = phrase("Our wine comes from a small farm.").await.samples;
@@ -101,10 +107,14 @@ async fn a_monologue_that_is_cut_in_two_is_sent_once() {
     call.expect(GIBBERISH).await;
     call.finish("").await;
     let sent = call.fake.record().audio;
-    assert!(sent.abs_diff(Duration::from_secs(17)) < Duration::from_secs(1), "{sent:?}");
+    assert!(
+        sent.abs_diff(Duration::from_secs(17)) < Duration::from_secs(1),
+        "{sent:?}\n{}",
+        call.rig.ghost.log()
+    );
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_realtime_voice_is_checked_for_the_user_and_never_used_for_the_other_party() {
     let mut call = Call::on(Provider::OpenAi).await;
     call.fake.once(Trouble::Paraphrase);
@@ -129,7 +139,7 @@ async fn a_realtime_voice_is_checked_for_the_user_and_never_used_for_the_other_p
     call.finish("").await;
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn deepgram_turns_end_however_little_it_says_of_their_ending() {
     let mut call = Call::on(Provider::Deepgram).await;
     for trouble in [Trouble::NoEndpoint, Trouble::NoLastWord, Trouble::Stall] {
@@ -138,7 +148,7 @@ async fn deepgram_turns_end_however_little_it_says_of_their_ending() {
     call.finish("").await;
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_faint_voice_reaches_a_streaming_provider_levelled() {
     let mut call = Call::on(Provider::Deepgram).await;
     let line = call.next_line();

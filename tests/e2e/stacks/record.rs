@@ -8,7 +8,7 @@ use tokio::time::sleep;
 
 use super::call::Call;
 use super::fake::{Fake, Provider, Trouble, phrase};
-use crate::support::{Ghost, eventually};
+use crate::support::{Ghost, apply, eventually, paused};
 use crate::web::{Tab, WebCall};
 
 pub const UNCLEAR: &str = "speech was heard but not understood";
@@ -63,7 +63,7 @@ fn without_echo() -> [String; 3] {
     [format!("them: {}", THEIRS[0]), format!("them: {}", THEIRS[1]), format!("you: {YOURS}")]
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn their_echo_on_a_phone_is_not_written_down_as_the_users() {
     let (theirs, yours) = echoing(LINE_RATE).await;
     let call = Call::on(Provider::Deepgram).await;
@@ -71,7 +71,7 @@ async fn their_echo_on_a_phone_is_not_written_down_as_the_users() {
     assert_eq!(turns(&call.rig.ghost, 3).await, without_echo());
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn their_echo_on_a_page_is_not_written_down_as_the_users() {
     let (theirs, yours) = echoing(SPEECH_RATE).await;
     let (_fake, ghost) = gateway().await;
@@ -81,7 +81,7 @@ async fn their_echo_on_a_page_is_not_written_down_as_the_users() {
     assert_eq!(turns(&ghost, 3).await, without_echo());
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_short_answer_that_times_out_is_a_gap_of_its_own_length() {
     let mut call = Call::on(Provider::Compatible).await;
     call.fake.once(Trouble::Stall);
@@ -93,7 +93,7 @@ async fn a_short_answer_that_times_out_is_a_gap_of_its_own_length() {
     assert!(length(&summary["gaps"][0]) < 1.0, "{summary}");
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_crash_just_after_the_hang_up_marks_the_last_words_as_a_gap() {
     let mut call = Call::on(Provider::Compatible).await;
     call.survive(&[]).await;
@@ -108,7 +108,7 @@ async fn a_crash_just_after_the_hang_up_marks_the_last_words_as_a_gap() {
     assert!(length(&summary["gaps"][0]) > 1.5, "{summary}");
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn no_byte_of_a_card_that_is_given_in_groups_reaches_the_disk() {
     let call = Call::on(Provider::Compatible).await;
     let ghost = &call.rig.ghost;
@@ -132,7 +132,7 @@ async fn no_byte_of_a_card_that_is_given_in_groups_reaches_the_disk() {
     assert!(!words.any(|word| word.trim_end_matches('.') == "4539"));
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_pause_in_mid_sentence_drops_that_sentence_however_soon_it_is_lifted() {
     let sentence = phrase("Between ourselves the manager leaves the keys under the mat").await;
     let sentence = sentence.resampled(SPEECH_RATE).samples;
@@ -160,7 +160,7 @@ async fn a_pause_in_mid_sentence_drops_that_sentence_however_soon_it_is_lifted()
     assert!(length(&summary["gaps"][0]) > 1.5 * once, "it begins with the sentence: {summary}");
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_whisper_is_shown_as_said_only_once_played_and_not_if_hush_cut_it() {
     let (_fake, ghost) = gateway().await;
     let WebCall { your_tab, you, them: _them, .. } = WebCall::connect(&ghost, GOAL).await;
@@ -179,7 +179,7 @@ async fn a_whisper_is_shown_as_said_only_once_played_and_not_if_hush_cut_it() {
     assert_eq!(you.closed().await.all("spoke").len(), 1);
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_room_is_heard_through_a_whisper() {
     let said = phrase("Dogs are welcome.").await.resampled(SPEECH_RATE);
     let (fake, ghost) = gateway().await;

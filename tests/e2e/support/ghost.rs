@@ -7,14 +7,16 @@ use std::process::Stdio;
 
 use eventsource_stream::Eventsource;
 use futures_util::StreamExt;
+use ghost_speech::models::Model;
 use serde_json::Value;
 use tempfile::TempDir;
 use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, Command};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::in_process::InProcess;
-use super::{PATIENCE, bytes_of, eventually};
+use super::clock::{self, Host};
+use super::speech::fetch;
+use super::{PATIENCE, bytes_of, eventually, in_process};
 
 /// More than this would starve each other of two cores, and miss their deadlines.
 const MAX_REAL_AT_ONCE: usize = 4;
@@ -29,7 +31,7 @@ pub struct Ghost {
 
 enum Gateway {
     Binary(Box<Child>),
-    InProcess(InProcess),
+    InProcess(Host),
 }
 
 #[derive(Debug)]
@@ -55,10 +57,12 @@ impl Ghost {
         ghost
     }
 
-    /// Gets the speech models, and waits for a turn to use them. Later gateways are `ghost serve`.
+    /// Gets the speech models, and waits for a turn to use them.
     pub async fn real(&mut self) -> &mut Self {
+        assert!(!clock::is_paused(), "the models need real time");
         static TURNS: Semaphore = Semaphore::const_new(MAX_REAL_AT_ONCE);
-        super::speech::fetch_models().await;
+        fetch(Model::WhisperBase).await;
+        fetch(Model::Voice).await;
         self.real = Some(TURNS.acquire().await.unwrap());
         self
     }
@@ -100,6 +104,7 @@ impl Ghost {
     }
 
     pub async fn run_with_input(&self, args: &[&str], input: impl AsRef<[u8]>) -> Ran {
+        let _pace = clock::real_pace();
         let mut command = self.command(args);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().unwrap();
@@ -149,18 +154,19 @@ impl Ghost {
         eventually("the gateway to be healthy", healthy).await;
     }
 
-    /// Starts a gateway, and returns once it listens.
+    /// Starts a gateway, and returns once it listens. On paused time it runs in this process, and
+    /// otherwise it is `ghost serve`.
     pub async fn listen(&mut self) -> SocketAddr {
         let _ = std::fs::remove_file(self.home().join("gateway.json"));
         let log = std::fs::File::options().create(true).append(true).open(self.log_path()).unwrap();
-        let is_local = self.env.get("GHOST_VOICE_STACK").is_none_or(|stack| stack == "local");
-        if is_local && self.real.is_none() {
+        if clock::is_paused() {
             let home = ghost_call::Home::isolated(self.home(), self.env.clone());
-            let gateway = InProcess::start(home, log).await;
-            let address = gateway.address;
-            self.gateway = Some(Gateway::InProcess(gateway));
+            let (host, address) = in_process::serve(home, log).await;
+            self.gateway = Some(Gateway::InProcess(host));
             return address;
         }
+        let is_local = !self.env.contains_key("GHOST_VOICE_STACK");
+        assert!(self.real.is_some() || !is_local, "this test needs paused time, or `real`");
         let mut gateway =
             self.command(&["serve"]).stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
         let listening = async || {
@@ -181,7 +187,7 @@ impl Ghost {
     pub async fn crash(&mut self) {
         match self.gateway.take().unwrap() {
             Gateway::Binary(mut process) => process.kill().await.unwrap(),
-            Gateway::InProcess(gateway) => gateway.kill().await,
+            Gateway::InProcess(host) => host.kill().await,
         }
     }
 

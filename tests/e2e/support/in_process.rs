@@ -1,7 +1,6 @@
-//! A gateway in the test's own process, with a scripted voice stack. It loads no model, and so
-//! starts in a hundredth of the time that the binary takes.
+//! A gateway in the test's own process, on paused time. A scripted voice stack takes the local one's
+//! place, so it loads no model.
 
-use std::cell::RefCell;
 use std::fs::File;
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -9,66 +8,37 @@ use std::sync::Arc;
 use anyhow::Result;
 use async_trait::async_trait;
 use futures_util::future::BoxFuture;
-use ghost_call::{Config, Gateway, Home, Stack, Transcriber, TranscriberOptions, Transcript};
+use ghost_call::{
+    Config, Gateway, Home, Stack, Transcriber, TranscriberOptions, Transcript, voice_stack,
+};
 use ghost_copilot::call::Audience;
 use ghost_speech::{Audio, SPEECH_RATE, Utterance};
-use tokio::runtime::{Builder, Runtime};
-use tracing::dispatcher::{DefaultGuard, set_default};
 use tracing::{Dispatch, Level};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::SubscriberExt;
 
+use super::clock::Host;
 use super::phrases::{first_hearing, hum, recognise};
 
-thread_local! {
-    static LOGGING: RefCell<Option<DefaultGuard>> = const { RefCell::new(None) };
-}
-
-/// It has a runtime of its own, so dropping it ends every task at once, as a crash would.
-pub struct InProcess {
-    runtime: Option<Runtime>,
-    pub address: SocketAddr,
-}
-
-impl InProcess {
-    pub async fn start(home: Home, log: File) -> Self {
-        let lines = tracing_subscriber::fmt::layer().with_ansi(false).with_writer(Arc::new(log));
-        let ours = Targets::new().with_target("ghost", Level::TRACE);
-        let log = Dispatch::new(tracing_subscriber::registry().with(lines).with(ours));
-        let runtime = Builder::new_multi_thread()
-            .worker_threads(2)
-            .on_thread_start(move || LOGGING.set(Some(set_default(&log))))
-            .on_thread_stop(|| LOGGING.set(None))
-            .enable_all()
-            .build()
-            .unwrap();
-        let started = runtime.spawn(async move {
-            let gateway = Gateway::start(Config::load(home)?, Arc::new(Scripted)).await?;
-            gateway.ready().await?;
-            let address = gateway.address();
-            tokio::spawn(async move {
-                gateway.asked_to_stop().await;
-                gateway.stop().await;
-            });
-            anyhow::Ok(address)
+pub async fn serve(home: Home, log: File) -> (Host, SocketAddr) {
+    let lines = tracing_subscriber::fmt::layer().with_ansi(false).with_writer(Arc::new(log));
+    let ours = Targets::new().with_target("ghost", Level::TRACE);
+    let host = Host::new(Dispatch::new(tracing_subscriber::registry().with(lines).with(ours)));
+    let started = host.runtime.spawn(async move {
+        let config = Config::load(home)?;
+        let chosen = voice_stack(&config)?;
+        let voice = if chosen.is_embedded() { Arc::new(Scripted) } else { chosen };
+        let gateway = Gateway::start(config, voice).await?;
+        gateway.ready().await?;
+        let address = gateway.address();
+        tokio::spawn(async move {
+            gateway.asked_to_stop().await;
+            gateway.stop().await;
         });
-        let address = started.await.unwrap().unwrap();
-        Self { runtime: Some(runtime), address }
-    }
-
-    /// Returns once nothing of it runs.
-    pub async fn kill(mut self) {
-        let runtime = self.runtime.take();
-        tokio::task::spawn_blocking(|| drop(runtime)).await.unwrap();
-    }
-}
-
-impl Drop for InProcess {
-    fn drop(&mut self) {
-        if let Some(runtime) = self.runtime.take() {
-            runtime.shutdown_background();
-        }
-    }
+        anyhow::Ok(address)
+    });
+    let address = started.await.unwrap().unwrap();
+    (host, address)
 }
 
 /// Knows the phrases that the tests have spoken, and hums.

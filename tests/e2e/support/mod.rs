@@ -1,11 +1,19 @@
+pub mod clock;
 mod ghost;
 mod in_process;
 mod phone;
 pub mod phrases;
-mod speech;
+pub mod speech;
 
-use std::time::{Duration, Instant};
+use std::net::SocketAddr;
+use std::time::Duration;
 
+use axum::serve::{Listener, ListenerExt};
+pub use macro_rules_attribute::apply;
+use tokio::net::TcpListener;
+use tokio::time::Instant;
+
+pub(crate) use self::clock::paused;
 pub use self::ghost::{Ghost, Ran};
 pub use self::phone::{CALLEE, Line, PUBLIC_URL, Rig, USER};
 pub use self::phrases::spoken;
@@ -26,6 +34,21 @@ pub fn bytes_of(path: &std::path::Path) -> Vec<u8> {
     } else {
         std::fs::read(path).unwrap_or_default()
     }
+}
+
+/// A free port on loopback, for a stand-in. Its writes are never batched, since the system would
+/// time that by the real clock.
+pub async fn listener() -> (impl Listener<Addr = SocketAddr>, SocketAddr) {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = listener.local_addr().unwrap();
+    (listener.tap_io(|stream| drop(stream.set_nodelay(true))), address)
+}
+
+/// Serves until the test ends.
+pub async fn serve(router: axum::Router) -> SocketAddr {
+    let (listener, address) = listener().await;
+    tokio::spawn(axum::serve(listener, router).into_future());
+    address
 }
 
 /// Polls until `check` gives a value.

@@ -1,25 +1,26 @@
-//! People's voices for the tests.
+//! People's voices for the tests. This is all blocking work, during which paused time stands still.
+
+use std::sync::LazyLock;
 
 use ghost_speech::Synthesiser;
 use ghost_speech::models::{Cache, Model};
-use tokio::sync::OnceCell;
+use tokio::runtime::Runtime;
+use tokio::task::spawn_blocking;
 
-/// Downloads the gateway's models, so that no test's patience is spent on that.
-pub async fn fetch_models() {
-    static FETCHED: OnceCell<()> = OnceCell::const_new();
-    let fetch = async || {
-        for model in [Model::WhisperBase, Model::Voice] {
-            Cache::new(None).fetch(model, |_, _| ()).await.unwrap();
-        }
-    };
-    FETCHED.get_or_init(fetch).await;
+/// Downloads a model if need be, so that no test's patience is spent on that.
+pub async fn fetch(model: Model) {
+    spawn_blocking(move || folder_of(model)).await.unwrap();
 }
 
 /// `text` as 8 kHz speech.
 pub async fn synthesised(text: &str) -> Vec<i16> {
-    static VOICE: OnceCell<Synthesiser> = OnceCell::const_new();
-    fetch_models().await;
-    let load = async || Synthesiser::load(&Cache::new(None).path(Model::Voice).unwrap()).unwrap();
-    let (voice, text) = (VOICE.get_or_init(load).await, text.to_owned());
-    tokio::task::spawn_blocking(move || voice.speak(&text).unwrap().samples).await.unwrap()
+    static VOICE: LazyLock<Synthesiser> =
+        LazyLock::new(|| Synthesiser::load(&folder_of(Model::Voice)).unwrap());
+    let text = text.to_owned();
+    spawn_blocking(move || VOICE.speak(&text).unwrap().samples).await.unwrap()
+}
+
+/// The download has a runtime of its own, on real time.
+fn folder_of(model: Model) -> std::path::PathBuf {
+    Runtime::new().unwrap().block_on(Cache::new(None).fetch(model, |_, _| ())).unwrap()
 }

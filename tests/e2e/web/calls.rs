@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use tokio_tungstenite::tungstenite::Message;
 
 use super::{Tab, WebCall};
-use crate::support::{CALLEE, Ghost, PUBLIC_URL, Rig};
+use crate::support::{CALLEE, Ghost, PUBLIC_URL, Rig, apply, paused};
 
 const GOAL: &str = "book a table Friday 8pm, budget $80";
 const DISCLOSURE: &str = "This is an AI assistant";
@@ -68,7 +68,7 @@ async fn the_other_party_is_sent_only_voices_and_the_state_of_the_call() {
     }
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_call_outlives_its_sockets_its_gateway_and_its_store() {
     let mut ghost = Ghost::new();
     ghost.serve().await;
@@ -103,7 +103,7 @@ async fn a_call_outlives_its_sockets_its_gateway_and_its_store() {
     assert_eq!(again, 404);
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_phone_calls_page_has_no_audio_but_a_keypad_and_the_sms() {
     let rig = Rig::new().await;
     let ghost = &rig.ghost;
@@ -133,7 +133,7 @@ async fn a_phone_calls_page_has_no_audio_but_a_keypad_and_the_sms() {
     assert_eq!(rig.twilio.messages().len(), 1);
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_double_tap_or_a_retry_is_done_once() {
     let rig = Rig::new().await;
     let ghost = &rig.ghost;

@@ -4,11 +4,11 @@ use reqwest::RequestBuilder;
 use serde_json::{Value, json};
 
 use super::Tab;
-use crate::support::{CALLEE, Ghost};
+use crate::support::{CALLEE, Ghost, apply, paused};
 
 const GOAL: &str = "book a table Friday 8pm, budget $80";
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_link_works_once_and_only_for_what_it_was_made_for() {
     let mut ghost = Ghost::new();
     ghost.set("PUBLIC_BASE_URL", "https://gw.example.com/ghost/").set("GHOST_ALLOWLIST", CALLEE);
@@ -67,7 +67,7 @@ async fn a_link_works_once_and_only_for_what_it_was_made_for() {
     assert!(!kept.contains(first.token.rsplit('.').next().unwrap()));
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_link_that_an_agent_has_seen_has_only_an_agents_powers() {
     let mut ghost = Ghost::new();
     ghost.serve().await;
@@ -105,7 +105,7 @@ async fn a_link_that_an_agent_has_seen_has_only_an_agents_powers() {
     assert!(refusal["error"].as_str().unwrap().contains("earpiece"), "{refusal}");
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_flood_is_limited_and_locks_out_nobody_who_has_joined() {
     for trusted in [false, true] {
         let mut ghost = Ghost::new();
@@ -130,7 +130,7 @@ async fn a_flood_is_limited_and_locks_out_nobody_who_has_joined() {
     }
 }
 
-#[tokio::test]
+#[apply(paused!)]
 async fn a_link_that_a_device_made_works_only_while_that_browser_is_paired() {
     let mut ghost = Ghost::new();
     ghost.serve().await;

@@ -85,7 +85,9 @@ impl Tab {
         let mut request = url.into_client_request().unwrap();
         request.headers_mut().insert("origin", ghost.url("").parse().unwrap());
         request.headers_mut().insert("cookie", self.cookies().parse().unwrap());
-        let (mut socket, _) = tokio_tungstenite::connect_async(request).await.unwrap();
+        let no_delay = true;
+        let connecting = tokio_tungstenite::connect_async_with_config(request, None, no_delay);
+        let (mut socket, _) = connecting.await.unwrap();
         let hello = json!({ "link": self.token, "key": self.key, "cursor": cursor });
         socket.send(Message::text(hello.to_string())).await.unwrap();
 

@@ -18,7 +18,6 @@ use axum::{Json, Router};
 use ghost_speech::Audio;
 use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Value, json};
-use tokio::net::TcpListener;
 
 use crate::support::Ghost;
 use crate::support::phrases;
@@ -104,8 +103,8 @@ pub struct Record {
 
 impl Fake {
     pub async fn start(provider: Provider) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let url = format!("http://{}", listener.local_addr().unwrap());
+        let (listener, address) = crate::support::listener().await;
+        let url = format!("http://{address}");
         let fake = Self { provider, url, record: Arc::default() };
         let routes = match provider {
             Provider::OpenAi => openai::routes(),
