@@ -21,7 +21,6 @@ mod config;
 
 mod metrics;
 mod net;
-mod schema;
 mod text;
 
 pub use self::cli::main;

@@ -1,6 +1,7 @@
 //! A call's follow-up SMS, which is sent at most once.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Twilio's limit on a message body.
@@ -29,8 +30,11 @@ pub struct Attempt {
 }
 
 /// In the order that a message passes through them. It takes only one of the last three.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
+#[schemars(rename = "Sms")]
 pub enum Status {
     /// It may have gone. This is what is stored before Twilio is asked.
     Unknown,

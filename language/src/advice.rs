@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::agenda::ItemKind;
@@ -13,7 +14,7 @@ pub const MAX_HINT_CHARS: usize = 100;
 pub const MAX_CUE_WORDS: usize = 6;
 
 /// One utterance.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Turn {
     pub speaker: Speaker,
     pub text: String,
@@ -42,7 +43,7 @@ pub struct Advice {
 }
 
 /// What a hint is about.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum HintKind {
     /// They said no.
@@ -97,7 +98,7 @@ pub enum Silence {
 }
 
 /// One thing that the goal asks for, and how it stands.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Want {
     pub label: String,
     pub status: WantStatus,
@@ -105,8 +106,8 @@ pub struct Want {
     pub kind: ItemKind,
 }
 
-/// How a [`Want`] stands, by what the other party has said.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// How a want stands, by what the other party has said.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum WantStatus {
     Open,
@@ -167,7 +168,7 @@ pub fn clip(text: &str, limit: usize) -> String {
     format!("{}…", head.rsplit_once(' ').map_or(head.as_str(), |(whole, _)| whole))
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Agreed,

@@ -1,5 +1,6 @@
 //! A goal as understood: things to get, to ask and to avoid, and the limits on them.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::english::Keywords;
@@ -59,7 +60,7 @@ pub struct Item {
     pub(crate) claim: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ItemKind {
     #[default]

@@ -4,6 +4,7 @@ mod day;
 
 use jiff::Span;
 use jiff::civil::{Date, Weekday};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::day::{Day, Weekdays};
@@ -85,7 +86,7 @@ currencies! {
     Ngn "NGN" "NGN "  Cny "CNY" "CNY "  Brl "BRL" "BRL "  Pln "PLN" "PLN "  Jmd "JMD" "JMD "
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Per {
     Hour,

@@ -11,7 +11,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
-use crate::schema;
 
 const MAX_LABEL_CHARS: usize = 80;
 
@@ -21,7 +20,6 @@ const MAX_LABEL_CHARS: usize = 80;
 pub struct Start {
     /// Without `mode` or `callee_number`, it may begin with `room` or a number.
     pub goal: String,
-    #[schemars(with = "Option<schema::Mode>")]
     pub mode: Option<Mode>,
     pub callee_number: Option<String>,
     pub callee_label: Option<String>,

@@ -1,7 +1,7 @@
 //! `ghost config`, and what any change of settings has in common.
 
 use anyhow::{Context, Result, bail, ensure};
-use serde_json::json;
+use serde::Serialize;
 
 use super::terminal;
 use crate::cli::Output;
@@ -9,7 +9,7 @@ use crate::config::catalogue::{self, Setting};
 use crate::config::{
     self, Address, Config, Home, NAMES, Origin, READ_FOR_EACH_CALL, SETTINGS, Values,
 };
-use crate::control::{Reply, Verdict};
+use crate::control::{Answer, Reply, Verdict};
 use crate::text::inert;
 
 const UNREDACTED: &str = "Ghost finds spoken passwords and codes in English, Spanish and German only. \
@@ -27,6 +27,28 @@ const UNREDACTED: &str = "Ghost finds spoken passwords and codes in English, Spa
 pub struct Args {
     #[arg(hide = true, allow_negative_numbers = true)]
     words: Vec<String>,
+}
+
+/// A setting as it stands.
+#[derive(Serialize)]
+struct Described {
+    name: &'static str,
+    /// Never that of a secret.
+    value: Option<String>,
+    set: bool,
+    secret: bool,
+    source: Option<String>,
+    default: Option<&'static str>,
+    variables: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Changed {
+    #[serde(flatten)]
+    setting: Described,
+    notes: Vec<String>,
+    #[serde(skip)]
+    was_unset: bool,
 }
 
 pub fn run(args: &Args, home: &Home, out: &Output) -> Result<bool> {
@@ -97,7 +119,7 @@ pub fn save(home: &Home, changes: &[(&'static Setting, String)]) -> Result<Vec<S
 fn list(home: &Home, out: &Output) -> Result<bool> {
     let (Config { values, .. }, problems) = Config::survey(home)?;
     for setting in SETTINGS {
-        let mut reply = describe(setting, &values);
+        let mut reply = Reply::of(&describe(setting, &values));
         let source = match values.origin(setting.name) {
             Some(origin) => origin.to_string(),
             None => setting.default.map(|_| "default").unwrap_or_default().to_owned(),
@@ -120,7 +142,7 @@ fn get(home: &Home, setting: &Setting) -> Result<Reply> {
     // A problem with a whole file, or a misspelt name, may hide this setting's value.
     match problems.into_iter().find(|it| it.setting.is_none_or(|name| name == setting.name)) {
         Some(problem) => Err(problem.into()),
-        None => Ok(describe(setting, &values)),
+        None => Ok(Reply::of(&describe(setting, &values))),
     }
 }
 
@@ -129,27 +151,26 @@ fn set(home: &Home, setting: &'static Setting, typed: &str) -> Result<Reply> {
     values.set(name, typed)?;
     vet(home, &values, name)?;
     let text = setting.normalise(typed).map_err(anyhow::Error::msg)?;
-    let done = if text.is_empty() { format!("Unset {name}.") } else { format!("Saved {name}.") };
+    let was_unset = text.is_empty();
     let notes = save(home, &[(setting, text)])?;
-    let text = [&[done][..], &notes].concat().join("\n");
-    Ok(Reply::done(text, describe(setting, &Values::survey(home).0).fields.into())
-        .with("notes", notes))
+    Ok(Reply::of(&Changed {
+        setting: describe(setting, &Values::survey(home).0),
+        notes,
+        was_unset,
+    }))
 }
 
-fn describe(setting: &Setting, values: &Values) -> Reply {
+fn describe(setting: &Setting, values: &Values) -> Described {
     let text = values.text(setting.name);
-    let value = text.filter(|_| !setting.is_secret());
-    let shown = value.unwrap_or(if text.is_some() { "(set, hidden)" } else { "(not set)" });
-    let fields = json!({
-        "name": setting.name,
-        "value": value,
-        "set": text.is_some(),
-        "secret": setting.is_secret(),
-        "source": values.origin(setting.name).map(Origin::to_string),
-        "default": setting.default,
-        "variables": setting.variables().collect::<Vec<_>>(),
-    });
-    Reply::done(inert(shown), fields)
+    Described {
+        name: setting.name,
+        value: text.filter(|_| !setting.is_secret()).map(str::to_owned),
+        set: text.is_some(),
+        secret: setting.is_secret(),
+        source: values.origin(setting.name).map(Origin::to_string),
+        default: setting.default,
+        variables: setting.variables().collect(),
+    }
 }
 
 fn read_value(setting: &Setting) -> Result<String> {
@@ -165,4 +186,18 @@ fn read_value(setting: &Setting) -> Result<String> {
         "No value was given. `ghost config unset {name}` removes it."
     );
     Ok(value)
+}
+
+impl Answer for Described {
+    fn words(&self) -> String {
+        inert(self.value.as_deref().unwrap_or(if self.set { "(set, hidden)" } else { "(not set)" }))
+    }
+}
+
+impl Answer for Changed {
+    fn words(&self) -> String {
+        let done =
+            format!("{} {}.", if self.was_unset { "Unset" } else { "Saved" }, self.setting.name);
+        [&[done][..], &self.notes].concat().join("\n")
+    }
 }

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 use reqwest::Method;
-use serde_json::json;
+use serde::Serialize;
 
 use super::Output;
 use crate::client::{Client, offline, reply_to};
 use crate::config::Home;
 use crate::control::commands::Which;
 use crate::control::export::{self, Export, Format, Options};
-use crate::control::{CURRENT, Reply};
+use crate::control::{Answer, CURRENT, Reply};
 use crate::store::CallId;
 
 #[derive(clap::Args)]
@@ -34,24 +34,35 @@ pub struct Args {
     force: bool,
 }
 
+#[derive(Serialize)]
+struct Written {
+    session_id: CallId,
+    format: Format,
+    path: String,
+}
+
+impl Answer for Written {
+    fn words(&self) -> String {
+        crate::text::inert(&format!("Wrote {}.", self.path))
+    }
+}
+
 pub async fn run(args: Args, home: &Home, out: &Output) -> Result<bool> {
     let id = args.which.id()?;
     let output = args.output.filter(|path| path != Path::new("-"));
     let format = args.format.map_or_else(|| format_of(output.as_deref()), Ok)?;
-    let reply = fetch(home, id.as_ref(), format).await?;
+    let mut reply = fetch(home, id.as_ref(), format).await?;
     if !reply.is_ok() {
         return Ok(out.reply(&reply));
     }
     let Export { session_id, format, content } = reply.answer()?;
     let Some(path) = output else {
         // Printing puts the last line feed back.
-        let text = content.strip_suffix('\n').unwrap_or(&content).to_owned();
-        return Ok(out.reply(&Reply { text, ..reply }));
+        content.strip_suffix('\n').unwrap_or(&content).clone_into(&mut reply.text);
+        return Ok(out.reply(&reply));
     };
     write(&path, &content, args.force)?;
-    let fields =
-        json!({ "session_id": session_id, "format": format, "path": path.to_string_lossy() });
-    Ok(out.reply(&Reply::done(crate::text::inert(&format!("Wrote {}.", path.display())), fields)))
+    Ok(out.reply(&Reply::of(&Written { session_id, format, path: path.display().to_string() })))
 }
 
 async fn fetch(home: &Home, id: Option<&CallId>, format: Format) -> Result<Reply> {

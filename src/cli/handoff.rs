@@ -1,9 +1,10 @@
 //! `ghost handoff`: shows a hand-off's progress, and puts Hermes' requests to the user.
 
 use std::io::IsTerminal;
+use std::ops::Not;
 
 use anyhow::{Context, Result};
-use serde_json::json;
+use serde::Serialize;
 use tokio::io::{AsyncBufReadExt, BufReader, Lines, Stdin};
 
 use super::Output;
@@ -23,6 +24,14 @@ pub struct Args {
     /// Hand it off even if that has been done before
     #[arg(long)]
     again: bool,
+}
+
+/// A line before the last. It leaves out what Hermes asks to run, which only a person is shown.
+#[derive(Serialize)]
+struct UnderWay {
+    running: bool,
+    #[serde(skip_serializing_if = "Not::not")]
+    question: bool,
 }
 
 enum Place<'a> {
@@ -59,16 +68,14 @@ impl Place<'_> {
         loop {
             let mut progress = self.report(answer.take()).await?;
             for line in progress.news.drain(..) {
-                out.reply(&Reply::done(line, json!({ "running": true })));
+                out.reply(&Reply::said(line).with(&UnderWay { running: true, question: false }));
             }
             if !progress.running {
                 return Ok(out.reply(&Reply::of(&progress)));
             }
             if let Some(detail) = &progress.question {
-                out.reply(&Reply::done(
-                    progress.words(),
-                    json!({ "running": true, "question": true }),
-                ));
+                let asking = UnderWay { running: true, question: true };
+                out.reply(&Reply::said(progress.words()).with(&asking));
                 answer = Some(ask(&mut keyboard, detail, progress.wants_words).await);
             }
         }

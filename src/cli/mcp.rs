@@ -13,7 +13,7 @@ use serde_json::Value;
 use crate::client::relay;
 use crate::config::{Home, NAMES, Settings};
 use crate::control::Reply;
-use crate::control::agents::{Message, tools};
+use crate::control::agents::{Message, Reason, Refused, tools};
 
 struct Server {
     home: Home,
@@ -54,7 +54,7 @@ impl Server {
         let message = Message::Tool { name, arguments, can_post: false };
         let mut reply = relay::deliver(&self.home, &message, surface).await;
         if let Some((_, setting, deed)) = gate
-            && reply.fields.get("reason").is_some_and(|reason| reason == "unattended")
+            && let Ok(Refused { reason: Reason::Unattended }) = reply.answer()
         {
             reply.text = format!(
                 "{deed} through MCP is off. The user can turn it on with `{setting} = true` in \

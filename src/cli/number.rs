@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use ghost_policy::{Class, Number, Region};
-use serde_json::json;
+use serde::Serialize;
 
 use super::Output;
 use crate::config::{Config, Home};
@@ -19,6 +19,12 @@ pub struct Args {
     /// Numbers, each in quotes if it has spaces; - reads one a line
     #[arg(required = true, value_name = "NUMBER")]
     pub numbers: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Classified<'a> {
+    class: Class,
+    e164: Option<&'a str>,
 }
 
 /// Returns whether every number may be dialled.
@@ -53,12 +59,9 @@ pub fn run(args: &Args, home: Home, out: &Output) -> Result<bool> {
 
 fn classify(typed: &str, region: Option<Region>) -> Reply {
     match Number::parse(typed, region) {
-        Ok(number) => {
-            let fields = json!({ "class": Class::Allow, "e164": number.e164() });
-            Reply::done(format!("{} may be dialled.", number.e164()), fields)
-        }
+        Ok(number) => Reply::said(format!("{} may be dialled.", number.e164()))
+            .with(&Classified { class: Class::Allow, e164: Some(number.e164()) }),
         Err(barred) => Reply::failed(Verdict::Refused, barred.to_string())
-            .with("class", barred.class())
-            .with("e164", barred.e164()),
+            .with(&Classified { class: barred.class(), e164: barred.e164() }),
     }
 }

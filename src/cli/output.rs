@@ -7,6 +7,9 @@ use ghost_copilot::call::{Event, Record};
 use qrcode::render::unicode::Dense1x2;
 use qrcode::{EcLevel, QrCode};
 
+use crate::control::actions::Linked;
+use crate::control::devices::Invitation;
+use crate::control::draft::Draft;
 use crate::control::{Reply, wording};
 
 pub struct Output {
@@ -28,11 +31,8 @@ impl Output {
             print(reply.to_json());
         } else if reply.is_ok() {
             print(&reply.text);
-            let link = reply.fields.get("links").and_then(|links| links["you"].as_str());
-            let link = link
-                .or_else(|| reply.fields.get("link").or(reply.fields.get("sms_link"))?.as_str());
-            if let Some(link) = link.filter(|_| std::io::stdout().is_terminal()) {
-                print_qr_code(link);
+            if let Some(link) = link_to_scan(reply).filter(|_| std::io::stdout().is_terminal()) {
+                print_qr_code(&link);
             }
         } else {
             let _ = writeln!(std::io::stderr(), "{}", style(&reply.text).for_stderr().red());
@@ -52,7 +52,7 @@ impl Output {
 
     pub fn event(&self, record: &Record) {
         if self.json {
-            return print(Reply::of_event(record).to_json());
+            return print(Reply::of(record).to_json());
         }
         let Some(line) = wording::event(&record.event).map(style) else { return };
         match &record.event {
@@ -71,6 +71,14 @@ impl Output {
             print(style(text).dim());
         }
     }
+}
+
+/// A link that is meant for the user's phone.
+fn link_to_scan(reply: &Reply) -> Option<String> {
+    let page = reply.answer().map(|Linked { links, .. }| links.you.into());
+    let pairing = || reply.answer().map(|Invitation { link, .. }| link.into());
+    let draft = || reply.answer().map(|Draft { sms_link, .. }| sms_link);
+    page.or_else(|_| pairing()).or_else(|_| draft()).ok()
 }
 
 /// Black on white whatever the terminal's theme, because not every camera reads the reverse.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::SubscriberExt;
@@ -15,7 +15,7 @@ use super::Output;
 use super::signal::stop_signal;
 use super::tunnel::Tunnel;
 use crate::config::{Config, NAMES};
-use crate::control::Reply;
+use crate::control::{Answer, Reply};
 use crate::providers::voice;
 use crate::server::Gateway;
 
@@ -30,6 +30,16 @@ pub struct Args {
     /// Started by another command, which may restart it when settings change
     #[arg(long, hide = true)]
     pub background: bool,
+}
+
+#[derive(Serialize)]
+struct Listening<'a> {
+    url: String,
+    public_url: Option<&'a str>,
+    voice_stack: &'static str,
+    /// The settings that a phone call lacks.
+    #[serde(skip)]
+    missing: Option<String>,
 }
 
 pub async fn run(args: &Args, config: Config, out: &Output) -> Result<bool> {
@@ -62,7 +72,12 @@ pub async fn run(args: &Args, config: Config, out: &Output) -> Result<bool> {
             );
         }
         gateway.ready().await?;
-        out.reply(&greeting(&config, voice.name(), &format!("http://{}", gateway.address())));
+        out.reply(&Reply::of(&Listening {
+            url: format!("http://{}", gateway.address()),
+            public_url: config.values.text(NAMES.public_base_url),
+            voice_stack: voice.name(),
+            missing: config.twilio.as_ref().err().map(|names| names.join(", ")),
+        }));
         gateway.prepare_second_hearing().await;
         std::future::pending().await
     };
@@ -94,15 +109,14 @@ pub fn log_to_stderr(level: Level) {
     let _ = tracing_subscriber::registry().with(lines.with_target(false)).with(ours).try_init();
 }
 
-fn greeting(config: &Config, stack: &str, url: &str) -> Reply {
-    let phone = match &config.twilio {
-        Ok(_) => "Phone calls are set up.".to_owned(),
-        Err(missing) => {
-            format!("Calls run in the browser: a phone call needs {}.", missing.join(", "))
-        }
-    };
-    let public_url = config.values.text(NAMES.public_base_url);
-    let public = public_url.map(|public| format!(" and {public}")).unwrap_or_default();
-    let text = format!("Listening on {url}{public}, with the {stack} voice stack. {phone}");
-    Reply::done(text, json!({ "url": url, "public_url": public_url, "voice_stack": stack }))
+impl Answer for Listening<'_> {
+    fn words(&self) -> String {
+        let Self { url, public_url, voice_stack, missing } = self;
+        let phone = match missing {
+            None => "Phone calls are set up.".to_owned(),
+            Some(missing) => format!("Calls run in the browser: a phone call needs {missing}."),
+        };
+        let public = public_url.map(|public| format!(" and {public}")).unwrap_or_default();
+        format!("Listening on {url}{public}, with the {voice_stack} voice stack. {phone}")
+    }
 }

@@ -10,6 +10,7 @@ use tokio::time::{Instant, sleep};
 use super::Client;
 use crate::config::{Address, Config, Home, open_private};
 use crate::control::Reply;
+use crate::control::gateway::Stopping;
 use crate::providers::voice;
 
 const POLL: Duration = Duration::from_millis(40);
@@ -51,10 +52,11 @@ pub async fn stop(home: &Home) -> Result<Reply> {
         anyhow::ensure!(Instant::now() < deadline, stuck());
         sleep(POLL).await;
     }
-    let unsaved = stopping.fields.get("unsaved").and_then(|calls| calls.as_array());
-    Ok(Reply::said(match unsaved.filter(|calls| !calls.is_empty()) {
-        Some(_) => format!("{}\nThe gateway has stopped.", stopping.text),
-        None => "The gateway has stopped.".to_owned(),
+    Ok(Reply::said(match stopping.answer() {
+        Ok(Stopping { unsaved }) if !unsaved.is_empty() => {
+            format!("{}\nThe gateway has stopped.", stopping.text)
+        }
+        _ => "The gateway has stopped.".to_owned(),
     }))
 }
 

@@ -44,12 +44,15 @@ async fn route(home: &Home, message: &Message, intent: Intent, surface: &str) ->
             let (store, call) = offline::find(home, id.as_ref()).await?;
             match request {
                 Request::Read(query) => {
-                    let reply = queries::read(&store, &call, &query).await?;
+                    let mut reply = queries::read(&store, &call, &query).await?;
                     return Ok(match message {
                         Message::Tool { .. } => {
                             call.journal.read(|log| tools::for_model(reply, log))
                         }
-                        _ => Reply { text: chat::harmless(&reply.text), ..reply },
+                        _ => {
+                            reply.text = chat::harmless(&reply.text);
+                            reply
+                        }
                     });
                 }
                 Request::Act(action) if !action.needs_live_call() => {}

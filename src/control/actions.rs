@@ -17,7 +17,6 @@ use super::{Answer, Asker, Done, Reply, wording};
 use crate::calls::{CallHandle, CallLog, Registry};
 use crate::config::Config;
 use crate::providers::twilio::Rest;
-use crate::schema;
 use crate::store::CallId;
 
 const HANG_UP_CONFIRMATION: Duration = Duration::from_secs(3);
@@ -65,7 +64,6 @@ pub struct Actions {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Hinted {
-    #[schemars(with = "schema::Hint")]
     hint: Hint,
     session_id: CallId,
     #[serde(skip)]
@@ -78,9 +76,9 @@ pub struct Consented {
     session_id: CallId,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema, Deserialize)]
 pub struct Linked {
-    links: Links,
+    pub links: Links,
     session_id: CallId,
     #[serde(skip)]
     going: Option<Mode>,
@@ -88,9 +86,7 @@ pub struct Linked {
 
 #[derive(Serialize, JsonSchema)]
 pub struct HungUp {
-    #[schemars(with = "schema::State")]
     pub state: State,
-    #[schemars(with = "Option<schema::EndReason>")]
     pub end_reason: Option<EndReason>,
     pub session_id: CallId,
     #[serde(skip)]

@@ -8,7 +8,7 @@ use ghost_policy::Action as Right;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -16,9 +16,9 @@ use url::Url;
 
 use super::{Answer, Asker, links, wording};
 use crate::config::Config;
+use crate::net;
 use crate::store::{DeviceRow, Store, TokenDigest};
 use crate::text::inert;
-use crate::{net, schema};
 
 /// Time to find the phone, and too little for a link left on a screen to be of use.
 const INVITATION_LIFE: SignedDuration = SignedDuration::from_mins(10);
@@ -41,11 +41,11 @@ pub struct Paired {
     pub revoked: CancellationToken,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema, Deserialize)]
 pub struct Invitation {
     #[schemars(with = "String")]
-    link: Url,
-    #[schemars(with = "schema::Timestamp")]
+    pub link: Url,
+    #[schemars(with = "String", extend("format" = "date-time"))]
     expires_at: Timestamp,
 }
 
@@ -60,9 +60,9 @@ pub struct DeviceList {
 struct Device {
     id: String,
     name: String,
-    #[schemars(with = "schema::Timestamp")]
+    #[schemars(with = "String", extend("format" = "date-time"))]
     paired_at: Timestamp,
-    #[schemars(with = "schema::Timestamp")]
+    #[schemars(with = "String", extend("format" = "date-time"))]
     seen_at: Timestamp,
     /// It is the one that asked.
     current: bool,

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{Answer, wording};
 use crate::calls::CallLog;
-use crate::schema;
 use crate::store::{CallId, Store};
 use crate::text::inert;
 
@@ -23,7 +22,6 @@ pub struct Draft {
     /// Whether `sms` would ask Twilio to send it.
     pub can_send: bool,
     /// What became of the call's one SMS through Twilio.
-    #[schemars(with = "Option<schema::Sms>")]
     pub sms: Option<Status>,
     pub session_id: CallId,
     /// It is not the summary's draft.

@@ -35,9 +35,10 @@ pub struct Running {
     pub fingerprint: String,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema, Deserialize)]
 pub struct Stopping {
     /// Calls whose words are lost unless the store recovers in the next few seconds.
+    #[serde(default)]
     pub unsaved: Vec<CallId>,
 }
 

@@ -8,7 +8,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, wording};
-use crate::schema;
 use crate::store::{CallId, CallRow, Store};
 use crate::text::inert;
 
@@ -39,18 +38,14 @@ pub struct History {
 #[derive(Serialize, JsonSchema)]
 pub struct PastCall {
     session_id: CallId,
-    #[schemars(with = "schema::Timestamp")]
+    #[schemars(with = "String", extend("format" = "date-time"))]
     started_at: Timestamp,
     incoming: bool,
-    #[schemars(with = "Option<schema::Mode>")]
     mode: Option<Mode>,
-    #[schemars(with = "Option<schema::State>")]
     state: Option<State>,
     goal: Option<String>,
     callee_label: Option<String>,
-    #[schemars(with = "Option<schema::EndReason>")]
     end_reason: Option<EndReason>,
-    #[schemars(with = "Option<schema::Outcome>")]
     outcome: Option<Outcome>,
     agreed: Option<String>,
     duration_s: Option<f64>,

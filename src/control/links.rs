@@ -11,7 +11,7 @@ use hmac::{Hmac, KeyInit, Mac};
 use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
 use secrecy::ExposeSecret;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 use subtle::ConstantTimeEq;
 use url::Url;
@@ -26,7 +26,7 @@ pub const LIFE: SignedDuration = SignedDuration::from_hours(24);
 const TAG_BYTES: usize = 16;
 
 /// A fresh link for each page that a call has.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema, Deserialize)]
 pub struct Links {
     #[schemars(with = "String")]
     pub you: Url,

@@ -25,7 +25,7 @@ use ghost_policy::{Role, Surface};
 
 pub use self::actions::Action;
 pub use self::queries::Query;
-pub use self::reply::{Answer, Done, Reply, Verdict};
+pub use self::reply::{Answer, Done, Reply, Said, Verdict};
 
 /// In a path, in place of an id: the active call, else the latest.
 pub const CURRENT: &str = "current";

@@ -13,7 +13,6 @@ use super::memory::correct;
 use super::{Answer, Reply, wording};
 use crate::calls::CallLog;
 use crate::providers::twilio;
-use crate::schema;
 use crate::store::{CallId, Correction, Store};
 use crate::text::inert;
 
@@ -39,32 +38,24 @@ pub enum Query {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Status {
-    #[schemars(with = "schema::State")]
-    state: State,
-    #[schemars(with = "schema::Mode")]
+    pub state: State,
     mode: Mode,
     goal: String,
     callee_label: Option<String>,
-    #[schemars(with = "schema::Timestamp")]
+    #[schemars(with = "String", extend("format" = "date-time"))]
     started_at: Timestamp,
     voice_stack: String,
-    #[schemars(with = "schema::Party")]
     line: Party,
     hearing: Hearing,
     hint_count: usize,
     intervene: bool,
-    #[schemars(with = "Vec<schema::Notice>")]
     notices: Vec<Notice>,
-    #[schemars(with = "Option<schema::EndReason>")]
     end_reason: Option<EndReason>,
     end_message: Option<String>,
-    #[schemars(with = "Option<schema::Sms>")]
     sms: Option<sms::Status>,
     sms_error_code: Option<u32>,
-    #[schemars(with = "schema::Timings")]
     timings: Timing,
     /// What the call has asked of the language model.
-    #[schemars(with = "Option<schema::ModelStatus>")]
     model: Option<ModelStatus>,
     /// False while any of the call is only in memory, or if some was lost.
     saved: bool,
@@ -84,16 +75,13 @@ struct Hearing {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Hints {
-    #[schemars(with = "Vec<schema::Hint>")]
     hints: Vec<Hint>,
-    #[schemars(with = "Vec<schema::Notice>")]
     notices: Vec<Notice>,
     session_id: CallId,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Transcript {
-    #[schemars(with = "Vec<schema::Turn>")]
     turns: Vec<Turn>,
     session_id: CallId,
     #[serde(skip)]
@@ -103,7 +91,6 @@ pub struct Transcript {
 #[derive(Serialize, JsonSchema)]
 pub struct Summarised {
     /// As corrected.
-    #[schemars(with = "schema::Summary")]
     summary: Summary,
     corrections: Vec<Correction>,
     session_id: CallId,

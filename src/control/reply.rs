@@ -12,7 +12,7 @@ use super::wording;
 use crate::store::{CallId, NoSuchCall};
 
 /// What a request came to. Its JSON, its schema and its words are each made from the type.
-pub trait Answer: Serialize + JsonSchema {
+pub trait Answer: Serialize {
     /// Plain text, safe for a terminal.
     fn words(&self) -> String {
         String::new()
@@ -37,13 +37,34 @@ impl Answer for Done {
     }
 }
 
-/// An answer as it travels: fields for programs, and words for people.
+/// An answer that is only words.
+#[derive(Serialize, JsonSchema)]
+pub struct Said {
+    #[serde(skip)]
+    words: String,
+}
+
+impl Answer for Said {
+    fn words(&self) -> String {
+        self.words.clone()
+    }
+}
+
+/// An event as followers get it, with the line to show for it.
+impl Answer for Record {
+    fn words(&self) -> String {
+        wording::event(&self.event).unwrap_or_default()
+    }
+}
+
+/// An answer as it travels: fields for programs, and words for people. Only a type can give it
+/// fields, or read them back.
 #[derive(Debug, Clone)]
 pub struct Reply {
     pub verdict: Verdict,
     /// Plain text, safe for a terminal. In JSON it is `message`, or `error` on failure.
     pub text: String,
-    pub fields: Map<String, Value>,
+    pub(super) fields: Map<String, Value>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,17 +78,12 @@ pub enum Verdict {
 
 impl Reply {
     pub fn of(answer: &impl Answer) -> Self {
-        Self { verdict: answer.verdict(), ..Self::done(answer.words(), json!(answer)) }
-    }
-
-    /// An event as followers get it, with the line to show for it.
-    pub fn of_event(record: &Record) -> Self {
-        Self::done(wording::event(&record.event).unwrap_or_default(), json!(record))
+        Self { verdict: answer.verdict(), text: answer.words(), fields: Map::new() }.with(answer)
     }
 
     /// A success with nothing to add for a program.
     pub fn said(text: impl Into<String>) -> Self {
-        Self::done(text, Value::Null)
+        Self::of(&Said { words: text.into() })
     }
 
     /// The answer that this was made from, less whatever only its words held.
@@ -75,18 +91,15 @@ impl Reply {
         T::deserialize(&self.fields).context("The gateway is another version. `ghost stop` ends it")
     }
 
-    /// `fields` is a JSON object.
-    pub fn done(text: impl Into<String>, fields: Value) -> Self {
-        let fields = if let Value::Object(fields) = fields { fields } else { Map::new() };
-        Self { verdict: Verdict::Done, text: text.into(), fields }
-    }
-
     pub fn failed(verdict: Verdict, text: impl Into<String>) -> Self {
         Self { verdict, text: text.into(), fields: Map::new() }
     }
 
-    pub fn with(mut self, name: &str, value: impl Serialize) -> Self {
-        self.fields.insert(name.to_owned(), json!(value));
+    /// Adds the fields of a struct.
+    pub fn with(mut self, more: &impl Serialize) -> Self {
+        if let Value::Object(fields) = json!(more) {
+            self.fields.extend(fields);
+        }
         self
     }
 

@@ -16,7 +16,6 @@ use crate::calls::CallLog;
 use crate::config::Config;
 use crate::providers::Providers;
 use crate::providers::twilio::{MessageNews, Rest, RestError, Route, digest, explain};
-use crate::schema;
 use crate::store::{CallId, Store};
 use crate::text::inert;
 
@@ -32,7 +31,6 @@ pub struct Messenger {
 /// How the follow-up stands after a request to send it.
 #[derive(Serialize, JsonSchema)]
 pub struct Texted {
-    #[schemars(with = "schema::Sms")]
     sms: Status,
     error_code: Option<u32>,
     session_id: CallId,

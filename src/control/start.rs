@@ -16,7 +16,6 @@ use super::request::Prepared;
 use super::{Answer, Asker, Verdict, wording};
 use crate::calls::{Admission, CallLog, Plan, Start};
 use crate::config::Config;
-use crate::schema;
 use crate::store::{CallId, Store};
 use crate::text::inert;
 
@@ -32,7 +31,6 @@ pub struct Starter {
 #[derive(Serialize, JsonSchema)]
 pub struct Started {
     session_id: CallId,
-    #[schemars(with = "schema::Mode")]
     mode: Mode,
     links: Links,
     /// Why a phone call became a web call.
@@ -53,7 +51,6 @@ pub struct Started {
 /// How a request to start a call would be taken.
 #[derive(Serialize, JsonSchema)]
 pub struct Planned {
-    #[schemars(with = "schema::Mode")]
     mode: Mode,
     callee_label: Option<String>,
     fallback_reason: Option<String>,

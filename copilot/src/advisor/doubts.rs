@@ -7,6 +7,7 @@ use ghost_language::advice::Advice;
 use ghost_language::english::{doubt, show, wording};
 use ghost_language::reading::{Act, Form, Reading, Role, Span, Speaker};
 use ghost_language::value::{Kind, Value};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Advisor, MAX_TURNS_STANDING};
@@ -27,7 +28,7 @@ pub(super) struct Uncertainty {
 }
 
 /// A figure that may have been misheard, and that nothing has confirmed.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Doubt {
     pub turn: usize,
     pub heard: String,

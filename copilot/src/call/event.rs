@@ -2,12 +2,13 @@
 
 use ghost_language::Span;
 use jiff::civil::Date;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Audience, LegStatus, NoticeKind, Party};
 use crate::{Gap, HintKind, Reading, Summary, Terms, Turn, Want};
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Record {
     /// Rises with every event, though not always by one.
     pub seq: u64,
@@ -17,19 +18,22 @@ pub struct Record {
     pub event: Event,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Event {
     Started(Opening),
+    #[schemars(skip)]
     Facts {
         text: String,
     },
+    #[schemars(skip)]
     Note {
         text: String,
     },
     State {
         state: State,
     },
+    #[schemars(skip)]
     Leg {
         side: Side,
         status: LegStatus,
@@ -45,11 +49,13 @@ pub enum Event {
         text: String,
     },
     /// Where in a turn's text the recogniser was unsure. It takes the place of any before it.
+    #[schemars(skip)]
     Doubted {
         index: usize,
         words: Vec<Span>,
     },
     /// What a turn was taken to mean. It takes the place of any before it.
+    #[schemars(skip)]
     Read {
         index: usize,
         reading: Box<Reading>,
@@ -64,10 +70,12 @@ pub enum Event {
         hint: usize,
     },
     /// What the model found in the goal, beyond the embedded reader's agenda.
+    #[schemars(skip)]
     Agenda {
         added: Vec<Want>,
     },
     /// Takes the place of the one before.
+    #[schemars(skip)]
     Model(ModelStatus),
     /// Speech that began at `t`, and is known to have been played to its end.
     Spoke {
@@ -93,6 +101,7 @@ pub enum Event {
     /// A stretch that turns out to have been missed.
     Gap(Gap),
     /// All that was said before this moment of the call's clock is in the log, or in a gap.
+    #[schemars(skip)]
     Checkpoint {
         /// `None` in a log that keeps no words.
         heard_until: Option<f64>,
@@ -100,6 +109,7 @@ pub enum Event {
     Switches(Switches),
     Extended,
     /// Takes the place of the one before.
+    #[schemars(skip)]
     Timing(Timing),
     Ended(Ending),
     Summary {
@@ -112,7 +122,7 @@ pub enum Event {
 }
 
 /// What a call has asked of the language model, and whether it still listens to it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ModelStatus {
     pub requests: u32,
     pub input_tokens: u64,
@@ -121,10 +131,11 @@ pub struct ModelStatus {
 }
 
 /// How a call was asked for.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Opening {
     pub mode: Mode,
     pub goal: String,
+    #[schemars(with = "Option<String>", extend("format" = "date"))]
     pub today: Option<Date>,
     /// What to call the other party: a name, or a masked number.
     pub callee_label: Option<String>,
@@ -133,11 +144,12 @@ pub struct Opening {
     pub voice_stack: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Hint {
     /// Counts from one.
     pub id: usize,
     pub text: String,
+    /// What is whispered.
     pub cue: String,
     pub t: f64,
     pub kind: HintKind,
@@ -146,7 +158,7 @@ pub struct Hint {
 }
 
 /// How long after the other party's last word each stage was reached.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Timing {
     pub text: Option<Delays>,
     pub hint: Option<Delays>,
@@ -154,7 +166,7 @@ pub struct Timing {
     pub whisper: Option<Delays>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Delays {
     pub count: u32,
     pub last_ms: u32,
@@ -163,7 +175,7 @@ pub struct Delays {
 }
 
 /// What the user can turn on and off during a call.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Switches {
     pub intervene: bool,
     pub hushed: bool,
@@ -171,14 +183,16 @@ pub struct Switches {
     pub earpiece: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Side {
     You,
     Them,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
     Twilio,
@@ -187,7 +201,9 @@ pub enum Mode {
 }
 
 /// In the order that a call passes through them; it never goes back.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum State {
     RingingYou,
@@ -198,7 +214,7 @@ pub enum State {
 }
 
 /// Why Ghost cannot hear.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Deafness {
     AudioLost,
@@ -214,14 +230,14 @@ pub enum Deafness {
     Forgotten,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Ending {
     pub reason: EndReason,
     /// What happened and what to do about it, for the user.
     pub message: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum EndReason {
     Hangup,
@@ -276,7 +292,8 @@ impl Record {
         Some(record)
     }
 
-    /// Whether followers see it. The rest is there for recovery and for `status`.
+    /// Whether followers see it. The rest is there for recovery and for `status`, and is left out of
+    /// the schema.
     pub fn is_visible(&self) -> bool {
         !matches!(
             self.event,

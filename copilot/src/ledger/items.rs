@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use ghost_language::agenda::{Agenda, Aspect, Item};
 use ghost_language::reading::{Act, Certainty, Effect, Reading};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Heard, Move};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ItemStatus {
     #[default]

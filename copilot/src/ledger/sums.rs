@@ -2,6 +2,7 @@
 
 use ghost_language::reading::{Act, Clause, Mention, Reading, Role};
 use ghost_language::value::Money;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::deal::Reply;
@@ -10,7 +11,7 @@ use super::{Heard, Move};
 /// More than anyone would read in their notes. Past it, the oldest mere mention makes room.
 const MAX_SUMS: usize = 40;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FigureStatus {
     Agreed,

@@ -15,6 +15,7 @@ use ghost_language::english::report;
 use ghost_language::reading::{Reader, Speaker};
 use ghost_language::value::Per;
 use jiff::civil::Date;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::call::Side;
@@ -31,20 +32,20 @@ pub struct Closing {
 }
 
 /// A stretch of the call that Ghost did not hear.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Gap {
     pub from_s: f64,
     pub to_s: f64,
     pub reason: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Summary {
     pub outcome: Outcome,
     /// The outcome in a sentence.
     pub agreed: String,
     pub terms: Terms,
-    /// Where each term was said, by its name in [`Terms`]. When the outcome is in doubt,
+    /// Where each term was said, by its name in `terms`. When the outcome is in doubt,
     /// `you_said` and `they_said` hold each person's last word on it.
     pub evidence: BTreeMap<String, Evidence>,
     /// The names of the terms that may have been misheard, and that nobody has confirmed.
@@ -64,6 +65,7 @@ pub struct Summary {
     pub follow_up_sms: Option<String>,
     pub gaps: Vec<Gap>,
     pub duration_s: f64,
+    #[schemars(with = "crate::call::EndReason")]
     pub end_reason: String,
     /// Which reader made it.
     #[serde(default)]
@@ -71,7 +73,7 @@ pub struct Summary {
 }
 
 /// The terms of the deal or, without one, of their last offer. Each was said on the call.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Terms {
     pub amount: Option<f64>,
     /// ISO 4217.
@@ -85,14 +87,14 @@ pub struct Terms {
     pub contact: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Evidence {
     pub quote: String,
     pub speaker: Speaker,
     pub t: f64,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct AgendaItem {
     pub kind: ItemKind,
     pub text: String,
@@ -103,7 +105,7 @@ pub struct AgendaItem {
 }
 
 /// A sum of money that was named.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Figure {
     /// What it is for, in up to 40 characters.
     pub label: String,
@@ -120,10 +122,11 @@ pub struct Figure {
 }
 
 /// Something to be done after the call.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Commitment {
     pub who: Side,
     pub text: String,
+    #[schemars(with = "Option<String>", extend("format" = "date"))]
     pub due: Option<Date>,
     /// Its date may have been misheard.
     #[serde(default)]

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use console::style;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::control::wording::sentence;
 use crate::control::{Reply, Verdict};
@@ -22,6 +22,12 @@ pub enum Status {
     /// Calls will work, but not all that the user may expect.
     Warn,
     Fail,
+}
+
+#[derive(Serialize)]
+struct Checked<'a> {
+    check: &'a str,
+    warning: bool,
 }
 
 impl Check {
@@ -50,12 +56,11 @@ impl Check {
             Status::Fail => style("FAIL").red().bold(),
         };
         let text = if json { text.clone() } else { format!("{mark}  {name:<19} {text}") };
-        let mut reply =
-            Reply::done(text, json!({ "check": name, "warning": *status == Status::Warn }));
-        if *status == Status::Fail {
-            reply.verdict = Verdict::Refused;
-        }
-        reply
+        let reply = match status {
+            Status::Pass | Status::Warn => Reply::said(text),
+            Status::Fail => Reply::failed(Verdict::Refused, text),
+        };
+        reply.with(&Checked { check: name, warning: *status == Status::Warn })
     }
 
     pub fn new(name: &str, status: Status, text: impl ToString) -> Self {

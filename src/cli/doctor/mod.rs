@@ -12,6 +12,7 @@ use anyhow::{Result, ensure};
 use futures_util::stream::FuturesOrdered;
 use futures_util::{FutureExt, StreamExt};
 use reqwest::Method;
+use serde::Serialize;
 
 use self::check::{Check, Status, within};
 use super::terminal;
@@ -190,16 +191,21 @@ async fn gateway(config: &Config) -> (Check, Option<Running>) {
 }
 
 fn verdict(checks: &[Check], called: bool, out: &Output) -> Reply {
+    #[derive(Serialize)]
+    struct Totals {
+        check: &'static str,
+        failed: usize,
+        warnings: usize,
+    }
     let count = |status| checks.iter().filter(|check| check.status == status).count();
     let (failed, warnings) = (count(Status::Fail), count(Status::Warn));
     out.aside("");
-    let mut reply = match failed {
+    let reply = match failed {
         0 if called => Reply::said("Nothing failed."),
         0 => Reply::said("Nothing failed. `ghost doctor --call` tests a real call."),
         _ => {
             Reply::failed(Verdict::Refused, format!("{failed} of {} checks failed.", checks.len()))
         }
     };
-    reply = reply.with("check", "all").with("failed", failed);
-    reply.with("warnings", warnings)
+    reply.with(&Totals { check: "all", failed, warnings })
 }

@@ -10,11 +10,12 @@ use ghost_copilot::call::{
 };
 use ghost_copilot::model::ModelPrompt;
 use jiff::civil::Date;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::Replay;
-use crate::control::{Reply, wording};
-use crate::text::{clock, inert};
+use super::report::{Report, Silence};
+use crate::control::Reply;
+use crate::text::clock;
 
 /// Longer than any recording, since replay has no limit on listening.
 const UNLIMITED: Duration = Duration::from_secs(365 * 24 * 3600);
@@ -115,22 +116,18 @@ impl<'a> ReplayedCall<'a> {
                 clock(view.turns[first].t)
             )
         }));
-        let fields = json!({
-            "id": self.id,
-            "turns": view.turns,
-            "hints": view.hints,
-            "summary": view.summary,
-            "doubts": self.call.doubts(),
-            "foreign_turns": foreign,
-            "remarks": remarks,
-        });
-        let reply = Reply::done(self.in_words(&view, &remarks), fields);
-        if !self.replay.explain {
-            return Ok(reply);
-        }
-        let silences =
-            self.silences.iter().map(|(turn, reason)| json!({ "turn": turn, "reason": reason }));
-        Ok(reply.with("silences", silences.collect::<Vec<_>>()))
+        let explained = self.silences.into_iter().map(|(turn, reason)| Silence { turn, reason });
+        Ok(Reply::of(&Report {
+            id: self.id,
+            goal: (view.opening.goal != NO_GOAL).then(|| self.call.goal()),
+            turns: view.turns,
+            hints: view.hints,
+            summary: view.summary,
+            doubts: self.call.doubts(),
+            foreign_turns: foreign,
+            remarks,
+            silences: self.replay.explain.then(|| explained.collect()),
+        }))
     }
 
     async fn advance(&mut self, to: Duration) {
@@ -170,26 +167,5 @@ impl<'a> ReplayedCall<'a> {
             Ok(None) => {}
             Err(error) => self.failure = Some(error),
         }
-    }
-
-    fn in_words(&self, view: &View, remarks: &[String]) -> String {
-        let name = self.id.as_str().map_or_else(|| self.id.to_string(), str::to_owned);
-        let mut out = vec![format!("── {}", inert(&name))];
-        out.extend(remarks.iter().map(|remark| inert(remark)));
-        out.extend((view.opening.goal != NO_GOAL).then(|| wording::goal(self.call.goal())));
-        let mut hints = view.hints.iter().peekable();
-        for (index, turn) in view.turns.iter().enumerate() {
-            out.push(wording::turn(turn));
-            let silence = self.silences.get(&index).filter(|_| self.replay.explain);
-            out.extend(silence.map(|reason| format!("             silent: {reason}")));
-            let next_at = view.turns.get(index + 1).map_or(f64::INFINITY, |next| next.t);
-            while let Some(hint) =
-                hints.next_if(|hint| hint.turn.map_or(hint.t <= next_at, |turn| turn <= index))
-            {
-                out.push(wording::hint(hint));
-            }
-        }
-        out.extend(view.summary.iter().map(|summary| format!("\n{}\n", wording::summary(summary))));
-        out.join("\n")
     }
 }

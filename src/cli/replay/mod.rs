@@ -5,6 +5,7 @@ mod dialogue;
 mod model;
 mod objects;
 mod recording;
+mod report;
 mod transcript;
 
 use std::fs::File;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use ghost_copilot::{Facts, Goal};
+use serde::Serialize;
 use serde_json::Value;
 use tokio::sync::OnceCell;
 
@@ -74,6 +76,12 @@ struct Replay<'a> {
     stack: OnceCell<Arc<dyn Stack>>,
 }
 
+/// Goes with a failure, so that a program can tell which call it lacks.
+#[derive(Serialize)]
+struct Unplayed<Id> {
+    id: Id,
+}
+
 /// Returns whether every call could be replayed. One that cannot does not stop the rest.
 pub async fn run(args: Args, config: &Config, out: &Output) -> Result<bool> {
     let facts = args.facts.as_deref().map(read_sound_facts).transpose()?.unwrap_or_default();
@@ -108,18 +116,17 @@ pub async fn run(args: Args, config: &Config, out: &Output) -> Result<bool> {
             Ok(None) => recording::play(&replay, path).await,
             Err(error) => Err(error),
         };
-        show(played.unwrap_or_else(|error| failure(&name, &error).with("id", &name)));
+        show(played.unwrap_or_else(|error| failure(&name, &error).with(&Unplayed { id: &name })));
     }
     Ok(all_read)
 }
 
 impl Replay<'_> {
-    /// A failure carries the call's `id` too, so that a program can tell which call it lacks.
     async fn play_object(&self, file: &str, Object { line, fields }: Object) -> Reply {
         let id = field(&fields, "id").cloned().unwrap_or_else(|| line.to_string().into());
         let played = async { Transcript::from_json(&fields)?.play(self, &id).await }.await;
         let failed = |error: anyhow::Error| failure(file, &error.context(format!("line {line}")));
-        played.unwrap_or_else(|error| failed(error).with("id", &id))
+        played.unwrap_or_else(|error| failed(error).with(&Unplayed { id: &id }))
     }
 
     async fn play_dialogue(&self, file: &str, text: &str) -> Result<Reply> {

@@ -6,13 +6,13 @@ mod hermes;
 mod questions;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde_json::json;
+use serde::Serialize;
 
 use self::draft::Draft;
 use super::terminal;
 use crate::cli::Output;
 use crate::config::{Home, NAMES, catalogue};
-use crate::control::Reply;
+use crate::control::{Answer, Reply};
 
 #[derive(clap::Args, Default, PartialEq)]
 #[command(
@@ -63,6 +63,18 @@ pub struct Args {
     json: bool,
 }
 
+#[derive(Serialize)]
+struct SetUp<'a> {
+    saved: &'a [&'static str],
+    /// What a phone call still needs.
+    missing: Vec<&'static str>,
+    notes: Vec<String>,
+    /// The path of the Twilio number's contact card.
+    vcard: Option<String>,
+    #[serde(skip)]
+    home: &'a Home,
+}
+
 pub async fn run(args: &Args, home: &Home, out: &Output) -> Result<bool> {
     let mut draft = Draft::begin(home)?;
     let is_interview = *args == Args::default() && terminal::is_attended();
@@ -75,26 +87,9 @@ pub async fn run(args: &Args, home: &Home, out: &Output) -> Result<bool> {
     }
     let (saved, from) = (draft.changed(), draft.config()?.from_number);
     let (missing, notes) = draft.save()?;
-    let done = match &saved[..] {
-        [] => "Nothing needed changing.".to_owned(),
-        names => format!("Saved {} in {}.", names.join(", "), home.path().display()),
-    };
-    let next = match &missing[..] {
-        [] => "Next: `ghost doctor`, then `ghost doctor --call`.".to_owned(),
-        ["PUBLIC_BASE_URL"] => {
-            "Twilio has no way in yet. Next: `ghost setup --tunnel`, or --public-url.".to_owned()
-        }
-        names => format!("Calls will run in the browser: a phone call needs {}.", names.join(", ")),
-    };
     let card = from.map(|number| contact::write(home, &number)).transpose()?;
-    let advice = card.as_ref().map(|card| {
-        let path = card.path.display();
-        format!("Save the Twilio number in your phone, or it may screen Ghost's calls: {path}")
-    });
-    let text = [&[done][..], &notes, advice.as_slice(), &[next]].concat().join("\n");
-    let vcard = card.as_ref().map(|card| card.path.to_string_lossy());
-    let fields = json!({ "saved": saved, "missing": missing, "notes": notes, "vcard": vcard });
-    out.reply(&Reply::done(text, fields));
+    let vcard = card.as_ref().map(|card| card.path.display().to_string());
+    out.reply(&Reply::of(&SetUp { saved: &saved, missing, notes, vcard, home }));
     if !is_interview {
         return Ok(true);
     }
@@ -176,4 +171,27 @@ fn take_secrets(draft: &mut Draft) -> Result<()> {
         draft.set(setting.name, &value)?;
     }
     Ok(())
+}
+
+impl Answer for SetUp<'_> {
+    fn words(&self) -> String {
+        let done = match self.saved {
+            [] => "Nothing needed changing.".to_owned(),
+            names => format!("Saved {} in {}.", names.join(", "), self.home.path().display()),
+        };
+        let advice = self.vcard.as_ref().map(|path| {
+            format!("Save the Twilio number in your phone, or it may screen Ghost's calls: {path}")
+        });
+        let next = match &self.missing[..] {
+            [] => "Next: `ghost doctor`, then `ghost doctor --call`.".to_owned(),
+            ["PUBLIC_BASE_URL"] => {
+                "Twilio has no way in yet. Next: `ghost setup --tunnel`, or --public-url."
+                    .to_owned()
+            }
+            names => {
+                format!("Calls will run in the browser: a phone call needs {}.", names.join(", "))
+            }
+        };
+        [&[done][..], &self.notes, advice.as_slice(), &[next]].concat().join("\n")
+    }
 }

@@ -11,7 +11,9 @@ pub mod tools;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use ghost_copilot::call::State;
 use ghost_policy::{Forbidden, Role, Surface};
+use serde::{Deserialize, Serialize};
 
 pub use self::message::{Intent, Message};
 pub use self::secrets::Secrets;
@@ -19,10 +21,10 @@ use super::actions::Actions;
 use super::handoff::Handoffs;
 use super::memory::{self, Lookup, Memories};
 use super::start::Starter;
-use super::{Action, Asker, Done, Query, Reply, Request, queries, request};
+use super::{Action, Asker, Done, Reply, Request, queries, request};
 use crate::calls::{Registry, Start};
 use crate::config::Home;
-use crate::store::{CallId, Store};
+use crate::store::Store;
 
 /// Carries out the messages of the Hermes plugin and of `ghost mcp`.
 pub struct Agents {
@@ -33,6 +35,19 @@ pub struct Agents {
     pub actions: Arc<Actions>,
     pub handoffs: Arc<Handoffs>,
     pub memories: Arc<Memories>,
+}
+
+/// A refusal that its sender acts on.
+#[derive(Serialize, Deserialize)]
+pub struct Refused {
+    pub reason: Reason,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    Unattended,
+    NoSuchCall,
 }
 
 impl Agents {
@@ -63,15 +78,12 @@ impl Agents {
 
     async fn carry_out(&self, asker: Asker, intent: Intent, message: &Message) -> Result<Reply> {
         let can_post = message.can_post();
-        let read = async |id: Option<CallId>, query| {
-            queries::read(&self.store, &self.registry.require(id.as_ref()).await?, &query).await
-        };
         let start = async |request: Start| {
             // A page has the powers of whoever made its link, and anyone in a group may open that.
             let limited = Asker { role: Role::Agent, surface: Surface::Attended };
             let asker = if message.is_in_group() { limited } else { asker };
-            let started = Reply::of(&self.starter.start(asker, &request).await?);
-            Ok(model::offer(&self.home, message, ticker::offer(started, can_post)))
+            let started = self.starter.start(asker, &request).await?;
+            Ok(model::offer(&self.home, message, ticker::offer(&started, can_post)))
         };
         match intent {
             Intent::Start(request) => start(request).await,
@@ -87,11 +99,18 @@ impl Agents {
             Intent::Call(_, Request::Act(Action::Link)) if message.is_in_group() => {
                 bail!("Anyone here could open that link. Ask for it in a private chat.")
             }
-            Intent::Call(id, Request::Read(query)) => read(id, query).await,
+            Intent::Call(id, Request::Read(query)) => {
+                queries::read(&self.store, &self.registry.require(id.as_ref()).await?, &query).await
+            }
             Intent::Call(id, Request::Act(action)) => {
                 self.actions.act(asker, id.as_ref(), action).await
             }
-            Intent::Follow(id) => Ok(ticker::offer(read(id, Query::Status).await?, can_post)),
+            Intent::Follow(id) => {
+                let call = self.registry.require(id.as_ref()).await?;
+                let status = queries::status(&self.store, &call).await?;
+                let is_over = status.state == State::Ended;
+                Ok(if is_over { Reply::of(&status) } else { ticker::offer(&status, can_post) })
+            }
             Intent::Ticker(id, cursor) => {
                 let call = self.registry.require(Some(&id)).await?;
                 Ok(Reply::of(&ticker::next(&call, cursor).await?))
@@ -113,9 +132,9 @@ impl Agents {
 /// The reply to an error, with a `reason` where the sender acts on it.
 pub fn refusal(error: anyhow::Error) -> Reply {
     let reason = match error.downcast_ref() {
-        Some(Forbidden::Unattended(_)) => "unattended",
-        _ if error.is::<crate::store::NoSuchCall>() => "no_such_call",
+        Some(Forbidden::Unattended(_)) => Reason::Unattended,
+        _ if error.is::<crate::store::NoSuchCall>() => Reason::NoSuchCall,
         _ => return error.into(),
     };
-    Reply::from(error).with("reason", reason)
+    Reply::from(error).with(&Refused { reason })
 }

@@ -60,8 +60,13 @@ pub async fn next(call: &CallLog, cursor: u64) -> Result<Ticker> {
 }
 
 /// Tells the sender to follow the call, or else tells the user where to watch it.
-pub fn offer(mut reply: Reply, can_post: bool) -> Reply {
-    if !reply.is_ok() || reply.fields.get("state").is_some_and(|state| state == "ended") {
+pub fn offer(answer: &impl Answer, can_post: bool) -> Reply {
+    #[derive(Serialize)]
+    struct Offer {
+        follow: bool,
+    }
+    let mut reply = Reply::of(answer);
+    if !reply.is_ok() {
         return reply;
     }
     if !can_post {
@@ -70,7 +75,7 @@ pub fn offer(mut reply: Reply, can_post: bool) -> Reply {
              for them with `/ghost log`.",
         );
     }
-    reply.with("follow", can_post)
+    reply.with(&Offer { follow: can_post })
 }
 
 fn position(log: &[Record]) -> u64 {

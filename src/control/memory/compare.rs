@@ -7,12 +7,10 @@ use ghost_copilot::{FigureStatus, ItemKind, ItemStatus, Per, Summary};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::json;
 
 use super::{Memory, reword, tidy};
 use crate::calls::{CallLog, no_call};
-use crate::control::Answer;
-use crate::schema;
+use crate::control::{Answer, wording};
 use crate::store::{CallId, CallRow, fold};
 
 const DEFAULT_CALLS: usize = 3;
@@ -34,7 +32,7 @@ pub struct Comparison {
 struct Compared {
     session_id: CallId,
     with: Option<String>,
-    #[schemars(with = "schema::Timestamp")]
+    #[schemars(with = "String", extend("format" = "date-time"))]
     started_at: Timestamp,
 }
 
@@ -108,17 +106,11 @@ impl Memory<'_> {
 
 /// Each figure by what it is for, then each item of the agenda, then promises and cautions.
 fn details(summary: &Summary) -> impl Iterator<Item = (String, String)> {
-    let word = |value: serde_json::Value| value.as_str().unwrap_or_default().to_owned();
-    let figures = summary.figures.iter().map(move |figure| {
-        let mut text = reword::sum(figure.amount, figure.currency.as_deref());
-        text.extend(
-            figure
-                .per
-                .filter(|&per| per != Per::Total)
-                .map(|per| format!(" per {}", word(json!(per)))),
-        );
+    let figures = summary.figures.iter().map(|figure| {
+        let mut text = wording::sum(figure.amount, figure.currency.as_deref());
+        text.extend(figure.per.and_then(unit).map(|unit| format!(" per {unit}")));
         if figure.status != FigureStatus::Mentioned {
-            text += &format!(" ({})", word(json!(figure.status)));
+            text += &format!(" ({})", wording::figure_status(figure.status));
         }
         (figure.label.clone(), text)
     });
@@ -127,7 +119,10 @@ fn details(summary: &Summary) -> impl Iterator<Item = (String, String)> {
         let text = match (answer, item.kind, item.status) {
             (Some(quote), ..) => format!("“{quote}”"),
             (None, ItemKind::Ask, ItemStatus::Open) => "not answered".to_owned(),
-            (None, _, status) => word(json!(status)),
+            (None, _, ItemStatus::Open) => "open".to_owned(),
+            (None, _, ItemStatus::Met) => "met".to_owned(),
+            (None, _, ItemStatus::Refused) => "refused".to_owned(),
+            (None, _, ItemStatus::Broken) => "broken".to_owned(),
         };
         (item.text.clone(), text)
     });
@@ -137,6 +132,19 @@ fn details(summary: &Summary) -> impl Iterator<Item = (String, String)> {
     });
     let cautions = summary.cautions.iter().map(|caution| ("caution".to_owned(), caution.clone()));
     figures.chain(items).chain(promises).chain(cautions)
+}
+
+fn unit(per: Per) -> Option<&'static str> {
+    Some(match per {
+        Per::Hour => "hour",
+        Per::Day => "day",
+        Per::Night => "night",
+        Per::Week => "week",
+        Per::Month => "month",
+        Per::Year => "year",
+        Per::Person => "person",
+        Per::Total => return None,
+    })
 }
 
 /// Adds to the row with this label, which it makes if need be.

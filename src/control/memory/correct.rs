@@ -13,7 +13,6 @@ use serde_json::json;
 use super::{Memory, reword, tidy};
 use crate::calls::{CallLog, no_call};
 use crate::control::{Answer, wording};
-use crate::schema;
 use crate::store::{CallId, Corrected, Correction};
 use crate::text::inert;
 
@@ -23,7 +22,6 @@ const SYMBOLS: [(char, &str); 4] = [('£', "GBP"), ('€', "EUR"), ('$', "USD"),
 
 #[derive(Serialize, JsonSchema)]
 pub struct Mended {
-    #[schemars(with = "schema::Summary")]
     summary: Summary,
     corrections: Vec<Correction>,
     session_id: CallId,

@@ -16,7 +16,6 @@ use crate::config::Config;
 use crate::control::{Answer, wording};
 use crate::providers::hermes::ModelRelay;
 use crate::providers::model::ChatModel;
-use crate::schema;
 use crate::store::{CallId, Store};
 
 /// Nobody is on the line, and a local model may first have to load.
@@ -24,10 +23,8 @@ pub const PATIENCE: Duration = Duration::from_secs(120);
 
 #[derive(Serialize, JsonSchema)]
 pub struct Reread {
-    #[schemars(with = "schema::Summary")]
     summary: Summary,
     /// The one that the call ended with.
-    #[schemars(with = "schema::Summary")]
     first_summary: Summary,
     pub session_id: CallId,
 }

@@ -5,7 +5,8 @@
 
 use ghost_copilot::{Outcome, Summary, Terms};
 use jiff::civil::{Date, Time};
-use serde_json::json;
+
+use crate::control::wording::{numeral, sum, terms};
 
 pub fn after(before: &Summary, summary: &mut Summary, what: &str, user_name: Option<&str>) {
     let (old, new) = (spellings(&before.terms, what), spellings(&summary.terms, what));
@@ -37,20 +38,17 @@ pub fn after(before: &Summary, summary: &mut Summary, what: &str, user_name: Opt
 
 /// The outcome or a term, as the user would type it.
 pub fn value(summary: &Summary, what: &str) -> Option<String> {
-    let field = match what {
-        "amount" => return Some(sum(summary.terms.amount?, summary.terms.currency.as_deref())),
-        "outcome" => json!(summary.outcome),
-        _ => json!(summary.terms)[what].take(),
+    let outcome = match summary.outcome {
+        Outcome::Agreed => "agreed",
+        Outcome::Partial => "partial",
+        Outcome::NotAgreed => "not_agreed",
+        Outcome::Unclear => "unclear",
     };
-    field.as_str().map(str::to_owned).or_else(|| Some(field.as_u64()?.to_string()))
-}
-
-pub fn sum(amount: f64, currency: Option<&str>) -> String {
-    format!("{} {}", numeral(amount), currency.unwrap_or_default()).trim_end().to_owned()
-}
-
-fn numeral(amount: f64) -> String {
-    format!("{amount:.2}").trim_end_matches(".00").to_owned()
+    match what {
+        "outcome" => Some(outcome.to_owned()),
+        "currency" => summary.terms.currency.clone(),
+        _ => terms(summary).find(|(name, _)| *name == what).map(|(_, value)| value),
+    }
 }
 
 /// The ways in which a sentence may hold a term, always in the same order.

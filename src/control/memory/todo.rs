@@ -41,7 +41,6 @@ pub struct Open {
     session_id: CallId,
     /// The contact's name, else the call's label.
     with: Option<String>,
-    #[schemars(with = "String", extend("enum" = ["you", "them"]))]
     who: Side,
     text: String,
     #[schemars(with = "Option<String>")]

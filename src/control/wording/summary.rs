@@ -59,14 +59,17 @@ fn item(item: &AgendaItem) -> String {
 }
 
 fn figure(figure: &Figure) -> String {
-    let status = match figure.status {
+    let sum = sum(figure.amount, figure.currency.as_deref()) + mark(figure.doubtful);
+    format!("Figure: {sum} · {} · {}", figure.label, figure_status(figure.status))
+}
+
+pub fn figure_status(status: FigureStatus) -> &'static str {
+    match status {
         FigureStatus::Agreed => "agreed",
         FigureStatus::Offered => "offered",
         FigureStatus::Declined => "declined",
         FigureStatus::Mentioned => "mentioned",
-    };
-    let sum = sum(figure.amount, &figure.currency) + mark(figure.doubtful);
-    format!("Figure: {sum} · {} · {status}", figure.label)
+    }
 }
 
 fn commitment(commitment: &Commitment) -> String {
@@ -79,15 +82,18 @@ fn mark(is_doubtful: bool) -> &'static str {
     if is_doubtful { " (unconfirmed)" } else { "" }
 }
 
-fn sum(amount: f64, currency: &Option<String>) -> String {
-    let (amount, currency) = (format!("{amount:.2}"), currency.as_deref().unwrap_or_default());
-    format!("{} {currency}", amount.trim_end_matches(".00")).trim_end().to_owned()
+pub fn sum(amount: f64, currency: Option<&str>) -> String {
+    format!("{} {}", numeral(amount), currency.unwrap_or_default()).trim_end().to_owned()
+}
+
+pub fn numeral(amount: f64) -> String {
+    format!("{amount:.2}").trim_end_matches(".00").to_owned()
 }
 
 /// Each term that the call settled, under the name that its evidence has.
-fn terms(Summary { terms, .. }: &Summary) -> impl Iterator<Item = (&'static str, String)> {
+pub fn terms(Summary { terms, .. }: &Summary) -> impl Iterator<Item = (&'static str, String)> {
     let named = [
-        ("amount", terms.amount.map(|amount| sum(amount, &terms.currency))),
+        ("amount", terms.amount.map(|amount| sum(amount, terms.currency.as_deref()))),
         ("date", terms.date.clone()),
         ("time", terms.time.clone()),
         ("party_size", terms.party_size.map(|size| size.to_string())),

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::sync::{oneshot, watch};
@@ -25,7 +26,7 @@ pub struct ModelRequest {
 }
 
 /// A request as the plugin gets it.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Collected {
     id: String,
     system: String,
@@ -35,7 +36,7 @@ pub struct Collected {
     timeout_s: f64,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Completion {
     pub text: String,
     #[serde(default)]

@@ -9,14 +9,15 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use axum::{Extension, Router};
 use ghost_policy::Role;
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
 
 use super::{Body, object, parse, to_the_end};
 use crate::control::agents::{Agents, Message};
-use crate::control::{Asker, Reply};
+use crate::control::{Answer, Asker, Reply};
 use crate::providers::Providers;
-use crate::providers::hermes::Completion;
+use crate::providers::hermes::{Collected, Completion};
 use crate::server::Services;
 use crate::server::http::not_found;
 
@@ -24,11 +25,19 @@ use crate::server::http::not_found;
 const COLLECT_PATIENCE: Duration = Duration::from_secs(20);
 
 /// With no `id`, the plugin has come to collect a request. With no `completion`, the model failed.
-#[derive(Deserialize)]
-struct ModelExchange {
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct ModelExchange {
     id: Option<String>,
     completion: Option<Completion>,
 }
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Waiting {
+    /// Null after an answer, or if none came in time.
+    request: Option<Collected>,
+}
+
+impl Answer for Waiting {}
 
 pub fn router() -> Router<Services> {
     Router::new().route("/v1/hermes", post(receive)).route("/v1/hermes/model", post(exchange))
@@ -64,5 +73,5 @@ async fn exchange(
         }
         None => timeout(COLLECT_PATIENCE, relay.collect()).await.ok(),
     };
-    Ok(Reply::said("").with("request", request).into_response())
+    Ok(Reply::of(&Waiting { request }).into_response())
 }

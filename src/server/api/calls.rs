@@ -80,7 +80,7 @@ async fn events(
     let records = call.journal.follow(cursor.unwrap_or(0)).take_until(revoked.cancelled_owned());
     let events = records.map(|record| {
         let event = sse::Event::default().id(record.seq.to_string());
-        Ok::<_, Infallible>(event.data(Reply::of_event(&record).to_json().to_string()))
+        Ok::<_, Infallible>(event.data(Reply::of(&record).to_json().to_string()))
     });
     Ok(Sse::new(events).keep_alive(KeepAlive::default()).into_response())
 }

@@ -11,6 +11,7 @@ use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
 use ghost_policy::Action;
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::watch;
@@ -24,8 +25,8 @@ use crate::server::Services;
 
 pub const TEST_CALL_FILE: &str = "test-call.json";
 
-#[derive(Deserialize)]
-struct TestRequest {
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct TestRequest {
     /// A second phone to ring.
     with: Option<String>,
 }

@@ -1,10 +1,13 @@
 //! The control API as an OpenAPI document, made from the types of its requests and answers.
 
+use ghost_copilot::call::Record;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use super::agents::{ModelExchange, Waiting};
+use super::doctor::TestRequest;
 use crate::calls::Start;
 use crate::control::actions::{Consented, Hinted, HungUp, Linked};
 use crate::control::agents::Message;
@@ -24,8 +27,7 @@ use crate::control::memory::{Change, Lookup};
 use crate::control::queries::{Hints, Status, Summarised, Transcript};
 use crate::control::sms::Texted;
 use crate::control::start::{Planned, Started};
-use crate::control::{Action, Answer, Done, Query};
-use crate::schema;
+use crate::control::{Action, Answer, Done, Query, Said};
 
 // What `Reply::to_json` puts around an answer.
 #[derive(Serialize, JsonSchema)]
@@ -38,11 +40,11 @@ struct Success<T> {
     message: String,
 }
 
-// An answer that is only words.
+// The fields of whichever answer the message's request has.
 #[derive(Serialize, JsonSchema)]
-struct Said {}
+struct Relayed(Map<String, Value>);
 
-impl Answer for Said {}
+impl Answer for Relayed {}
 
 struct Document {
     paths: Value,
@@ -57,18 +59,16 @@ struct Operation<'a> {
 /// The contents of `docs/openapi.json`.
 pub fn openapi() -> Value {
     let settings = SchemaSettings::draft2020_12().for_serialize();
-    let settings = settings.with(|it| it.definitions_path = schema::COMPONENTS.into());
+    let settings = settings.with(|it| it.definitions_path = "/components/schemas".into());
     let mut document = Document { paths: json!({}), answers: settings.into_generator() };
     gateway_routes(&mut document);
     call_routes(&mut document);
     memory_routes(&mut document);
 
-    let mut schemas = schema::components();
-    schemas.extend(document.answers.take_definitions(true));
     let mut json: Value =
         serde_json::from_str(include_str!("preamble.json")).expect("preamble.json is JSON");
     json["paths"] = document.paths;
-    json["components"]["schemas"] = schemas.into();
+    json["components"]["schemas"] = document.answers.take_definitions(true).into();
     json
 }
 
@@ -91,10 +91,7 @@ fn gateway_routes(api: &mut Document) {
         "testCall",
         "Ring the user, and stream a test's report (owner)",
     )
-    .body(json!({
-        "type": "object",
-        "properties": { "with": { "type": "string", "description": "A second phone to ring." } },
-    }))
+    .body(request::<TestRequest>())
     .gives("text/event-stream", json!({ "type": "string" }));
 
     api.route("post /v1/devices", "pair", "Make a one-time link that pairs a browser (owner)")
@@ -106,29 +103,17 @@ fn gateway_routes(api: &mut Document) {
         }))
         .answers::<DeviceList>();
 
-    let open = |name: &str, fields: Value| {
-        json!({
-            "type": "object",
-            "required": [name],
-            "properties": fields,
-            "additionalProperties": true,
-        })
-    };
-    let reply = json!({ "ok": { "type": "boolean" }, "message": { "type": "string" } });
-    let kinds = Vec::from_iter(variants::<Message>("kind").into_iter().map(|(kind, ..)| kind));
     api.route("post /v1/hermes", "hermes", "Carry out a message from the plugin or `ghost mcp`")
         .with_surface()
-        .body(open("kind", json!({ "kind": { "type": "string", "enum": kinds } })))
-        .gives("application/json", open("ok", reply.clone()));
-    let exchange =
-        json!({ "id": { "type": "string" }, "completion": { "type": ["object", "null"] } });
+        .body(request::<Message>())
+        .answers::<Relayed>();
     api.route(
         "post /v1/hermes/model",
         "hermes_model",
         "Collect a request for Hermes' model, or answer one",
     )
-    .body(json!({ "type": "object", "properties": exchange }))
-    .gives("application/json", open("ok", reply));
+    .body(request::<ModelExchange>())
+    .answers::<Waiting>();
 }
 
 fn call_routes(api: &mut Document) {
@@ -153,7 +138,7 @@ fn call_routes(api: &mut Document) {
         let route = format!("{method} /v1/calls/{{id}}/events");
         api.route(&route, name, "The call's events, as server-sent events")
             .parameter(json!({ "$ref": "#/components/parameters/cursor" }))
-            .gives("text/event-stream", request::<schema::Event>());
+            .streams_events();
     }
 
     for (verb, summary, fields) in variants::<Query>("verb") {
@@ -251,16 +236,24 @@ impl Operation<'_> {
     }
 
     fn body(self, schema: Value) -> Self {
+        let needs_a_field = schema["required"].as_array().is_some_and(|names| !names.is_empty());
+        let is_required = needs_a_field || schema["oneOf"].is_array();
         self.json["requestBody"] = json!({
-            "required": schema["required"].as_array().is_some_and(|names| !names.is_empty()),
+            "required": is_required,
             "content": { "application/json": { "schema": schema } },
         });
         self
     }
 
-    fn answers<T: Answer>(self) {
+    fn answers<T: Answer + JsonSchema>(self) {
         let schema = Success::<T>::json_schema(self.answers);
         self.gives("application/json", schema.into());
+    }
+
+    fn streams_events(self) {
+        let schema = Success::<Record>::json_schema(self.answers);
+        self.answers.definitions_mut().insert("Event".to_owned(), schema.into());
+        self.gives("text/event-stream", json!({ "$ref": "#/components/schemas/Event" }));
     }
 
     fn gives(self, media_type: &str, schema: Value) {

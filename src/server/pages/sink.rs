@@ -73,7 +73,7 @@ impl PageSink<ToYou> {
         match message {
             ToYou::Voice(frame) => self.voice(frame).await,
             ToYou::Clip(clip) => self.clip(&clip).await,
-            ToYou::Event(record) => self.json(Reply::of_event(&record).to_json()).await,
+            ToYou::Event(record) => self.json(Reply::of(&*record).to_json()).await,
             ToYou::Clock(at) => self.json(json!({ "type": "clock", "at": at.as_secs_f64() })).await,
         }
     }

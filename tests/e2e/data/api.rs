@@ -84,12 +84,12 @@ fn check(value: &Value, schema: &Value, specification: &Value, at: &str) {
     if let Some(choices) = schema["oneOf"].as_array().or(schema["anyOf"].as_array()) {
         let is_chosen = |choice: &&Value| match choice["type"].as_str() {
             Some("null") => value.is_null(),
-            Some("string") => choice["const"] == *value,
-            Some(_) => choice["properties"]["type"]["enum"][0] == value["type"],
+            Some("string") => allows(choice, value),
+            Some(_) => choice["properties"]["type"]["const"] == value["type"],
             None => !value.is_null(),
         };
         let choice = choices.iter().find(is_chosen).unwrap_or_else(|| panic!("{at}: {value}"));
-        return check(value, choice, specification, at);
+        return check(value, &whole(choice, schema, specification), specification, at);
     }
     let kind = match value {
         Value::Null => "null",
@@ -101,7 +101,7 @@ fn check(value: &Value, schema: &Value, specification: &Value, at: &str) {
         Value::Object(_) => "object",
     };
     assert!(schema["type"].to_string().contains(kind), "{at}: {value} is not {schema}");
-    assert!(schema["enum"].as_array().is_none_or(|all| all.contains(value)), "{at}: {value}");
+    assert!(allows(schema, value), "{at}: {value}");
     for name in schema["required"].as_array().into_iter().flatten() {
         assert!(
             value.is_null() || value.get(name.as_str().unwrap()).is_some(),
@@ -116,6 +116,29 @@ fn check(value: &Value, schema: &Value, specification: &Value, at: &str) {
         let described = described.unwrap_or_else(|| panic!("{at}: `{name}` is not documented"));
         check(field, described, specification, &format!("{at} {name}"));
     }
+}
+
+fn allows(schema: &Value, value: &Value) -> bool {
+    schema["enum"].as_array().is_none_or(|all| all.contains(value))
+        && schema.get("const").is_none_or(|only| only == value)
+}
+
+/// One of a schema's choices, with the fields that it refers to and those that they all share.
+fn whole(choice: &Value, shared: &Value, specification: &Value) -> Value {
+    let mut whole = choice.clone();
+    if choice["type"] != "object" {
+        return whole;
+    }
+    let pointer = whole.as_object_mut().unwrap().remove("$ref");
+    let referred = pointer.map(|it| specification.pointer(&it.as_str().unwrap()[1..]).unwrap());
+    for part in referred.into_iter().chain([shared]) {
+        for (name, field) in part["properties"].as_object().into_iter().flatten() {
+            whole["properties"][name] = field.clone();
+        }
+        let required = part["required"].as_array().into_iter().flatten().cloned();
+        whole["required"].as_array_mut().unwrap().extend(required);
+    }
+    whole
 }
 
 #[apply(paused!)]
