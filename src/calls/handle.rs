@@ -59,15 +59,14 @@ pub struct CallHandle {
     pub journal: Journal,
     pub clips: Clips,
     /// Names from the goal, for the recogniser.
-    pub vocabulary: Vec<String>,
+    pub(super) vocabulary: Vec<String>,
     /// Cancelled when the call ends: media sources deliver what they have, and stop.
-    pub ending: CancellationToken,
+    pub(super) ending: CancellationToken,
     /// Media sources and their transcription, which the summary waits for.
-    pub listeners: TaskTracker,
-    /// Clips to play on a web or room call. A page answers with [`Input::SpeechEnded`].
-    pub playback: broadcast::Sender<Arc<Clip>>,
+    pub(super) listeners: TaskTracker,
+    pub(super) playback: broadcast::Sender<Arc<Clip>>,
     /// When the user stopped saying what is now being transcribed, if anything is.
-    pub your_unwritten_words: watch::Sender<Option<Duration>>,
+    pub(super) your_unwritten_words: watch::Sender<Option<Duration>>,
     /// `None` in a room, which has one microphone.
     pub(super) echo: Option<Mutex<Duplex>>,
     pub(super) pending_speech: PendingSpeech,
@@ -125,6 +124,15 @@ impl CallHandle {
 
     pub fn has_ended(&self) -> bool {
         self.ending.is_cancelled()
+    }
+
+    pub async fn ended(&self) {
+        self.ending.cancelled().await;
+    }
+
+    /// Clips to play on a web or room call. A page answers with [`Input::SpeechEnded`].
+    pub fn clips_to_play(&self) -> broadcast::Receiver<Arc<Clip>> {
+        self.playback.subscribe()
     }
 
     /// `None` if the call is finished.

@@ -15,14 +15,13 @@ use ghost_policy::Permit;
 use ghost_webhooks::{ConferenceEvent, ConferenceSid, ConferenceUpdate};
 use parking_lot::Mutex;
 use secrecy::ExposeSecret;
-use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
 use super::handle::Request;
 use super::{CallHandle, Clip};
 use crate::providers::twilio::documents::{self, Documents};
-use crate::providers::twilio::urls::{TOKEN_PARAMETER, conference_name, stream_name};
-use crate::providers::twilio::{RestError, Twilio};
+use crate::providers::twilio::urls::conference_name;
+use crate::providers::twilio::{Instructions, RestError, Twilio};
 
 /// Twilio refuses some requests for a leg that is still on its way into the conference.
 const SETTLING_TIME: Duration = Duration::from_millis(400);
@@ -37,16 +36,6 @@ pub struct PhoneDriver {
     sockets: Mutex<[CancellationToken; 2]>,
     /// The answer to the private menu's latest key, for Twilio to be given again if it asks again.
     last_menu: tokio::sync::Mutex<Option<(u32, UserScript)>>,
-}
-
-#[derive(Deserialize)]
-struct Conferences {
-    conferences: Vec<ConferenceResource>,
-}
-
-#[derive(Deserialize)]
-struct ConferenceResource {
-    sid: ConferenceSid,
 }
 
 impl PhoneDriver {
@@ -85,11 +74,15 @@ impl PhoneDriver {
                 let notice = self.documents().for_far(FarScript::Unavailable).ok()?;
                 self.dismiss(Side::Them, &sid, &notice).await
             }
-            PhoneOutput::StartStream { sid, ticket } => self.start_stream(&sid, ticket).await,
+            PhoneOutput::StartStream { sid, ticket } => {
+                match self.twilio.start_stream(&self.handle.row.id, &sid, ticket).await {
+                    Err(error) if error.is_gone() => Ok(Some(PhoneInput::Doubt(ticket.side))),
+                    other => other.map(|()| None),
+                }
+            }
             PhoneOutput::StopStream { sid, ticket } => {
-                let path = format!("Calls/{sid}/Streams/{}.json", stream_name(ticket));
                 // It has usually stopped already, so a refusal means nothing.
-                let _ = rest.update(&path, &[("Status", "stopped")]).await;
+                let _ = self.twilio.stop_stream(&sid, ticket).await;
                 Ok(None)
             }
             PhoneOutput::SendDigits { sid, digits } => {
@@ -234,50 +227,23 @@ impl PhoneDriver {
     }
 
     async fn redirect(&self, sid: &str, document: &ghost_twiml::Response) -> Result<(), RestError> {
-        self.twilio
-            .rest
-            .update(&format!("Calls/{sid}.json"), &[("Twiml", &document.to_string())])
-            .await
-    }
-
-    async fn start_stream(
-        &self,
-        sid: &str,
-        ticket: Ticket,
-    ) -> Result<Option<PhoneInput>, RestError> {
-        let Twilio { rest, urls, .. } = &*self.twilio;
-        let id = &self.handle.row.id;
-        let form = [
-            ("Url", &*urls.media(id)),
-            ("Name", &stream_name(ticket)),
-            ("Track", "inbound_track"),
-            ("StatusCallback", &urls.leg(id, ticket.side, "stream")),
-            ("Parameter1.Name", TOKEN_PARAMETER),
-            ("Parameter1.Value", &urls.stream_token(id, ticket)),
-        ];
-        match rest.update(&format!("Calls/{sid}/Streams.json"), &form).await {
-            Err(error) if error.is_gone() => Ok(Some(PhoneInput::Doubt(ticket.side))),
-            other => other.map(|()| None),
-        }
+        self.twilio.rest.redirect(sid, Instructions::Inline(document)).await
     }
 
     /// The one place that audio is addressed: a whisper goes to the user's own leg, by its SID.
     async fn request_announcement(&self, clip: &Clip) -> Result<(), RestError> {
         const NOBODY_THERE: RestError = RestError::Refused { status: 404, code: Some(20404) };
         let conference = self.conference_sid().await?.ok_or(NOBODY_THERE)?;
-        let path = match clip.speech.audience() {
+        let Twilio { rest, urls, .. } = &*self.twilio;
+        let extension = if clip.audio.is_some() { "wav" } else { "xml" };
+        let url = urls.call(&self.handle.row.id, &format!("clips/{}.{extension}", clip.token));
+        match clip.speech.audience() {
             Audience::You => {
                 let user = self.leg_sid(Side::You).ok_or(NOBODY_THERE)?;
-                format!("Conferences/{conference}/Participants/{user}.json")
+                rest.announce_to(conference.as_str(), &user, &url).await
             }
-            Audience::Everyone => format!("Conferences/{conference}.json"),
-        };
-        let extension = if clip.audio.is_some() { "wav" } else { "xml" };
-        let url = self
-            .twilio
-            .urls
-            .call(&self.handle.row.id, &format!("clips/{}.{extension}", clip.token));
-        self.twilio.rest.update(&path, &[("AnnounceUrl", &url), ("AnnounceMethod", "GET")]).await
+            Audience::Everyone => rest.announce_to_all(conference.as_str(), &url).await,
+        }
     }
 
     /// From a callback or, if those were lost, by asking.
@@ -290,9 +256,7 @@ impl PhoneDriver {
 
     async fn conference_in_progress(&self) -> Result<Option<ConferenceSid>, RestError> {
         let name = conference_name(&self.handle.row.id);
-        let query = [("FriendlyName", name.as_str()), ("Status", "in-progress")];
-        let Conferences { conferences } = self.twilio.rest.get("Conferences.json", &query).await?;
-        let found = conferences.into_iter().next().map(|conference| conference.sid);
+        let found = self.twilio.rest.conference_in_progress(&name).await?;
         self.conference.lock().clone_from(&found);
         Ok(found)
     }

@@ -21,7 +21,7 @@ use url::Url;
 pub use self::address::{Address, TunnelUrl, take_home};
 pub use self::file::save;
 pub use self::home::{Home, HomeLock, open_private, write_private};
-pub use self::settings::{NAMES, READ_FOR_EACH_CALL, SETTINGS, Settings};
+pub use self::settings::{ModelServer, NAMES, READ_FOR_EACH_CALL, SETTINGS, Settings};
 pub use self::typed::{HandoffVia, PermissionMode, VoiceStack};
 use self::typed::{Hints, Whisper};
 pub use self::values::{Origin, Problem, Values};

@@ -149,6 +149,15 @@ pub const READ_FOR_EACH_CALL: &[&str] = &[
     NAMES.allow_all,
 ];
 
+/// Where the language model is asked.
+pub struct ModelServer {
+    pub url: Url,
+    pub is_openai: bool,
+    pub key: Option<SecretString>,
+    /// What to call the key in an error.
+    pub key_name: &'static str,
+}
+
 impl Settings {
     /// Unlike a [`Config`](super::Config), this does not mind a phone number that is wrong.
     pub fn load(home: &Home) -> Result<Self> {
@@ -158,6 +167,19 @@ impl Settings {
     /// Whether a gateway opens a tunnel without being told to. An address of one's own wins.
     pub fn wants_tunnel(&self) -> bool {
         self.tunnel && self.public_base_url.is_none()
+    }
+
+    pub fn model_server(&self) -> Result<ModelServer> {
+        let openai =
+            self.openai_base_url.clone().map_or_else(|| crate::net::OPENAI_URL.parse(), Ok)?;
+        let url = self.model_url.clone().unwrap_or_else(|| openai.clone());
+        // OpenAI's key goes to OpenAI's address alone.
+        let is_openai = url.origin() == openai.origin();
+        let (key_name, key) = match &self.model_api_key {
+            None if is_openai => ("OPENAI_API_KEY", self.openai_api_key.clone()),
+            own => (NAMES.model_api_key, own.clone()),
+        };
+        Ok(ModelServer { url, is_openai, key, key_name })
     }
 
     /// A setting under which audio goes to a provider that `newer` settings no longer name.

@@ -242,7 +242,7 @@ async fn correct(
     again: BoxFuture<'static, Option<Transcript>>,
 ) {
     let summary_is_due = async {
-        handle.ending.cancelled().await;
+        handle.ended().await;
         sleep(SECOND_HEARING_GRACE).await;
     };
     tokio::select! {

@@ -1,22 +1,15 @@
 //! Placing a leg, and finding one whose placing is in doubt.
 
 use ghost_copilot::call::{DialResult, FarScript, LegReport, LegStatus, Side};
-use ghost_policy::Number;
-use serde::Deserialize;
 
 use super::PhoneDriver;
-use crate::providers::twilio::{CallResource, RestError, created_since};
+use crate::providers::twilio::{Instructions, NewLeg, RestError};
 
 /// Most voicemail answers later than this, and so is never reached.
-const USER_RING_S: &str = "25";
-const CALLEE_RING_S: &str = "60";
+const USER_RING_S: u32 = 25;
+const CALLEE_RING_S: u32 = 60;
 const NOT_STORED: &str = "Ghost could not record the call in its database, so it dialled nobody. \
                           Check the disk space, and that nothing locks the database.";
-
-#[derive(Deserialize)]
-struct Calls {
-    calls: Vec<CallResource>,
-}
 
 impl PhoneDriver {
     pub(super) async fn dial(&self, side: Side) -> DialResult {
@@ -37,37 +30,27 @@ impl PhoneDriver {
         let (answer, status, machine) = (url("answer"), url("status"), url("machine"));
         let callee = FarScript::for_callee(self.twilio.announce_transcription);
         let inline = match self.documents().for_far(callee) {
-            Ok(document) => document.to_string(),
+            Ok(document) => document,
             Err(error) => return DialResult::Refused(format!("Check PUBLIC_BASE_URL: {error}.")),
         };
         let fallback = self.documents().fallback_url();
-        let time_limit = self.twilio.max_call_s.to_string();
-        let mut form = vec![
-            ("To", to.e164()),
-            ("From", self.caller_id(side).e164()),
-            ("StatusCallback", &status),
-            ("TimeLimit", &time_limit),
-        ];
-        let events = ["initiated", "ringing", "answered", "completed"];
-        form.extend(events.map(|event| ("StatusCallbackEvent", event)));
-        match side {
+        let (instructions, ring_s) = match side {
             Side::You => {
-                form.extend([
-                    ("Url", &*answer),
-                    ("FallbackUrl", &fallback),
-                    ("Timeout", USER_RING_S),
-                ]);
+                (Instructions::At { url: &answer, fallback: Some(&fallback) }, USER_RING_S)
             }
-            Side::Them => form.extend([
-                ("Twiml", &*inline),
-                ("Timeout", CALLEE_RING_S),
-                ("MachineDetection", "Enable"),
-                ("AsyncAmd", "true"),
-                ("AsyncAmdStatusCallback", &machine),
-            ]),
-        }
-        match self.twilio.rest.post::<CallResource>("Calls.json", &form).await {
-            Ok(call) => DialResult::Placed { sid: call.sid.to_string() },
+            Side::Them => (Instructions::Inline(&inline), CALLEE_RING_S),
+        };
+        let leg = NewLeg {
+            to,
+            from: self.twilio.caller_id(side),
+            instructions,
+            status_callback: &status,
+            machine_callback: (side == Side::Them).then_some(&machine),
+            ring_s,
+            time_limit_s: self.twilio.max_call_s,
+        };
+        match self.twilio.rest.dial(&leg).await {
+            Ok(sid) => DialResult::Placed { sid },
             Err(RestError::Unknown) => DialResult::Unknown,
             Err(refusal) => DialResult::Refused(refusal.to_string()),
         }
@@ -85,19 +68,12 @@ impl PhoneDriver {
             Side::Them => self.handle.row.far_number.as_ref(),
         };
         let Some(to) = to else { return Ok(None) };
-        let query = [("To", to.e164()), ("From", self.caller_id(side).e164())];
-        let Calls { calls } = self.twilio.rest.get("Calls.json", &query).await?;
+        let (from, asked) = (self.twilio.caller_id(side), self.handle.row.started_at);
+        let legs = self.twilio.rest.legs_since(to, from, asked).await?;
         let known_legs = known_legs();
-        let mut candidates = (calls.iter())
-            .filter(|call| created_since(call.date_created.as_deref(), self.handle.row.started_at))
-            .filter_map(CallResource::report)
+        let mut candidates = (legs.into_iter())
             .filter(|report| report.status.is_up() && !known_legs.contains(&report.sid))
             .filter(|report| side == Side::Them || report.status == LegStatus::Ringing);
         Ok(candidates.next().filter(|_| candidates.next().is_none()))
-    }
-
-    fn caller_id(&self, side: Side) -> &Number {
-        let config = &self.twilio.config;
-        config.caller_id.as_ref().filter(|_| side == Side::Them).unwrap_or(&config.from)
     }
 }

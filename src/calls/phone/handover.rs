@@ -1,24 +1,12 @@
 //! Leaving a call to Twilio when the gateway stops, and taking it back.
 
 use ghost_copilot::call::{Side, View};
-use serde::Deserialize;
 
 use super::{PhoneDriver, SETTLING_TIME};
-use crate::providers::twilio::RestError;
-
-#[derive(Deserialize)]
-struct Participants {
-    participants: Vec<Participant>,
-}
-
-#[derive(Deserialize)]
-struct Participant {
-    call_sid: Option<String>,
-    end_conference_on_exit: Option<bool>,
-}
+use crate::providers::twilio::{Instructions, RestError};
 
 impl PhoneDriver {
-    /// Seats both people so that the call ends when either hangs up, and has no menu. Each is out
+    /// Has both people rejoin so that the call ends when either hangs up, and has no menu. Each is out
     /// of the conference for a moment, since Twilio is only sure to obey this on joining.
     pub async fn hand_over(&self) {
         let view = self.handle.journal.read(View::of);
@@ -27,13 +15,13 @@ impl PhoneDriver {
         };
         let document = self.documents().unattended();
         for (side, sid) in view.legs_up() {
-            let is_seated_so = side == Side::You && !self.twilio.config.star_menu;
-            let Some(sid) = sid.filter(|_| !is_seated_so) else { continue };
-            let seated = async {
+            let has_joined_so = side == Side::You && !self.twilio.config.star_menu;
+            let Some(sid) = sid.filter(|_| !has_joined_so) else { continue };
+            let rejoined = async {
                 self.let_step_out(sid).await?;
                 self.redirect(sid, &document).await
             };
-            if let Err(error) = seated.await {
+            if let Err(error) = rejoined.await {
                 tracing::warn!("the call may not end by itself; `ghost hangup` ends it. {error}");
             }
             if side == Side::You {
@@ -49,17 +37,14 @@ impl PhoneDriver {
             return Ok(());
         };
         let Some(conference) = self.conference_in_progress().await? else { return Ok(()) };
-        let path = format!("Conferences/{conference}/Participants.json");
-        let Participants { participants } = self.twilio.rest.get(&path, &[]).await?;
-        let binding = participants.into_iter().filter(|it| it.end_conference_on_exit == Some(true));
-        for sid in binding.filter_map(|participant| participant.call_sid) {
+        for sid in self.twilio.rest.bound_legs(conference.as_str()).await? {
             self.unbind(&sid).await?;
             if sid == user {
                 // The menu, with no key chosen, leads back to the call.
                 let (menu, fallback) =
                     (self.documents().action("menu"), self.documents().fallback_url());
-                let form = [("Url", &*menu), ("FallbackUrl", &fallback)];
-                self.twilio.rest.update(&format!("Calls/{sid}.json"), &form).await?;
+                let menu = Instructions::At { url: &menu, fallback: Some(&fallback) };
+                self.twilio.rest.redirect(&sid, menu).await?;
             }
         }
         Ok(())
@@ -70,7 +55,7 @@ impl PhoneDriver {
         // A call with a permit was begun by this gateway, so it has never been handed over.
         match (self.permit.is_some(), self.leg_sid(Side::You).as_deref() == Some(sid)) {
             (true, false) => Ok(()),
-            // The user may still have been seated by the fallback document.
+            // The user may still have joined by the fallback document.
             (true, true) => self.unbind(sid).await.or(Ok(())),
             (false, _) => self.unbind(sid).await,
         }
@@ -79,11 +64,6 @@ impl PhoneDriver {
     async fn unbind(&self, sid: &str) -> Result<(), RestError> {
         const NOT_BRIDGED: RestError = RestError::Refused { status: 400, code: Some(16001) };
         let conference = self.conference_in_progress().await?.ok_or(NOT_BRIDGED)?;
-        let path = format!("Conferences/{conference}/Participants/{sid}.json");
-        match self.twilio.rest.post(&path, &[("EndConferenceOnExit", "false")]).await {
-            Ok(Participant { end_conference_on_exit: Some(true), .. }) => Err(RestError::Unknown),
-            Err(error) if !error.is_gone() => Err(error),
-            _ => Ok(()),
-        }
+        self.twilio.rest.unbind(conference.as_str(), sid).await
     }
 }

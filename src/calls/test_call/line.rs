@@ -14,10 +14,10 @@ use tokio::time::timeout;
 use super::leg::{Seen, TestLeg};
 use super::{PERSON_LIMIT, Progress, Question, TIME_LIMIT_S, TWILIO_LIMIT};
 use crate::net;
-use crate::providers::twilio::{CallResource, RestError, Twilio, failed_call};
+use crate::providers::twilio::{Instructions, NewLeg, RestError, Twilio, failed_call};
 
 /// Most voicemail answers later than this, and so is never reached.
-const RING_S: &str = "25";
+const RING_S: u32 = 25;
 /// The prompts to press 1 are over well before this.
 const ACCEPT_LIMIT: Duration = Duration::from_secs(120);
 /// If no callback says that the call has ended, asking does.
@@ -34,19 +34,17 @@ impl Line {
     pub async fn dial(&self) -> Result<()> {
         let url = |hook| self.leg.url(&self.twilio, hook);
         let (answer, status) = (url("hooks/answer"), url("hooks/status"));
-        let (config, time_limit) = (&self.twilio.config, TIME_LIMIT_S.to_string());
-        let caller_id = config.caller_id.as_ref().filter(|_| self.leg.side == Side::Them);
-        let mut form = vec![
-            ("To", self.to.e164()),
-            ("From", caller_id.unwrap_or(&config.from).e164()),
-            ("Url", &answer),
-            ("StatusCallback", &status),
-            ("Timeout", RING_S),
-            ("TimeLimit", &time_limit),
-        ];
-        form.extend(["initiated", "ringing", "completed"].map(|it| ("StatusCallbackEvent", it)));
-        match self.twilio.rest.post::<CallResource>("Calls.json", &form).await {
-            Ok(call) => self.leg.seen.send_modify(|seen| seen.sid = Some(call.sid.to_string())),
+        let leg = NewLeg {
+            to: &self.to,
+            from: self.twilio.caller_id(self.leg.side),
+            instructions: Instructions::At { url: &answer, fallback: None },
+            status_callback: &status,
+            machine_callback: None,
+            ring_s: RING_S,
+            time_limit_s: TIME_LIMIT_S,
+        };
+        match self.twilio.rest.dial(&leg).await {
+            Ok(sid) => self.leg.seen.send_modify(|seen| seen.sid = Some(sid)),
             // It is never sent again. If it was placed, a callback names it.
             Err(RestError::Unknown) => {
                 self.wait(TWILIO_LIMIT, |seen| seen.sid.clone()).await.ok_or(RestError::Unknown)?;
@@ -66,9 +64,8 @@ impl Line {
     /// Takes the leg out of the conference, to hear `opening` and then the questions.
     pub async fn ask(&self, opening: Response, questions: Vec<Question>) -> Result<()> {
         self.leg.seen.send_modify(|seen| seen.questions = questions);
-        let document = self.leg.ask(&self.twilio, opening, 0).to_string();
-        let path = format!("Calls/{}.json", self.sid()?);
-        Ok(self.twilio.rest.update(&path, &[("Twiml", &document)]).await?)
+        let document = self.leg.ask(&self.twilio, opening, 0);
+        Ok(self.twilio.rest.redirect(&self.sid()?, Instructions::Inline(&document)).await?)
     }
 
     /// Returns once the questions are answered and the goodbye is said, or the call has ended.
@@ -90,9 +87,7 @@ impl Line {
                 break ended;
             }
             let Ok(sid) = self.sid() else { continue };
-            let call =
-                self.twilio.rest.get::<CallResource>(&format!("Calls/{sid}.json"), &[]).await;
-            let status = call.ok().and_then(|call| call.status).map(|it| CallStatus::from(&*it));
+            let status = self.twilio.rest.status(&sid).await.ok().flatten();
             if let Some(status) = status.filter(|status| status.is_final()) {
                 self.leg.seen.send_modify(|seen| seen.ended = Some((status, None)));
             }

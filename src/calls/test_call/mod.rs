@@ -301,9 +301,7 @@ impl TestCall {
 
     async fn request_announcement(&self, conference: &str, clip: usize) -> Result<(), RestError> {
         let sid = self.you.sid().unwrap_or_default();
-        let path = format!("Conferences/{conference}/Participants/{sid}.json");
-        let form = [("AnnounceUrl", &*self.clip_url(clip)), ("AnnounceMethod", "GET")];
-        self.you.twilio.rest.update(&path, &form).await
+        self.you.twilio.rest.announce_to(conference, &sid, &self.clip_url(clip)).await
     }
 
     /// Asks for one announcement in the middle of another. Only the listener can say what happens.

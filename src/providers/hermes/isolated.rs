@@ -55,13 +55,8 @@ impl Model {
             "An isolated Hermes has no model of its own. Set `model` to one that can use tools, \
              with its `model_url` or OPENAI_API_KEY.",
         )?;
-        let openai =
-            settings.openai_base_url.clone().map_or_else(|| net::OPENAI_URL.parse(), Ok)?;
-        let url = net::root_of(settings.model_url.as_ref().unwrap_or(&openai));
-        // OpenAI's key goes to OpenAI's address alone.
-        let openai_key =
-            settings.openai_api_key.clone().filter(|_| url.origin() == openai.origin());
-        Ok(Self { name, url, key: settings.model_api_key.clone().or(openai_key) })
+        let server = settings.model_server()?;
+        Ok(Self { name, url: net::root_of(&server.url), key: server.key })
     }
 }
 

@@ -11,7 +11,7 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::options::Options;
-use crate::config::Settings;
+use crate::config::{ModelServer, Settings};
 use crate::net::{Fault, FullResponse, Names, OPENAI_URL, Service};
 use crate::providers::voice::{Finding, Listing};
 
@@ -29,22 +29,14 @@ pub(super) struct Endpoint {
 
 impl Endpoint {
     pub fn new(name: &str, settings: &Settings) -> Result<Self> {
-        let public: Url = OPENAI_URL.parse()?;
-        let openai = settings.openai_base_url.as_ref().unwrap_or(&public);
-        let base = settings.model_url.as_ref().unwrap_or(openai);
-        // OpenAI's key goes to OpenAI's address alone.
-        let is_openai = base.origin() == openai.origin();
-        let (key, secret) = match &settings.model_api_key {
-            None if is_openai => ("OPENAI_API_KEY", settings.openai_api_key.clone()),
-            own => ("model_api_key", own.clone()),
-        };
-        if secret.is_none() && base.origin() == public.origin() {
+        let ModelServer { url, is_openai, key, key_name } = settings.model_server()?;
+        if key.is_none() && url.origin() == Url::parse(OPENAI_URL)?.origin() {
             bail!("`model` is set, but has no endpoint. Set OPENAI_API_KEY, or `model_url`.");
         }
-        let names = Names { who: "its server", url: "model_url", key, models: "model" };
+        let names = Names { who: "its server", url: "model_url", key: key_name, models: "model" };
         Ok(Self {
             name: name.to_owned(),
-            service: Service::new(base, "Bearer", secret, names)?,
+            service: Service::new(&url, "Bearer", key, names)?,
             options: Mutex::new(Options::new(is_openai)),
             resting: Mutex::new(None),
         })

@@ -1,20 +1,21 @@
 //! Twilio: its REST API, the TwiML for each leg, and the addresses and keys of its webhooks.
 
 mod account;
-
+mod conferences;
 pub mod documents;
 mod errors;
 mod legs;
-
 mod messages;
 mod rest;
-
+mod streams;
 pub mod urls;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use ghost_copilot::call::Side;
+use ghost_policy::Number;
 use ghost_webhooks::Validator;
 use parking_lot::Mutex;
 use secrecy::{ExposeSecret, SecretString};
@@ -22,8 +23,9 @@ use tokio::time::Instant;
 
 pub use self::account::{Inbound, OwnedNumber, Review};
 pub use self::errors::{RestError, explain, failed_call, failed_stream};
+pub use self::legs::{Instructions, NewLeg, leg_report};
 pub use self::messages::{MessageNews, Route, digest};
-pub use self::rest::{CallResource, Rest, created_since, leg_report};
+pub use self::rest::Rest;
 use self::urls::Urls;
 use crate::config::{Config, Settings, TwilioConfig};
 
@@ -65,6 +67,11 @@ impl Twilio {
             twilio.config = TwilioConfig { account: twilio.config.account, ..current.clone() };
         }
         Arc::new(twilio)
+    }
+
+    /// The number that this side's phone shows.
+    pub fn caller_id(&self, side: Side) -> &Number {
+        self.config.caller_id.as_ref().filter(|_| side == Side::Them).unwrap_or(&self.config.from)
     }
 
     pub fn webhooks(&self) -> Result<Validator> {

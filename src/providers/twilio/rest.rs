@@ -4,17 +4,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 use backon::Retryable;
-use ghost_copilot::call::{LegReport, LegStatus};
-use ghost_webhooks::{CallSid, CallStatus};
 use jiff::Timestamp;
 use reqwest::{RequestBuilder, StatusCode};
 use secrecy::ExposeSecret;
-use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use url::Url;
 
-use super::errors::{RestError, failed_call};
+use super::errors::RestError;
 use crate::config::TwilioAccount;
 use crate::{metrics, net};
 
@@ -23,25 +20,13 @@ const TIMEOUT: Duration = Duration::from_secs(10);
 /// A page of fifty calls is about a tenth of this.
 const MAX_REPLY_BYTES: usize = 1024 * 1024;
 
-pub type Form<'a> = [(&'a str, &'a str)];
+pub(super) type Form<'a> = [(&'a str, &'a str)];
 
 #[derive(Clone)]
 pub struct Rest {
     http: reqwest::Client,
     account: TwilioAccount,
     root: Url,
-}
-
-#[derive(Deserialize)]
-pub struct CallResource {
-    pub sid: CallSid,
-    #[serde(default)]
-    pub status: Option<String>,
-    #[serde(default)]
-    pub date_created: Option<String>,
-    /// Seconds, as a string.
-    #[serde(default)]
-    duration: Value,
 }
 
 impl Rest {
@@ -71,7 +56,7 @@ impl Rest {
     }
 
     /// `path` is under the account, such as `Calls.json`.
-    pub async fn get<T: DeserializeOwned>(
+    pub(super) async fn get<T: DeserializeOwned>(
         &self,
         path: &str,
         query: &Form<'_>,
@@ -79,7 +64,7 @@ impl Rest {
         self.send(|| self.http.get(net::under(&self.root, path)).query(query)).await
     }
 
-    pub async fn post<T: DeserializeOwned>(
+    pub(super) async fn post<T: DeserializeOwned>(
         &self,
         path: &str,
         form: &Form<'_>,
@@ -88,7 +73,7 @@ impl Rest {
     }
 
     /// A post whose reply says nothing that is needed.
-    pub async fn update(&self, path: &str, form: &Form<'_>) -> Result<(), RestError> {
+    pub(super) async fn update(&self, path: &str, form: &Form<'_>) -> Result<(), RestError> {
         self.post::<IgnoredAny>(path, form).await.map(drop)
     }
 
@@ -134,37 +119,8 @@ impl Rest {
     }
 }
 
-impl CallResource {
-    pub fn report(&self) -> Option<LegReport> {
-        let status = CallStatus::from(self.status.as_deref()?);
-        leg_report(&self.sid, status, number(&self.duration), None)
-    }
-}
-
-/// `None` for a status that Twilio has added since.
-pub fn leg_report(
-    sid: &CallSid,
-    status: CallStatus,
-    lasted_s: Option<u64>,
-    error_code: Option<u32>,
-) -> Option<LegReport> {
-    let status = match status {
-        CallStatus::Queued | CallStatus::Initiated | CallStatus::Ringing => LegStatus::Ringing,
-        CallStatus::InProgress => LegStatus::Answered,
-        CallStatus::Completed => LegStatus::Completed,
-        CallStatus::Busy => LegStatus::Busy,
-        CallStatus::NoAnswer | CallStatus::Canceled => LegStatus::NoAnswer,
-        CallStatus::Failed => LegStatus::Failed,
-        _ => return None,
-    };
-    let failure = (status == LegStatus::Failed).then(|| failed_call(error_code));
-    let lasted = lasted_s.and_then(|seconds| u32::try_from(seconds).ok());
-    let lasted = lasted.map(|seconds| Duration::from_secs(seconds.into()));
-    Some(LegReport { sid: sid.to_string(), status, lasted, failure })
-}
-
 /// Whether something that Twilio says it created could be what was asked for at `asked`.
-pub fn created_since(date_created: Option<&str>, asked: Timestamp) -> bool {
+pub(super) fn created_since(date_created: Option<&str>, asked: Timestamp) -> bool {
     /// How far this machine's clock may be ahead of Twilio's.
     const SKEW_S: i64 = 30;
     let created = date_created.and_then(|date| jiff::fmt::rfc2822::parse(date).ok());

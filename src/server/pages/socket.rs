@@ -248,7 +248,7 @@ impl Page {
     }
 
     fn clips(&self) -> impl Stream<Item = Arc<Clip>> + use<> {
-        newest(self.call.live.as_ref().map(|handle| handle.playback.subscribe()))
+        newest(self.call.live.as_deref().map(CallHandle::clips_to_play))
     }
 }
 

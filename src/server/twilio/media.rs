@@ -96,7 +96,7 @@ async fn listen(handle: &CallHandle, ticket: Ticket, mut socket: WebSocket, mut 
     let mut ticks = interval(TICK);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let mut over = std::pin::pin!(async {
-        handle.ending.cancelled().await;
+        handle.ended().await;
         tokio::time::sleep(LAST_WORDS).await;
     });
     while bad_frames < MAX_BAD_FRAMES {
