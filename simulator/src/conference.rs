@@ -62,12 +62,12 @@ pub(crate) struct Participant {
 }
 
 /// A leg's place in a conference. Dropping it leaves, whatever interrupted the `<Dial>`.
-pub(crate) struct Seat {
+pub(crate) struct Membership {
     conference: Arc<Conference>,
     participant: Participant,
 }
 
-impl Seat {
+impl Membership {
     pub fn take(call: &Arc<Call>, mut entry: Entry) -> Result<Self, Failure> {
         let world = &call.world;
         let digits = call.person().trim_start_matches('+');
@@ -115,7 +115,7 @@ impl Seat {
     }
 }
 
-impl Drop for Seat {
+impl Drop for Membership {
     fn drop(&mut self) {
         self.conference.remove(&self.participant.call);
     }

@@ -8,7 +8,7 @@ use url::Url;
 use crate::{
     CallStatus, Plan, Sound, Via,
     call::Call,
-    conference::Seat,
+    conference::Membership,
     player::Player,
     stream::Stream,
     twiml::{Dial, Gather, Prompt, Verb},
@@ -187,12 +187,12 @@ impl Interpreter<'_> {
 
     async fn dial(&self, dial: Dial) -> Result<Option<Source>, Failure> {
         self.listen_for_keys(false);
-        let outcome = match Seat::take(self.call, dial.entry) {
-            Ok(seat) => {
+        let outcome = match Membership::take(self.call, dial.entry) {
+            Ok(membership) => {
                 self.call.update(|state| state.dial_action = dial.action.clone());
                 let star = self.call.until(|state| state.keys.contains(&'*'));
                 let stayed = tokio::select! {
-                    stayed = seat.stay() => stayed,
+                    stayed = membership.stay() => stayed,
                     () = star, if dial.hangup_on_star => Ok(()),
                     () = sleep(dial.time_limit) => Ok(()),
                 };

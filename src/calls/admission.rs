@@ -9,7 +9,7 @@ use ghost_policy::{Number, PastIncoming, Permit, Usage};
 use jiff::Timestamp;
 use tokio_util::sync::CancellationToken;
 
-use super::handle::Request;
+use super::handle::TaskRequest;
 use super::log::last_time;
 use super::plan::{today_in, users_zone};
 use super::{CallHandle, Plan, Registry, Supervisor};
@@ -146,7 +146,7 @@ impl Admission {
             call.script_for_far(sid, Duration::ZERO);
         }
         let handle = self.supervisor.launch_under(config, row, call, Vec::new(), permit);
-        handle.ask(Request::Barrier).await;
+        handle.ask(TaskRequest::Barrier).await;
         handle.journal.caught_up().await;
         Ok(handle)
     }

@@ -24,7 +24,7 @@ use crate::store::CallRow;
 const INBOX_CAPACITY: usize = 128;
 
 /// All that can be asked of a call's task. It answers once the request's events are in the journal.
-pub(super) enum Request {
+pub(super) enum TaskRequest {
     Input(Input),
     Command(Command, oneshot::Sender<Result<Option<Hint>, Refusal>>),
     UserScript {
@@ -71,7 +71,7 @@ pub struct CallHandle {
     pub(super) echo: Option<Mutex<Duplex>>,
     pub(super) pending_speech: PendingSpeech,
     pub(super) attention: watch::Sender<[Attention; 2]>,
-    inbox: mpsc::Sender<Request>,
+    inbox: mpsc::Sender<TaskRequest>,
     opened: Instant,
     age_when_opened: Duration,
 }
@@ -81,7 +81,7 @@ impl CallHandle {
         row: CallRow,
         call: &Call,
         stored: Vec<Record>,
-    ) -> (Arc<Self>, mpsc::Receiver<Request>) {
+    ) -> (Arc<Self>, mpsc::Receiver<TaskRequest>) {
         let (inbox, requests) = mpsc::channel(INBOX_CAPACITY);
         let duplex_rate = match call.mode() {
             Mode::Twilio => Some(LINE_RATE),
@@ -138,7 +138,7 @@ impl CallHandle {
     /// `None` if the call is finished.
     pub(super) async fn ask<T>(
         &self,
-        request: impl FnOnce(oneshot::Sender<T>) -> Request,
+        request: impl FnOnce(oneshot::Sender<T>) -> TaskRequest,
     ) -> Option<T> {
         let (reply, answer) = oneshot::channel();
         self.inbox.send(request(reply)).await.ok()?;
@@ -147,17 +147,17 @@ impl CallHandle {
 
     /// Returns whether the call was still there to be told.
     pub async fn tell(&self, input: Input) -> bool {
-        self.inbox.send(Request::Input(input)).await.is_ok()
+        self.inbox.send(TaskRequest::Input(input)).await.is_ok()
     }
 
     /// For the audio path, which must not wait.
     pub fn try_tell(&self, input: Input) {
-        let _ = self.inbox.try_send(Request::Input(input));
+        let _ = self.inbox.try_send(TaskRequest::Input(input));
     }
 
     /// Returns once the command's effects can be read from the journal.
     pub async fn command(&self, command: Command) -> Result<Option<Hint>, Refusal> {
-        let result = self.ask(|reply| Request::Command(command, reply)).await;
+        let result = self.ask(|reply| TaskRequest::Command(command, reply)).await;
         self.journal.caught_up().await;
         result.unwrap_or(Err(Refusal::Ended))
     }

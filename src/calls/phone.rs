@@ -17,7 +17,7 @@ use parking_lot::Mutex;
 use secrecy::ExposeSecret;
 use tokio_util::sync::CancellationToken;
 
-use super::handle::Request;
+use super::handle::TaskRequest;
 use super::{CallHandle, Clip};
 use crate::providers::twilio::documents::{self, Documents};
 use crate::providers::twilio::urls::conference_name;
@@ -130,7 +130,7 @@ impl PhoneDriver {
         match update.event {
             ConferenceEvent::Start | ConferenceEvent::Join => {
                 *self.conference.lock() = Some(update.conference_sid.clone());
-                side().map(PhoneInput::Seated).map(Input::Phone)
+                side().map(PhoneInput::InConference).map(Input::Phone)
             }
             ConferenceEvent::Leave => side().map(PhoneInput::Doubt).map(Input::Phone),
             ConferenceEvent::AnnouncementEnd | ConferenceEvent::AnnouncementFail => {
@@ -171,7 +171,7 @@ impl PhoneDriver {
         let mut last_menu = self.last_menu.lock().await;
         let script = match &*last_menu {
             Some((answered, script)) if in_menu && *answered == serial => Some(script.clone()),
-            _ => self.handle.ask(|reply| Request::UserScript { sid, prompt, reply }).await,
+            _ => self.handle.ask(|reply| TaskRequest::UserScript { sid, prompt, reply }).await,
         };
         if in_menu {
             *last_menu = script.clone().map(|script| (serial, script));
@@ -192,7 +192,7 @@ impl PhoneDriver {
         &self,
         sid: String,
     ) -> Result<ghost_twiml::Response, ghost_twiml::Error> {
-        let script = self.handle.ask(|reply| Request::FarScript { sid, reply }).await;
+        let script = self.handle.ask(|reply| TaskRequest::FarScript { sid, reply }).await;
         self.handle.journal.caught_up().await;
         self.documents().for_far(script.unwrap_or(FarScript::HangUp))
     }
@@ -200,7 +200,7 @@ impl PhoneDriver {
     /// `None` unless the token is genuine and unspent, and the leg is this call's.
     pub async fn open_stream(&self, token: &str, sid: String) -> Option<Ticket> {
         let ticket = self.twilio.urls.ticket(&self.handle.row.id, token)?;
-        let admitted = self.handle.ask(|reply| Request::OpenStream { ticket, sid, reply });
+        let admitted = self.handle.ask(|reply| TaskRequest::OpenStream { ticket, sid, reply });
         admitted.await?.then_some(ticket)
     }
 

@@ -12,7 +12,7 @@ use tokio::time::{MissedTickBehavior, interval};
 use tracing::Instrument;
 
 use super::clips::Synthesis;
-use super::handle::Request;
+use super::handle::TaskRequest;
 use super::{CallHandle, PhoneDriver, Registry, cues};
 use crate::metrics::{self, Provider, Stopwatch};
 use crate::providers::Providers;
@@ -31,7 +31,7 @@ pub(super) struct CallTask {
     pub registry: Arc<Registry>,
     pub handle: Arc<CallHandle>,
     pub phone: Option<Arc<PhoneDriver>>,
-    pub requests: mpsc::Receiver<Request>,
+    pub requests: mpsc::Receiver<TaskRequest>,
 }
 
 impl CallTask {
@@ -79,35 +79,37 @@ impl CallTask {
         }
     }
 
-    fn serve(&self, request: Request, call: &mut Call, stopwatch: &mut Stopwatch) {
+    fn serve(&self, request: TaskRequest, call: &mut Call, stopwatch: &mut Stopwatch) {
         let now = self.handle.now();
         match request {
-            Request::Input(input) => {
+            TaskRequest::Input(input) => {
                 stopwatch.note_input(&input, now);
                 // The last digest must be in before the input that brings the summary.
                 self.drain(call, stopwatch);
                 call.handle_input(input, now);
                 self.drain(call, stopwatch);
             }
-            Request::Command(command, to) => {
+            TaskRequest::Command(command, to) => {
                 self.reply(to, call.handle_command(command, now), call, stopwatch)
             }
-            Request::UserScript { sid, prompt, reply } => {
+            TaskRequest::UserScript { sid, prompt, reply } => {
                 self.reply(reply, call.script_for_user(&sid, prompt, now), call, stopwatch)
             }
-            Request::FarScript { sid, reply } => {
+            TaskRequest::FarScript { sid, reply } => {
                 self.reply(reply, call.script_for_far(&sid, now), call, stopwatch)
             }
-            Request::OpenStream { ticket, sid, reply } => {
+            TaskRequest::OpenStream { ticket, sid, reply } => {
                 self.reply(reply, call.handle_stream(ticket, &sid, now), call, stopwatch)
             }
-            Request::Guess { text, began, reply } => {
+            TaskRequest::Guess { text, began, reply } => {
                 self.reply(reply, call.handle_guess(&text, began, now), call, stopwatch)
             }
-            Request::Attention(side, to) => self.reply(to, call.attention(side), call, stopwatch),
-            Request::Barrier(to) => self.reply(to, (), call, stopwatch),
+            TaskRequest::Attention(side, to) => {
+                self.reply(to, call.attention(side), call, stopwatch)
+            }
+            TaskRequest::Barrier(to) => self.reply(to, (), call, stopwatch),
             #[cfg(test)]
-            Request::Panic(_unanswered) => panic!("a broken invariant"),
+            TaskRequest::Panic(_unanswered) => panic!("a broken invariant"),
         }
     }
 

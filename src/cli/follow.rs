@@ -22,7 +22,7 @@ const PROMPT_HELP: &str =
 
 #[derive(Parser)]
 #[command(multicall = true, help_template = "{subcommands}")]
-struct Typed {
+struct PromptCommand {
     #[command(subcommand)]
     command: CallCommand,
 }
@@ -91,7 +91,7 @@ async fn prompt(home: &Home, id: &CallId, out: &Output) -> std::convert::Infalli
 async fn obey(home: &Home, id: &CallId, line: &str) -> Option<Reply> {
     let mut words = line.split_whitespace().map(str::to_owned);
     let verb = words.next()?.trim_start_matches('/').to_lowercase();
-    let command = match Typed::try_parse_from(std::iter::once(verb).chain(words)) {
+    let command = match PromptCommand::try_parse_from(std::iter::once(verb).chain(words)) {
         Ok(typed) => typed.command,
         Err(error) if error.use_stderr() => {
             let mut reply = usage_reply(&error);

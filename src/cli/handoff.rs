@@ -34,7 +34,7 @@ struct UnderWay {
     question: bool,
 }
 
-enum Place<'a> {
+enum Runner<'a> {
     Here(Run),
     /// The call is claimed already, so any run of it is the gateway's.
     Gateway(&'a Home, CallId),
@@ -50,19 +50,19 @@ pub async fn run(args: Args, home: &Home, out: &Output) -> Result<bool> {
         }
     }
     let (store, call) = offline::find(home, id.as_ref()).await?;
-    let place = match begin(&Settings::load(home)?, &store, &call, args.again).await {
-        Ok(run) => Place::Here(run),
-        Err(error) if error.is::<AlreadyHandedOff>() => Place::Gateway(home, call.row.id),
+    let runner = match begin(&Settings::load(home)?, &store, &call, args.again).await {
+        Ok(run) => Runner::Here(run),
+        Err(error) if error.is::<AlreadyHandedOff>() => Runner::Gateway(home, call.row.id),
         Err(error) => return Err(error),
     };
     tokio::select! {
         biased;
-        _ = tokio::signal::ctrl_c() => place.attend(Some(Decision::Cancel), out).await,
-        succeeded = place.attend(None, out) => succeeded,
+        _ = tokio::signal::ctrl_c() => runner.attend(Some(Decision::Cancel), out).await,
+        succeeded = runner.attend(None, out) => succeeded,
     }
 }
 
-impl Place<'_> {
+impl Runner<'_> {
     async fn attend(&self, mut answer: Option<Decision>, out: &Output) -> Result<bool> {
         let mut keyboard = BufReader::new(tokio::io::stdin()).lines();
         loop {

@@ -23,9 +23,9 @@ pub struct Address {
 
 /// The address of the gateway's own tunnel, which changes whenever the tunnel is restarted.
 #[derive(Clone, Default)]
-pub struct TunnelUrl(watch::Sender<Option<Tunnelled>>);
+pub struct TunnelUrl(watch::Sender<Option<TunnelState>>);
 
-struct Tunnelled {
+struct TunnelState {
     url: Url,
     is_proved: bool,
 }
@@ -37,7 +37,7 @@ impl TunnelUrl {
 
     /// `is_proved` once a request to it has reached this gateway, and until the tunnel is lost.
     pub fn set(&self, url: Url, is_proved: bool) {
-        self.0.send_replace(Some(Tunnelled { url, is_proved }));
+        self.0.send_replace(Some(TunnelState { url, is_proved }));
     }
 
     /// Whether the tunnel, if there is one, is proved within `patience`.

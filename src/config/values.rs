@@ -15,7 +15,7 @@ use super::settings::{NAMES, SETTINGS};
 /// Checked against the catalogue, in canonical spelling. It holds secrets, so it does not print.
 #[derive(Default, Clone)]
 pub struct Values {
-    given: BTreeMap<&'static str, Given>,
+    given: BTreeMap<&'static str, GivenValue>,
     /// Empty unless they were read from a home.
     fingerprint: String,
 }
@@ -41,7 +41,7 @@ pub struct Problem {
 }
 
 #[derive(Clone)]
-struct Given {
+struct GivenValue {
     text: String,
     origin: Origin,
 }
@@ -143,7 +143,7 @@ impl Values {
         let name = setting.name;
         let text = (setting.normalise(text))
             .map_err(|must| Problem::at(&origin, Some(name), format_args!("`{name}` {must}.")))?;
-        self.given.insert(name, Given { text, origin });
+        self.given.insert(name, GivenValue { text, origin });
         Ok(())
     }
 }

@@ -72,7 +72,7 @@ struct Job<M> {
 type Work<M> = Box<dyn FnOnce(Result<&M, Overloaded>) + Send>;
 
 /// Held while someone waits for a job.
-struct Interest {
+struct CancelOnDrop {
     stop: Arc<AtomicBool>,
     pace: Pace,
 }
@@ -117,7 +117,7 @@ impl<M: 'static> Worker<M> {
         rank: Rank,
         job: impl FnOnce(&M, &AtomicBool) -> T + Send + 'static,
     ) -> Result<T> {
-        let interest = Interest::new(self.shared.pace);
+        let interest = CancelOnDrop::new(self.shared.pace);
         let stop = Arc::clone(&interest.stop);
         let (done, result) = oneshot::channel();
         let work: Work<M> =
@@ -209,14 +209,14 @@ impl<M> Drop for Worker<M> {
     }
 }
 
-impl Interest {
+impl CancelOnDrop {
     fn new(pace: Pace) -> Self {
         INSTANT_JOBS.fetch_add(usize::from(pace == Pace::Instant), Relaxed);
         Self { stop: Arc::default(), pace }
     }
 }
 
-impl Drop for Interest {
+impl Drop for CancelOnDrop {
     fn drop(&mut self) {
         self.stop.store(true, Relaxed);
         INSTANT_JOBS.fetch_sub(usize::from(self.pace == Pace::Instant), Relaxed);

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use rusqlite::Connection;
 use serde_json::json;
 
-use super::room::may_lack_room;
+use super::space::may_lack_room;
 use super::{CallId, Store, begin};
 
 /// A call opens by recalling the last with that party, and a hint may repeat what it recalled.

@@ -21,7 +21,7 @@ const BATCH: &str = r#"
     ORDER BY position LIMIT 200"#;
 
 /// Words that a call must all hold, or part of its number.
-struct Wanted {
+struct SearchTerms {
     words: Vec<String>,
     digits: Option<String>,
 }
@@ -30,7 +30,7 @@ impl Store {
     /// The newest `limit` calls that mention `text`, each as corrected, or with no view if it is
     /// damaged.
     pub async fn search(&self, text: &str, limit: usize) -> Result<Vec<(CallRow, Option<View>)>> {
-        let mut wanted = Wanted::read(text);
+        let mut wanted = SearchTerms::read(text);
         // A call that was made before its contact was saved holds only the number.
         wanted.digits = self.contact(text).await?.map(|contact| contact.number).or(wanted.digits);
         self.run(move |connection| {
@@ -135,7 +135,7 @@ pub fn fold(text: &str) -> String {
     plain.map(|c| if c == '’' { '\'' } else { c }).flat_map(char::to_lowercase).collect()
 }
 
-impl Wanted {
+impl SearchTerms {
     fn read(text: &str) -> Self {
         let text = fold(text);
         let digits: String = text.chars().filter(char::is_ascii_digit).collect();

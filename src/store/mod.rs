@@ -13,7 +13,7 @@ mod index;
 mod links;
 mod messages;
 mod migrations;
-mod room;
+mod space;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -32,8 +32,8 @@ pub use self::devices::{DeviceRow, TokenDigest};
 pub use self::facts::SavedFact;
 pub use self::index::fold;
 pub use self::links::LinkClaim;
-use self::room::Reserve;
-pub use self::room::is_disk_full;
+use self::space::Reserve;
+pub use self::space::is_disk_full;
 
 /// Outwaits another `ghost` command's write, but not a lock that someone has left held.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(1);
@@ -60,7 +60,7 @@ impl Store {
         let reserve = Reserve::beside(path);
         let connection = match connect(path) {
             // Even reading needs a little room, for the index of the write-ahead log.
-            Err(error) if room::may_lack_room(&error) && reserve.release() => connect(path),
+            Err(error) if space::may_lack_room(&error) && reserve.release() => connect(path),
             other => other.inspect(|_| reserve.fill()),
         };
         let connection = connection

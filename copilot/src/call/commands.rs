@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use super::link::Link;
+use super::transport::Transport;
 use super::voice::{Cue, Urgency};
 use super::{Call, EndReason, Event, Hint, Mode, Prompt, State, Switches, UserScript};
 
@@ -144,9 +144,9 @@ impl Call {
         match command {
             Command::Speak(id) => return self.speak(id).map(Some),
             Command::Hint => return self.coach.hint_on_request(&mut self.cx).map(Some),
-            Command::HangUp => match &mut self.link {
-                Link::Phone(phone) => phone.hang_up(&mut self.cx),
-                Link::Pages(_) => self.end(EndReason::Hangup.into()),
+            Command::HangUp => match &mut self.transport {
+                Transport::Phone(phone) => phone.hang_up(&mut self.cx),
+                Transport::Pages(_) => self.end(EndReason::Hangup.into()),
             },
             Command::TheyHungUp => self.end(EndReason::TheyHungUp.into()),
             Command::Extend => self.limits.extend(&mut self.cx),
@@ -196,7 +196,7 @@ impl Call {
     }
 
     fn press(&mut self, digits: Digits) -> Result<(), Refusal> {
-        let Link::Phone(phone) = &self.link else { return Err(Refusal::NoKeypad) };
+        let Transport::Phone(phone) = &self.transport else { return Err(Refusal::NoKeypad) };
         self.require_live()?;
         phone.send_digits(digits, &mut self.cx);
         Ok(())

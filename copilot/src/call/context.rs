@@ -11,7 +11,7 @@ pub(super) enum Timer {
     /// Ask Twilio about legs whose callbacks may have been lost.
     Watchdog,
     /// The user should be in the conference by now.
-    Seated,
+    InConference,
     /// A leg's audio should have arrived by now.
     Stream(Side),
     /// A page should have joined, or come back, by now.

@@ -34,7 +34,7 @@ impl Call {
         self.cx.publish(Event::Ended(ending.clone()));
         self.cx.emit(Output::Flush);
         self.cx.set(Timer::Flush, FLUSH_LIMIT);
-        self.ended = Some((ending, self.link.ended_at().unwrap_or(self.cx.now)));
+        self.ended = Some((ending, self.transport.ended_at().unwrap_or(self.cx.now)));
     }
 
     pub(super) fn miss_the_rest(&mut self, until: Duration, cause: Deafness) {

@@ -33,13 +33,13 @@ impl Hearing {
     /// `chosen` is deafness that the user asked for, or that a limit imposes.
     pub fn update(
         &mut self,
-        link: [Option<Outage>; 2],
+        transport: [Option<Outage>; 2],
         chosen: Option<Deafness>,
         gaps: &mut Gaps,
         cx: &mut Context,
     ) {
         let chosen = chosen.map(|cause| Outage { since: cx.now, cause });
-        let outages = Side::BOTH.map(|side| chosen.or(link[side]).or(self.recogniser[side]));
+        let outages = Side::BOTH.map(|side| chosen.or(transport[side]).or(self.recogniser[side]));
         let first = (outages.iter().flatten())
             .min_by_key(|outage| (outage.cause == Deafness::RecogniserDown, outage.since));
         let deaf = outages.map(|outage| outage.is_some());

@@ -20,11 +20,11 @@ mod hearing;
 mod io;
 mod limits;
 mod line;
-mod link;
 mod notice;
 mod pages;
 mod phone;
 mod settings;
+mod transport;
 mod view;
 mod voice;
 
@@ -55,7 +55,7 @@ use self::gaps::Gaps;
 use self::hearing::Hearing;
 use self::limits::Limits;
 use self::line::Line;
-use self::link::Link;
+use self::transport::Transport;
 use self::voice::Voice;
 use crate::{Advisor, Facts, FactsError, Goal, GoalError, Speaker, Turn};
 
@@ -79,7 +79,7 @@ pub enum OpeningError {
 
 pub struct Call {
     cx: Context,
-    link: Link,
+    transport: Transport,
     coach: Coach,
     voice: Voice,
     line: Line,
@@ -114,7 +114,7 @@ impl Call {
         }
         call.cx.publish(Event::State { state: call.state });
         call.coach.begin(&mut call.cx);
-        call.link.begin(&mut call.cx);
+        call.transport.begin(&mut call.cx);
         if call.cx.mode == Mode::Twilio {
             Side::BOTH.into_iter().for_each(|side| call.gaps.await_audio(side));
         }
@@ -148,7 +148,7 @@ impl Call {
         if call.cx.mode == Mode::Twilio && call.cx.connected_at.is_none() {
             call.gaps.await_audio(Side::Them);
         }
-        call.link.resume(lost_at, &mut call.cx);
+        call.transport.resume(lost_at, &mut call.cx);
         call.limits.resume(lost_at, &mut call.cx);
         call.miss_the_rest(lost_at, Deafness::GatewayDown);
         if call.ended.is_some() {
@@ -161,8 +161,10 @@ impl Call {
     pub fn handle_input(&mut self, input: Input, now: Duration) {
         self.cx.advance(now);
         match input {
-            Input::Phone(input) => self.link.handle_phone(input, &mut self.cx),
-            Input::Page { side, present } => self.link.handle_page(side, present, &mut self.cx),
+            Input::Phone(input) => self.transport.handle_phone(input, &mut self.cx),
+            Input::Page { side, present } => {
+                self.transport.handle_page(side, present, &mut self.cx)
+            }
             Input::Talking { side, talking } => self.voice.set_talking(side, talking),
             Input::Heard { utterance, speaker, text, doubtful, began, ended } => {
                 self.hear(utterance, speaker, &text, doubtful, began..ended);
@@ -221,7 +223,7 @@ impl Call {
     /// Twilio asks what to do with the user's leg. Asking twice gives the same answer.
     pub fn script_for_user(&mut self, sid: &str, prompt: Prompt, now: Duration) -> UserScript {
         self.cx.advance(now);
-        let Link::Phone(phone) = &mut self.link else { return UserScript::HangUp };
+        let Transport::Phone(phone) = &mut self.transport else { return UserScript::HangUp };
         let script = match phone.script_for_user(sid, &prompt, &mut self.cx) {
             Some(script) => script,
             None => self.answer_menu(prompt),
@@ -233,7 +235,7 @@ impl Call {
     /// Twilio asks what to do with the other party's leg. Asking twice gives the same answer.
     pub fn script_for_far(&mut self, sid: &str, now: Duration) -> FarScript {
         self.cx.advance(now);
-        let Link::Phone(phone) = &mut self.link else { return FarScript::HangUp };
+        let Transport::Phone(phone) = &mut self.transport else { return FarScript::HangUp };
         let script = phone.script_for_far(sid, &mut self.cx);
         self.settle();
         script
@@ -242,7 +244,7 @@ impl Call {
     /// Whether a media socket that shows this ticket may be listened to. Each works once.
     pub fn handle_stream(&mut self, ticket: Ticket, sid: &str, now: Duration) -> bool {
         self.cx.advance(now);
-        let Link::Phone(phone) = &mut self.link else { return false };
+        let Transport::Phone(phone) = &mut self.transport else { return false };
         let admitted = phone.admit_stream(ticket, sid, &mut self.cx);
         if admitted {
             self.gaps.audio_arrived(ticket.side, &mut self.cx);
@@ -255,8 +257,8 @@ impl Call {
         self.cx.advance(now);
         while let Some(timer) = self.cx.pop_due() {
             match timer {
-                Timer::Watchdog | Timer::Seated | Timer::Stream(_) | Timer::Absence => {
-                    self.link.handle_timer(timer, &mut self.cx);
+                Timer::Watchdog | Timer::InConference | Timer::Stream(_) | Timer::Absence => {
+                    self.transport.handle_timer(timer, &mut self.cx);
                 }
                 Timer::HintDue => self.coach.release(&mut self.cx),
                 Timer::ModelAnswer => self.coach.give_up_on_model(&mut self.cx),
@@ -311,14 +313,14 @@ impl Call {
 
     /// Finished for good, so that no later gateway need take the call up.
     pub fn is_complete(&self) -> bool {
-        self.summarised && self.link.is_down()
+        self.summarised && self.transport.is_down()
     }
 
     fn idle(opening: &Opening, advisor: Advisor, settings: Settings) -> Self {
-        let link = Link::new(opening);
+        let transport = Transport::new(opening);
         Self {
-            state: link.state(),
-            link,
+            state: transport.state(),
+            transport,
             coach: Coach::new(advisor, &settings),
             voice: Voice::default(),
             line: Line::default(),
@@ -344,7 +346,7 @@ impl Call {
             Event::Summary { .. } => self.summarised = true,
             _ => {}
         }
-        self.link.restore(event, &self.cx);
+        self.transport.restore(event, &self.cx);
         self.coach.restore(event, &self.cx);
         self.line.restore(event);
         self.hearing.restore(event);
@@ -385,17 +387,17 @@ impl Call {
         if self.coach.has_review() {
             self.summarise();
         }
-        if let Some(ending) = self.link.ending() {
+        if let Some(ending) = self.transport.ending() {
             self.end(ending);
         }
-        self.link.drive(self.ended.as_ref().map(|(ending, _)| ending), &mut self.cx);
+        self.transport.drive(self.ended.as_ref().map(|(ending, _)| ending), &mut self.cx);
         if self.ended.is_some() {
             return;
         }
         self.advance_state();
         self.limits.update(self.is_spending(), &mut self.cx);
         if self.state == State::Live {
-            let outages = Side::BOTH.map(|side| self.link.outage(side));
+            let outages = Side::BOTH.map(|side| self.transport.outage(side));
             self.hearing.update(outages, self.chosen_deafness(), &mut self.gaps, &mut self.cx);
         }
         self.coach.raise_doubt(self.line.party(), &mut self.cx);
@@ -403,14 +405,14 @@ impl Call {
     }
 
     fn advance_state(&mut self) {
-        let state = self.link.state();
+        let state = self.transport.state();
         if state <= self.state {
             return;
         }
         self.state = state;
         if state == State::Live {
             self.cx.connected_at = Some(self.cx.now);
-            self.limits.start_call_clock(self.link.clock_started_at(), &mut self.cx);
+            self.limits.start_call_clock(self.transport.clock_started_at(), &mut self.cx);
         }
         self.cx.publish(Event::State { state });
         self.gaps.checkpoint(self.cx.now, &mut self.cx);

@@ -94,14 +94,14 @@ fn published(call: &mut Call) -> Vec<Record> {
 fn dialling_them() -> Call {
     let mut call = Call::new(opening(GOAL, false), "", Settings::default()).unwrap();
     call.script_for_user("you", Prompt::Accept("1".into()), second(0));
-    call.handle_input(Input::Phone(PhoneInput::Seated(Side::You)), second(0));
+    call.handle_input(Input::Phone(PhoneInput::InConference(Side::You)), second(0));
     call
 }
 
 #[test]
 fn their_audio_is_taken_though_they_joined_before_the_dial_was_answered() {
     let mut call = dialling_them();
-    call.handle_input(Input::Phone(PhoneInput::Seated(Side::Them)), second(1));
+    call.handle_input(Input::Phone(PhoneInput::InConference(Side::Them)), second(1));
     assert!(call.handle_stream(THEIRS, "them", second(1)));
 }
 
@@ -109,7 +109,7 @@ fn their_audio_is_taken_though_they_joined_before_the_dial_was_answered() {
 fn after_a_crash_while_their_phone_rang_nothing_counts_as_heard_until_their_audio_comes() {
     let log = published(&mut dialling_them());
     let mut call = Call::recover(&log, Settings::default(), second(5)).unwrap();
-    call.handle_input(Input::Phone(PhoneInput::Seated(Side::Them)), second(10));
+    call.handle_input(Input::Phone(PhoneInput::InConference(Side::Them)), second(10));
     call.handle_input(Input::HeardUntil(second(13)), second(13));
     let heard_until = published(&mut call).into_iter().filter_map(|record| match record.event {
         Event::Checkpoint { heard_until } => heard_until,

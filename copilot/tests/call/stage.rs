@@ -68,12 +68,12 @@ impl Stage {
         stage.drain();
         let script = stage.call.script_for_user("you", Prompt::Accept("1".into()), now);
         let UserScript::Join { ticket: yours, .. } = script else { panic!("{script:?}") };
-        stage.tell(Input::Phone(PhoneInput::Seated(Side::You)));
+        stage.tell(Input::Phone(PhoneInput::InConference(Side::You)));
         let script = stage.call.script_for_far("them", now);
         let FarScript::Join { ticket: theirs, .. } = script else { panic!("{script:?}") };
         assert!(stage.call.handle_stream(yours, "you", now));
         assert!(stage.call.handle_stream(theirs, "them", now));
-        stage.tell(Input::Phone(PhoneInput::Seated(Side::Them)));
+        stage.tell(Input::Phone(PhoneInput::InConference(Side::Them)));
         stage
     }
 

@@ -126,7 +126,7 @@ fn nothing_is_said_or_counted_as_disclosed_while_they_are_out_being_played_keys(
     stage.command(Command::Say("One.".into())).unwrap();
     stage.command(Command::Press("WWWW1".parse().unwrap())).unwrap();
     stage.wait(2).command(Command::Say("Two.".into())).unwrap();
-    stage.wait(3).tell(Input::Phone(PhoneInput::Seated(Side::Them)));
+    stage.wait(3).tell(Input::Phone(PhoneInput::InConference(Side::Them)));
     let (at, second) = &stage.played[1];
     assert_eq!((*at, second.text()), (5, &*format!("{DISCLOSURE} Two.")));
 }

@@ -10,8 +10,8 @@ use tokio::sync::{mpsc, watch};
 use tracing::Instrument;
 
 use super::dropouts::Dropouts;
-use super::pending::Pending;
-use super::transcription::{Pressing, Segment, Speakers, TranscriptionTask, Work};
+use super::pending::PendingUtterance;
+use super::transcription::{EarlyEnd, Segment, Speakers, TranscriptionJob, TranscriptionTask};
 use crate::calls::CallHandle;
 use crate::metrics::{self, Dropped};
 use crate::providers::voice::{Stack, Transcriber, TranscriberOptions};
@@ -31,16 +31,16 @@ pub struct AudioInput {
     cleaned: Vec<i16>,
     segmenter: Segmenter,
     transcriber: Arc<dyn Transcriber>,
-    transcription: mpsc::Sender<Work>,
+    transcription: mpsc::Sender<TranscriptionJob>,
     /// The utterance that the transcription last found worth ending early.
-    pressing: watch::Receiver<Option<Pressing>>,
+    early_end: watch::Receiver<Option<EarlyEnd>>,
     /// The id of the utterance that is being guessed at, and when its last word ended.
     guessed: Option<(u64, Duration)>,
     /// When to tell the call that the speaker has stopped, unless they go on. In stream time.
     quiet_at: Option<Duration>,
     is_listening: bool,
     /// The open utterance, if Ghost is listening to it.
-    wanted: Option<Pending>,
+    wanted: Option<PendingUtterance>,
 }
 
 impl AudioInput {
@@ -51,7 +51,7 @@ impl AudioInput {
             Mode::Twilio | Mode::Web => (Profile::Line, Speakers::Known(side)),
         };
         let (sender, work) = mpsc::channel(BACKLOG);
-        let (press, pressing) = watch::channel(None);
+        let (propose_end, early_end) = watch::channel(None);
         let told = Arc::downgrade(handle);
         let tell_user = Arc::new(move |text| {
             if let Some(handle) = told.upgrade() {
@@ -65,7 +65,7 @@ impl AudioInput {
             side,
             speakers,
             transcriber: Arc::clone(&transcriber),
-            pressing: press,
+            early_end: propose_end,
         };
         handle.listeners.spawn(transcription.run(work).in_current_span());
         let segmenter = Segmenter::new(rate, profile);
@@ -78,7 +78,7 @@ impl AudioInput {
             segmenter,
             transcriber,
             transcription: sender,
-            pressing,
+            early_end,
             guessed: None,
             quiet_at: None,
             is_listening: false,
@@ -114,7 +114,7 @@ impl AudioInput {
     fn follow_attention(&mut self) {
         let is_listening = self.handle.attention(self.side) != Attention::Off;
         if std::mem::replace(&mut self.is_listening, is_listening) != is_listening {
-            if let Some(Pending { began, .. }) = self.wanted {
+            if let Some(PendingUtterance { began, .. }) = self.wanted {
                 self.handle.try_tell(Input::CutShort { began });
             }
             self.segmenter.discard();
@@ -125,7 +125,7 @@ impl AudioInput {
         let position = self.segmenter.position();
         if let Some((id, last_word)) = self.guessed
             && self
-                .pressing
+                .early_end
                 .borrow()
                 .is_some_and(|it| it.id == id && position >= last_word + it.after)
         {
@@ -136,7 +136,7 @@ impl AudioInput {
             self.talking(false);
         }
         if self.wanted.is_some() {
-            self.transcriber.overhear(Some(self.segmenter.speech()));
+            self.transcriber.stream(Some(self.segmenter.speech()));
         }
     }
 
@@ -157,7 +157,9 @@ impl AudioInput {
                         && self.transcription.capacity() > BACKLOG / 2
                     {
                         self.guessed = Some((utterance.id, utterance.end));
-                        let _ = self.transcription.try_send(Work::Guess(self.segment(utterance)));
+                        let _ = self
+                            .transcription
+                            .try_send(TranscriptionJob::Guess(self.segment(utterance)));
                     }
                 }
                 Activity::Resumed => self.resume(),
@@ -165,8 +167,8 @@ impl AudioInput {
                     self.quiet_at = Some(utterance.end + STILL_TALKING);
                     self.guessed = None;
                     if let Some(pending) = self.wanted.take() {
-                        self.transcriber.overheard(&utterance);
-                        self.transcriber.overhear(None);
+                        self.transcriber.commit(&utterance);
+                        self.transcriber.stream(None);
                         self.write(self.segment(utterance), pending);
                     }
                 }
@@ -174,7 +176,7 @@ impl AudioInput {
                     self.quiet_at = Some(self.segmenter.position());
                     self.resume();
                     if self.wanted.take().is_some() {
-                        self.transcriber.overhear(None);
+                        self.transcriber.stream(None);
                     }
                 }
                 Activity::Music { playing } if self.side == Side::Them => {
@@ -210,13 +212,13 @@ impl AudioInput {
             && self.transcription.capacity() > BACKLOG / 2
         {
             let pause = self.segmenter.position().saturating_sub(last_word);
-            let _ = self.transcription.try_send(Work::Resumed(pause));
+            let _ = self.transcription.try_send(TranscriptionJob::Resumed(pause));
         }
     }
 
-    fn write(&self, segment: Segment, pending: Pending) {
+    fn write(&self, segment: Segment, pending: PendingUtterance) {
         let span = segment.began..segment.ended;
-        if self.transcription.try_send(Work::Write(segment, pending)).is_err() {
+        if self.transcription.try_send(TranscriptionJob::Write(segment, pending)).is_err() {
             metrics::count_dropped(Dropped::Utterance, 1);
             let failed_since = Some(span.start);
             self.miss(Some(span), Deafness::RecogniserDown);

@@ -10,15 +10,15 @@ use parking_lot::Mutex;
 pub struct PendingSpeech(Arc<Mutex<Vec<Duration>>>);
 
 /// One utterance, which is pending until this is dropped.
-pub struct Pending {
+pub struct PendingUtterance {
     pub began: Duration,
     all: PendingSpeech,
 }
 
 impl PendingSpeech {
-    pub fn add(&self, began: Duration) -> Pending {
+    pub fn add(&self, began: Duration) -> PendingUtterance {
         self.0.lock().push(began);
-        Pending { began, all: self.clone() }
+        PendingUtterance { began, all: self.clone() }
     }
 
     pub fn earliest(&self) -> Option<Duration> {
@@ -26,7 +26,7 @@ impl PendingSpeech {
     }
 }
 
-impl Drop for Pending {
+impl Drop for PendingUtterance {
     fn drop(&mut self) {
         let mut all = self.all.0.lock();
         if let Some(index) = all.iter().position(|began| *began == self.began) {

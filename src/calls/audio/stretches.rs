@@ -21,13 +21,13 @@ const LEAST_REST: Duration = Duration::from_millis(700);
 
 /// A turn's words up to a breath.
 #[derive(Clone)]
-pub(super) struct Beginning {
+pub(super) struct Prefix {
     /// The turn as it stood at that breath.
     utterance: Utterance,
     heard: Transcript,
 }
 
-impl Beginning {
+impl Prefix {
     /// `None` if the words stop where they must not be cut.
     pub fn new(utterance: Utterance, heard: Transcript) -> Option<Self> {
         may_break_after(&heard.text).then_some(Self { utterance, heard })
@@ -38,7 +38,7 @@ impl Beginning {
 pub(super) fn is_worth_keeping(
     so_far: &Utterance,
     pause: Duration,
-    known: Option<&Beginning>,
+    known: Option<&Prefix>,
 ) -> bool {
     let known = known.filter(|it| begins(&it.utterance, so_far));
     let due = known.map_or(so_far.start + FIRST_STRETCH, |it| it.utterance.end + LEAST_STRETCH);
@@ -56,10 +56,9 @@ pub(super) fn begins(part: &Utterance, whole: &Utterance) -> bool {
 pub(super) async fn transcribe(
     transcriber: Arc<dyn Transcriber>,
     whole: Utterance,
-    known: Option<Beginning>,
+    known: Option<Prefix>,
 ) -> Result<Option<Transcript>> {
-    let Some(Beginning { utterance, heard }) = known.filter(|it| begins(&it.utterance, &whole))
-    else {
+    let Some(Prefix { utterance, heard }) = known.filter(|it| begins(&it.utterance, &whole)) else {
         return transcriber.transcribe(&whole).await;
     };
     let samples = whole.samples[utterance.samples.len()..].into();

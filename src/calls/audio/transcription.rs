@@ -13,10 +13,10 @@ use ghost_speech::{Distance, RoomVoices, Utterance};
 use tokio::sync::{mpsc, watch};
 use tokio::time::{sleep, timeout};
 
-use super::pending::Pending;
-use super::stretches::{self, Beginning};
+use super::pending::PendingUtterance;
+use super::stretches::{self, Prefix};
 use crate::calls::CallHandle;
-use crate::calls::handle::Request;
+use crate::calls::handle::TaskRequest;
 use crate::metrics::{self, Dropped, Provider};
 use crate::providers::voice::{Overloaded, Transcriber, Transcript, Unanswered};
 
@@ -39,12 +39,12 @@ const OVERLOADED: &str = "This machine cannot keep up. So that hints stay quick,
 /// Numbers utterances across every `AudioInput`, since a call's come and go.
 static UTTERANCES: AtomicU64 = AtomicU64::new(0);
 
-pub(super) enum Work {
+pub(super) enum TranscriptionJob {
     /// The speaker has paused, and may have finished.
     Guess(Segment),
     /// They had not, and went on after this long.
     Resumed(Duration),
-    Write(Segment, Pending),
+    Write(Segment, PendingUtterance),
 }
 
 pub(super) struct Segment {
@@ -64,12 +64,12 @@ pub(super) struct TranscriptionTask {
     pub side: Side,
     pub speakers: Speakers,
     pub transcriber: Arc<dyn Transcriber>,
-    pub pressing: watch::Sender<Option<Pressing>>,
+    pub early_end: watch::Sender<Option<EarlyEnd>>,
 }
 
 /// A paused utterance that is worth ending early.
 #[derive(Clone, Copy)]
-pub(super) struct Pressing {
+pub(super) struct EarlyEnd {
     pub id: u64,
     /// The silence to wait for first.
     pub after: Duration,
@@ -82,9 +82,9 @@ struct Guess {
 }
 
 impl TranscriptionTask {
-    pub async fn run(mut self, mut work: mpsc::Receiver<Work>) {
+    pub async fn run(mut self, mut work: mpsc::Receiver<TranscriptionJob>) {
         let mut guess: Option<Guess> = None;
-        let mut known: Option<Beginning> = None;
+        let mut known: Option<Prefix> = None;
         let mut shedding = false;
         loop {
             let next = tokio::select! {
@@ -96,21 +96,21 @@ impl TranscriptionTask {
                 }
             };
             match next {
-                Some(Work::Guess(segment)) => {
+                Some(TranscriptionJob::Guess(segment)) => {
                     guess = Some(self.begin(&segment, guess.take(), &mut known).await);
                 }
-                Some(Work::Resumed(pause)) => {
+                Some(TranscriptionJob::Resumed(pause)) => {
                     let known = known.as_ref();
                     guess =
                         guess.filter(|it| stretches::is_worth_keeping(&it.utterance, pause, known));
                 }
-                Some(Work::Write(segment, _pending))
+                Some(TranscriptionJob::Write(segment, _pending))
                     if shedding && self.handle.now() > segment.ended + STALE_CAPTION =>
                 {
                     shed(&self.handle, Dropped::Caption);
                     self.miss(&segment, Deafness::Overloaded).await;
                 }
-                Some(Work::Write(segment, _pending)) => {
+                Some(TranscriptionJob::Write(segment, _pending)) => {
                     let begun = match guess.take() {
                         Some(guess) if guess.utterance.id == segment.utterance.id => guess,
                         earlier => self.begin(&segment, earlier, &mut known).await,
@@ -128,14 +128,14 @@ impl TranscriptionTask {
         &self,
         segment: &Segment,
         earlier: Option<Guess>,
-        known: &mut Option<Beginning>,
+        known: &mut Option<Prefix>,
     ) -> Guess {
         let (utterance, transcriber) = (segment.utterance.clone(), Arc::clone(&self.transcriber));
         if let Some(mut earlier) = earlier.filter(|it| stretches::begins(&it.utterance, &utterance))
         {
             (&mut earlier.text).await;
             if let MaybeDone::Done(Ok(Some(heard))) = earlier.text {
-                *known = Beginning::new(earlier.utterance, heard).or(known.take());
+                *known = Prefix::new(earlier.utterance, heard).or(known.take());
             }
         }
         let text = stretches::transcribe(transcriber, utterance.clone(), known.clone());
@@ -145,12 +145,12 @@ impl TranscriptionTask {
     /// Ending early risks a split turn, so it takes a whole sentence on which a hint hangs.
     async fn weigh(&self, (id, began, text): (u64, Duration, String)) {
         let is_whole = ghost_copilot::sounds_complete(&text);
-        let after = match self.handle.ask(|reply| Request::Guess { text, began, reply }).await {
+        let after = match self.handle.ask(|reply| TaskRequest::Guess { text, began, reply }).await {
             Some(Prospect::SureWarning) if is_whole => Duration::ZERO,
             Some(Prospect::Hint) if is_whole => EARLIEST_END,
             _ => return,
         };
-        self.pressing.send_replace(Some(Pressing { id, after }));
+        self.early_end.send_replace(Some(EarlyEnd { id, after }));
     }
 
     /// An error if the segment was a caption, and was shed.
@@ -219,7 +219,7 @@ impl TranscriptionTask {
             .tell(Input::Heard { utterance, speaker, text: text.clone(), doubtful, began, ended })
             .await;
         // Asked only now, because these very words may have ended a hold.
-        let attention = handle.ask(|reply| Request::Attention(side, reply)).await;
+        let attention = handle.ask(|reply| TaskRequest::Attention(side, reply)).await;
         let again = (attention == Some(Attention::Full))
             .then(|| self.transcriber.hear_again(&segment.utterance, &text));
         if let Some(again) = again.flatten() {

@@ -38,11 +38,11 @@ pub struct TestLeg {
     /// The id of the user's leg, which names the conference and takes its callbacks.
     host: String,
     stream_token: String,
-    pub(super) seen: watch::Sender<Seen>,
+    pub(super) seen: watch::Sender<Observations>,
 }
 
 #[derive(Default)]
-pub(super) struct Seen {
+pub(super) struct Observations {
     pub sid: Option<String>,
     /// How it ended, and Twilio's error code.
     pub ended: Option<(CallStatus, Option<u32>)>,

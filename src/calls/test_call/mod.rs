@@ -6,7 +6,7 @@
 //! report says that announcements went untested.
 
 mod leg;
-mod line;
+mod phone;
 mod question;
 mod report;
 
@@ -24,8 +24,8 @@ use parking_lot::Mutex;
 use tokio::time::{Instant, sleep, timeout};
 
 pub use self::leg::TestLeg;
-use self::leg::{Seen, TestClip};
-use self::line::Line;
+use self::leg::{Observations, TestClip};
+use self::phone::TestPhone;
 use self::question::Question;
 pub use self::report::{Delay, Overlap, Report};
 use super::Registry;
@@ -65,12 +65,12 @@ pub struct TestCalls {
 
 pub struct TestCall {
     tests: Arc<TestCalls>,
-    you: Line,
-    friend: Option<Line>,
+    you: TestPhone,
+    friend: Option<TestPhone>,
 }
 
 /// Where a test writes what it learns.
-pub type Progress = tokio::sync::watch::Sender<Report>;
+pub type ReportSender = tokio::sync::watch::Sender<Report>;
 
 impl TestCalls {
     pub fn new(store: Store, providers: Arc<Providers>, registry: Arc<Registry>) -> Self {
@@ -105,7 +105,7 @@ impl TestCalls {
             None => ghost_policy::admit_incoming(user, gateway, None, limits, &usage, &[])?,
         };
 
-        let line = |to: &Number, user| Line {
+        let line = |to: &Number, user| TestPhone {
             twilio: Arc::clone(&twilio),
             to: to.clone(),
             leg: Arc::new(TestLeg::new(user)),
@@ -125,7 +125,7 @@ impl TestCalls {
 
 impl TestCall {
     /// However it ends, the legs are hung up.
-    pub async fn run(self, report: &Progress, cancelled: impl Future<Output = ()>) {
+    pub async fn run(self, report: &ReportSender, cancelled: impl Future<Output = ()>) {
         let test = async {
             // Never cancelled, or a leg could be left whose SID nobody knows.
             self.you.dial().await?;
@@ -140,16 +140,16 @@ impl TestCall {
         // From here on, any news of a leg is answered by hanging it up.
         self.tests.current.lock().clear();
         let released: Result<()> =
-            join_all(self.lines().map(Line::release)).await.into_iter().collect();
+            join_all(self.lines().map(TestPhone::release)).await.into_iter().collect();
         let error = released.and(result).err().map(|error| format!("{error:#}"));
         report.send_modify(|report| (report.call_sid, report.error) = (self.you.sid().ok(), error));
     }
 
-    fn lines(&self) -> impl Iterator<Item = &Line> {
+    fn lines(&self) -> impl Iterator<Item = &TestPhone> {
         std::iter::once(&self.you).chain(&self.friend)
     }
 
-    async fn conduct(&self, report: &Progress) -> Result<()> {
+    async fn conduct(&self, report: &ReportSender) -> Result<()> {
         let friend_gone = async {
             match &self.friend {
                 Some(friend) => friend.until_over().await.context(SECOND_PHONE),
@@ -172,7 +172,7 @@ impl TestCall {
     }
 
     /// All that comes before the answers. Gives the moment at which the questions began.
-    async fn experiment(&self, report: &Progress) -> Result<Instant> {
+    async fn experiment(&self, report: &ReportSender) -> Result<Instant> {
         let you = &self.you;
         you.until_accepted().await?;
         report.send_modify(|report| report.accepted = true);
@@ -237,7 +237,7 @@ impl TestCall {
         Ok(redirected)
     }
 
-    async fn bring_in(&self, friend: &Line) -> Result<()> {
+    async fn bring_in(&self, friend: &TestPhone) -> Result<()> {
         friend.dial().await?;
         friend.until_accepted().await?;
         let sid = friend.sid()?;
@@ -258,7 +258,8 @@ impl TestCall {
         };
         let transcriber = self.tests.providers.voice.transcriber(&options);
         loop {
-            let next = |seen: &Seen| seen.speech.clone().filter(|(it, _)| Some(it.id) != tried);
+            let next =
+                |seen: &Observations| seen.speech.clone().filter(|(it, _)| Some(it.id) != tried);
             let speech = self.you.wait(PERSON_LIMIT.saturating_sub(began.elapsed()), next).await;
             let (utterance, last_word) =
                 speech.context("Audio arrived, but no speech. Is the phone muted?")?;
@@ -292,7 +293,7 @@ impl TestCall {
     /// Whether Twilio came for the audio.
     async fn announce(&self, conference: &str, clip: usize) -> Result<bool, RestError> {
         self.request_announcement(conference, clip).await?;
-        let outcome = |seen: &Seen| {
+        let outcome = |seen: &Observations| {
             let fetched = seen.clips[clip].fetched.is_some();
             (fetched || seen.announcements_over > clip).then_some(fetched)
         };
@@ -320,7 +321,8 @@ impl TestCall {
         const SLACK: Duration = Duration::from_secs(2);
         let length: Duration =
             self.you.leg.seen.borrow().clips.iter().rev().take(count).map(|clip| clip.length).sum();
-        let over = |seen: &Seen| (seen.announcements_over >= seen.clips.len()).then_some(());
+        let over =
+            |seen: &Observations| (seen.announcements_over >= seen.clips.len()).then_some(());
         self.you.wait(length + SLACK, over).await;
     }
 

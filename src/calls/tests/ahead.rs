@@ -12,7 +12,7 @@ use jiff::tz::TimeZone;
 use parking_lot::Mutex;
 use tempfile::TempDir;
 
-use crate::calls::handle::Request;
+use crate::calls::handle::TaskRequest;
 use crate::calls::{AudioInput, CallHandle, Registry, Supervisor, cues};
 use crate::config::{Config, Home, Values};
 use crate::providers::Providers;
@@ -23,7 +23,7 @@ const SECOND: usize = LINE_RATE as usize;
 
 /// Hears `words` in anything, or none until its last try, and notes what it is asked.
 #[derive(Clone, Default)]
-struct Noting {
+struct LoggingStack {
     words: &'static str,
     heard: Arc<Mutex<Vec<Duration>>>,
     rescued: Arc<Mutex<usize>>,
@@ -31,7 +31,7 @@ struct Noting {
 }
 
 #[async_trait]
-impl Stack for Noting {
+impl Stack for LoggingStack {
     fn name(&self) -> &'static str {
         "noting"
     }
@@ -51,7 +51,7 @@ impl Stack for Noting {
 }
 
 #[async_trait]
-impl Transcriber for Noting {
+impl Transcriber for LoggingStack {
     fn guesses_early(&self) -> bool {
         true
     }
@@ -79,7 +79,7 @@ fn babble(seconds: usize) -> Audio {
     Audio { rate: LINE_RATE, samples: samples.collect() }
 }
 
-async fn live_call(stack: &Noting) -> (Arc<CallHandle>, TempDir) {
+async fn live_call(stack: &LoggingStack) -> (Arc<CallHandle>, TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let config = Config::new(Home::at(folder.path().to_owned()), Values::default()).unwrap();
     let store = Store::open(&config.database).unwrap();
@@ -100,19 +100,19 @@ async fn live_call(stack: &Noting) -> (Arc<CallHandle>, TempDir) {
     for side in Side::BOTH {
         handle.tell(Input::Page { side, present: true }).await;
     }
-    handle.ask(Request::Barrier).await;
+    handle.ask(TaskRequest::Barrier).await;
     (handle, folder)
 }
 
 /// What is written of a turn of two 3 s phrases, with a breath between them.
-async fn long_turn(stack: &Noting) -> Vec<String> {
+async fn long_turn(stack: &LoggingStack) -> Vec<String> {
     let stretch = [&babble(3).samples[..], &[0; SECOND / 4]].concat();
     let turn = [vec![0; SECOND], stretch.repeat(2), vec![0; SECOND]].concat();
     let (handle, _folder) = live_call(stack).await;
     let mut input = AudioInput::new(&handle, stack, Side::Them, LINE_RATE);
     for frame in turn.chunks(SECOND / 50) {
         input.hear(frame);
-        handle.ask(Request::Barrier).await;
+        handle.ask(TaskRequest::Barrier).await;
     }
     drop(input);
     handle.listeners.close();
@@ -127,7 +127,7 @@ async fn only_the_last_stretch_of_a_long_turn_is_left_to_hear_unless_it_would_sp
         ("Or so they say.", "Or so they say or so they say.", false),
         ("It is two hundred.", "It is two hundred.", true),
     ] {
-        let stack = Noting { words, ..Noting::default() };
+        let stack = LoggingStack { words, ..LoggingStack::default() };
         assert_eq!(long_turn(&stack).await, [expected]);
         let last = *stack.heard.lock().last().unwrap();
         assert_eq!(last > Duration::from_millis(4500), is_whole, "{last:?}");
@@ -136,14 +136,14 @@ async fn only_the_last_stretch_of_a_long_turn_is_left_to_hear_unless_it_would_sp
 
 #[tokio::test]
 async fn the_slow_last_try_is_made_once_and_only_when_the_turn_is_over() {
-    let stack = Noting::default();
+    let stack = LoggingStack::default();
     assert_eq!(long_turn(&stack).await, ["Four two."]);
     assert_eq!(*stack.rescued.lock(), 1);
 }
 
 #[tokio::test]
 async fn of_a_prepared_cue_only_the_figure_is_left_to_synthesise() {
-    let stack = Noting::default();
+    let stack = LoggingStack::default();
     let (handle, _folder) = live_call(&stack).await;
     let likely = vec!["Ask for Friday".to_owned(), "Hold firm".to_owned()];
     cues::prepare(likely, Arc::new(stack.clone()), Arc::clone(&handle)).await;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use ghost_copilot::call::{Call, Command, Mode, Opening, State, View};
 use jiff::tz::TimeZone;
 
-use super::handle::Request;
+use super::handle::TaskRequest;
 use super::{Registry, Supervisor};
 use crate::config::{Config, Home, Values};
 use crate::providers::{Providers, voice};
@@ -36,7 +36,7 @@ async fn a_panic_stays_inside_one_call_which_is_rebuilt_from_its_log() {
     });
     unlucky.command(Command::Hush(true)).await.unwrap();
 
-    assert_eq!(unlucky.ask(Request::Panic).await, None);
+    assert_eq!(unlucky.ask(TaskRequest::Panic).await, None);
 
     for handle in [&unlucky, &other] {
         handle.command(Command::Intervene(true)).await.unwrap();

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::objects::is_comment;
-use super::transcript::{Line, Transcript, read_date};
+use super::transcript::{Line, TranscriptFile, read_date};
 
 const MAX_NAME_WORDS: usize = 4;
 const MAX_FIGURE_WORDS: usize = 3;
@@ -17,7 +17,7 @@ const ARROW: &str = "-->";
 /// Any later time is a mistake, and would keep the call running for ever.
 const MAX_TIME: Duration = Duration::from_secs(100 * 3600);
 
-pub(super) fn read(text: &str) -> Result<Transcript> {
+pub(super) fn read(text: &str) -> Result<TranscriptFile> {
     let text = &text.replace('\u{a0}', " ");
     let is_timed = |line: &str| line.split_once(ARROW).is_some_and(|it| time(it.0).is_some());
     let transcript = if text.lines().any(is_timed) { captions(text)? } else { script(text)? };
@@ -28,7 +28,7 @@ pub(super) fn read(text: &str) -> Result<Transcript> {
     Ok(transcript)
 }
 
-fn captions(text: &str) -> Result<Transcript> {
+fn captions(text: &str) -> Result<TranscriptFile> {
     let mut said: Vec<Line> = Vec::new();
     let has_voices = text.contains("<v ") || text.contains("<v.");
     let (mut cue, mut has_words) = (None, false);
@@ -62,7 +62,7 @@ fn captions(text: &str) -> Result<Transcript> {
         add_caption(&mut said, name, words, times);
     }
     said.retain(|line| !line.text.is_empty());
-    Ok(Transcript { lines: said, ..Transcript::default() })
+    Ok(TranscriptFile { lines: said, ..TranscriptFile::default() })
 }
 
 fn add_caption(said: &mut Vec<Line>, name: String, words: &str, times: Range<Duration>) {
@@ -79,8 +79,8 @@ fn add_caption(said: &mut Vec<Line>, name: String, words: &str, times: Range<Dur
 }
 
 /// A line with no name goes on from the one before. Before the first turn, it is a title.
-fn script(text: &str) -> Result<Transcript> {
-    let mut transcript = Transcript::default();
+fn script(text: &str) -> Result<TranscriptFile> {
+    let mut transcript = TranscriptFile::default();
     for (line, number) in text.lines().map(str::trim).zip(1..).filter(|it| !is_comment(it.0)) {
         let line = line.replace("**", "");
         let named = named(without_time(&line));

@@ -21,7 +21,7 @@ use tokio::sync::OnceCell;
 
 use self::model::Model;
 use self::objects::{Object, Objects, field};
-use self::transcript::Transcript;
+use self::transcript::TranscriptFile;
 use super::Output;
 use super::start::read_facts;
 use crate::config::Config;
@@ -124,7 +124,7 @@ pub async fn run(args: Args, config: &Config, out: &Output) -> Result<bool> {
 impl Replay<'_> {
     async fn play_object(&self, file: &str, Object { line, fields }: Object) -> Reply {
         let id = field(&fields, "id").cloned().unwrap_or_else(|| line.to_string().into());
-        let played = async { Transcript::from_json(&fields)?.play(self, &id).await }.await;
+        let played = async { TranscriptFile::from_json(&fields)?.play(self, &id).await }.await;
         let failed = |error: anyhow::Error| failure(file, &error.context(format!("line {line}")));
         played.unwrap_or_else(|error| failed(error).with(&Unplayed { id: &id }))
     }

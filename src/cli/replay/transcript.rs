@@ -24,7 +24,7 @@ const MAX_TURN_CHARS: usize = 20_000;
 const MAX_NAMES_LISTED: usize = 8;
 
 #[derive(Default)]
-pub(super) struct Transcript {
+pub(super) struct TranscriptFile {
     pub goal: Option<String>,
     pub today: Option<Date>,
     pub lines: Vec<Line>,
@@ -37,7 +37,7 @@ pub(super) struct Line {
     pub times: Option<Range<Duration>>,
 }
 
-impl Transcript {
+impl TranscriptFile {
     pub fn from_json(fields: &Map<String, Value>) -> Result<Self> {
         let turns = field(fields, "turns").and_then(Value::as_array);
         let turns = turns.context("the call needs `turns`, a list of `speaker` and `text`")?;

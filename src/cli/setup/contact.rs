@@ -5,17 +5,19 @@ use ghost_policy::Number;
 
 use crate::config::{Home, write_private};
 
-pub struct Card {
+pub struct ContactFile {
     pub path: std::path::PathBuf,
     pub vcard: String,
 }
 
-pub fn write(home: &Home, number: &Number) -> Result<Card> {
+pub fn write(home: &Home, number: &Number) -> Result<ContactFile> {
     let phone = format!("TEL;TYPE=VOICE:{}", number.e164());
     let lines =
         ["BEGIN:VCARD", "VERSION:3.0", "N:;Ghost Call;;;", "FN:Ghost Call", &phone, "END:VCARD"];
-    let card =
-        Card { path: home.path().join("ghost-call.vcf"), vcard: lines.join("\r\n") + "\r\n" };
+    let card = ContactFile {
+        path: home.path().join("ghost-call.vcf"),
+        vcard: lines.join("\r\n") + "\r\n",
+    };
     home.create()?;
     write_private(&card.path, card.vcard.as_bytes())?;
     Ok(card)

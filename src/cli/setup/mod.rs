@@ -1,14 +1,14 @@
 //! `ghost setup`: questions for a person or flags for an agent, with the same checks for both.
 
 mod contact;
-mod draft;
 mod hermes;
+mod pending;
 mod questions;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
-use self::draft::Draft;
+use self::pending::PendingSettings;
 use super::terminal;
 use crate::cli::Output;
 use crate::config::{Home, NAMES, catalogue};
@@ -76,17 +76,17 @@ struct SetUp<'a> {
 }
 
 pub async fn run(args: &Args, home: &Home, out: &Output) -> Result<bool> {
-    let mut draft = Draft::begin(home)?;
+    let mut pending = PendingSettings::begin(home)?;
     let is_interview = *args == Args::default() && terminal::is_attended();
     if is_interview {
-        questions::ask(&mut draft).await?;
+        questions::ask(&mut pending).await?;
     } else {
-        take_flags(args, &mut draft)
+        take_flags(args, &mut pending)
             .await
             .map_err(|error| anyhow::anyhow!("{} Nothing was saved.", Reply::from(error).text))?;
     }
-    let (saved, from) = (draft.changed(), draft.config()?.from_number);
-    let (missing, notes) = draft.save()?;
+    let (saved, from) = (pending.changed(), pending.config()?.from_number);
+    let (missing, notes) = pending.save()?;
     let card = from.map(|number| contact::write(home, &number)).transpose()?;
     let vcard = card.as_ref().map(|card| card.path.display().to_string());
     out.reply(&Reply::of(&SetUp { saved: &saved, missing, notes, vcard, home }));
@@ -106,7 +106,7 @@ pub async fn run(args: &Args, home: &Home, out: &Output) -> Result<bool> {
     Ok(true)
 }
 
-async fn take_flags(args: &Args, draft: &mut Draft) -> Result<()> {
+async fn take_flags(args: &Args, pending: &mut PendingSettings) -> Result<()> {
     for (name, value) in [
         (NAMES.user_name, &args.name),
         (NAMES.region, &args.region),
@@ -119,47 +119,47 @@ async fn take_flags(args: &Args, draft: &mut Draft) -> Result<()> {
         (NAMES.public_base_url, &args.public_url),
     ] {
         if let Some(value) = value {
-            draft.set(name, value)?;
+            pending.set(name, value)?;
         }
     }
     if args.tunnel {
-        draft.use_tunnel()?;
+        pending.use_tunnel()?;
     }
     if let Some(who) = &args.allow {
-        draft.allow(who)?;
+        pending.allow(who)?;
     }
     if args.secrets_stdin {
-        take_secrets(draft)?;
+        take_secrets(pending)?;
     }
-    let has_account = draft.text(NAMES.twilio_account_sid).is_some();
+    let has_account = pending.text(NAMES.twilio_account_sid).is_some();
     let token = has_account.then_some(NAMES.twilio_auth_token);
-    for name in draft.stack_key().into_iter().chain(token) {
-        let wanted = args.reuse_hermes_keys && draft.text(name).is_none();
+    for name in pending.stack_key().into_iter().chain(token) {
+        let wanted = args.reuse_hermes_keys && pending.text(name).is_none();
         if let Some(key) = wanted.then(|| hermes::key(name)).flatten() {
-            draft.set(name, &key)?;
+            pending.set(name, &key)?;
         }
     }
-    draft.keep_environment()?;
+    pending.keep_environment()?;
     ensure!(
-        *args != Args::default() || !draft.changed().is_empty(),
+        *args != Args::default() || !pending.changed().is_empty(),
         "There is nothing to set up. Run `ghost setup` at a terminal, or give it flags: see --help."
     );
 
-    draft.fill_time_zone()?;
-    draft.check_keys().await?;
-    if !draft.touches("twilio_") {
+    pending.fill_time_zone()?;
+    pending.check_keys().await?;
+    if !pending.touches("twilio_") {
         return Ok(());
     }
-    let Some(owned) = draft.check_account().await? else { return Ok(()) };
-    match (draft.text(NAMES.twilio_from_number), &owned[..]) {
-        (None, [only]) => draft.set(NAMES.twilio_from_number, only)?,
+    let Some(owned) = pending.check_account().await? else { return Ok(()) };
+    match (pending.text(NAMES.twilio_from_number), &owned[..]) {
+        (None, [only]) => pending.set(NAMES.twilio_from_number, only)?,
         (None, [_, _, ..]) => bail!("The account has several numbers. Choose with --from-number."),
-        _ => draft.check_from_number().await?,
+        _ => pending.check_from_number().await?,
     }
     Ok(())
 }
 
-fn take_secrets(draft: &mut Draft) -> Result<()> {
+fn take_secrets(pending: &mut PendingSettings) -> Result<()> {
     let text = crate::text::read_from(std::io::stdin(), terminal::MAX_INPUT_BYTES)
         .context("Cannot read standard input")?;
     for (number, entry) in hermes::assignments(&text) {
@@ -168,7 +168,7 @@ fn take_secrets(draft: &mut Draft) -> Result<()> {
         let (setting, value) = known.with_context(|| {
             format!("Line {number} of standard input must be like TWILIO_AUTH_TOKEN=value")
         })?;
-        draft.set(setting.name, &value)?;
+        pending.set(setting.name, &value)?;
     }
     Ok(())
 }

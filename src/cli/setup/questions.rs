@@ -3,8 +3,8 @@
 use anyhow::{Result, ensure};
 use ghost_policy::{Number, Region};
 
-use super::draft::Draft;
 use super::hermes;
+use super::pending::PendingSettings;
 use crate::cli::terminal::{self, Cancelled, complain, confirm, say};
 use crate::cli::tunnel;
 use crate::config::NAMES;
@@ -20,41 +20,41 @@ const STACKS: [(&str, &str); 4] = [
     ("compatible", "your own server, with OpenAI's audio routes"),
 ];
 
-pub async fn ask(draft: &mut Draft) -> Result<()> {
+pub async fn ask(pending: &mut PendingSettings) -> Result<()> {
     say(
         "Enter keeps what is in [brackets] or skips, and - clears. Nothing is saved until the end.\n",
     );
-    plain(draft, NAMES.user_name, "Your name")?;
-    until_sound(draft, async |draft| own_number(draft)).await?;
-    until_sound(draft, stack).await?;
-    hermes_model(draft)?;
+    plain(pending, NAMES.user_name, "Your name")?;
+    until_sound(pending, async |pending| own_number(pending)).await?;
+    until_sound(pending, stack).await?;
+    hermes_model(pending)?;
     say("\nPhone calls need a paid Twilio account. Without one, calls run in the browser.");
-    if let Some(owned) = until_sound(draft, account).await? {
-        draft.notes.drain(..).for_each(|note| complain(&note));
+    if let Some(owned) = until_sound(pending, account).await? {
+        pending.notes.drain(..).for_each(|note| complain(&note));
         if !owned.is_empty() {
-            until_sound(draft, async |draft| from_number(draft, &owned).await).await?;
+            until_sound(pending, async |pending| from_number(pending, &owned).await).await?;
         }
-        way_in(draft)?;
+        way_in(pending)?;
         say("\nGhost dials only whom you allow, and never an emergency, short or premium number.");
-        until_sound(draft, async |draft| allowlist(draft)).await?;
+        until_sound(pending, async |pending| allowlist(pending)).await?;
     }
-    draft.keep_environment()?;
-    draft.fill_time_zone()?;
+    pending.keep_environment()?;
+    pending.fill_time_zone()?;
     say("");
-    ensure!(draft.changed().is_empty() || confirm("Save", true)?, Cancelled);
+    ensure!(pending.changed().is_empty() || confirm("Save", true)?, Cancelled);
     Ok(())
 }
 
 /// Repeats a step, keeping nothing from an attempt that failed.
 async fn until_sound<T>(
-    draft: &mut Draft,
-    step: impl AsyncFn(&mut Draft) -> Result<T>,
+    pending: &mut PendingSettings,
+    step: impl AsyncFn(&mut PendingSettings) -> Result<T>,
 ) -> Result<T> {
     loop {
-        let mut attempt = draft.clone();
+        let mut attempt = pending.clone();
         match step(&mut attempt).await {
             Ok(found) => {
-                *draft = attempt;
+                *pending = attempt;
                 return Ok(found);
             }
             Err(error) if error.is::<Cancelled>() || error.is::<std::io::Error>() => {
@@ -65,62 +65,62 @@ async fn until_sound<T>(
     }
 }
 
-fn own_number(draft: &mut Draft) -> Result<()> {
+fn own_number(pending: &mut PendingSettings) -> Result<()> {
     /// Anything shorter is a mistake in every country.
     const MIN_DIGITS: usize = 5;
-    let answer = terminal::ask("Your phone number", draft.text(NAMES.user_number))?;
+    let answer = terminal::ask("Your phone number", pending.text(NAMES.user_number))?;
     let is_national = !answer.contains('+')
         && answer.chars().filter(|c| c.is_numeric()).count() >= MIN_DIGITS
         && Number::parse(&answer, None).is_err();
     if !is_national {
-        return take(draft, NAMES.user_number, &answer);
+        return take(pending, NAMES.user_number, &answer);
     }
-    let known = draft.config()?.region;
+    let known = pending.config()?.region;
     let question = "Its country, as two letters such as US or GB";
     let region = match (terminal::ask(question, known.as_ref().map(Region::as_str))?, known) {
         (typed, Some(known)) if typed.is_empty() => known,
         (typed, _) => typed.parse()?,
     };
-    draft.set(NAMES.user_number, Number::parse(&answer, Some(region))?.e164())
+    pending.set(NAMES.user_number, Number::parse(&answer, Some(region))?.e164())
 }
 
-fn way_in(draft: &mut Draft) -> Result<()> {
+fn way_in(pending: &mut PendingSettings) -> Result<()> {
     say("\nTwilio must reach this machine. If you have no address for that, skip this.");
-    plain(draft, NAMES.public_base_url, "Public address, such as https://ghost.example.com")?;
-    if draft.text(NAMES.public_base_url).is_some() {
+    plain(pending, NAMES.public_base_url, "Public address, such as https://ghost.example.com")?;
+    if pending.text(NAMES.public_base_url).is_some() {
         return Ok(());
     }
     say(tunnel::EXPLANATION);
     if confirm("Use a tunnel", true)? {
-        draft.use_tunnel()
+        pending.use_tunnel()
     } else {
-        draft.set(NAMES.tunnel, "false")
+        pending.set(NAMES.tunnel, "false")
     }
 }
 
-async fn stack(draft: &mut Draft) -> Result<()> {
+async fn stack(pending: &mut PendingSettings) -> Result<()> {
     say("\nWhat should hear and speak?");
     let listed = STACKS.map(|(name, about)| format!("{name:<12}{about}"));
-    let answer = choose("Voice stack", &listed, draft.text(NAMES.voice_stack))?;
-    draft.set(NAMES.voice_stack, &answer)?;
-    if draft.text(NAMES.voice_stack) == Some("compatible") {
+    let answer = choose("Voice stack", &listed, pending.text(NAMES.voice_stack))?;
+    pending.set(NAMES.voice_stack, &answer)?;
+    if pending.text(NAMES.voice_stack) == Some("compatible") {
         plain(
-            draft,
+            pending,
             NAMES.compatible_url,
             "The server's address, such as http://10.0.0.5:8000/v1",
         )?;
     }
-    let Some(key) = draft.stack_key() else { return Ok(()) };
+    let Some(key) = pending.stack_key() else { return Ok(()) };
     secret(
-        draft,
+        pending,
         key,
         if key == NAMES.compatible_api_key { "API key, if any" } else { "API key" },
     )?;
-    draft.check_keys().await
+    pending.check_keys().await
 }
 
-fn hermes_model(draft: &mut Draft) -> Result<()> {
-    if draft.text(NAMES.model).is_some() || !has_plugin(&draft.config()?.home) {
+fn hermes_model(pending: &mut PendingSettings) -> Result<()> {
+    if pending.text(NAMES.model).is_some() || !has_plugin(&pending.config()?.home) {
         return Ok(());
     }
     say(
@@ -128,68 +128,68 @@ fn hermes_model(draft: &mut Draft) -> Result<()> {
          go to its provider.",
     );
     if confirm("Let Hermes' model read your calls", false)? {
-        draft.set(NAMES.model, MODEL_NAME)?;
+        pending.set(NAMES.model, MODEL_NAME)?;
     }
     Ok(())
 }
 
-async fn account(draft: &mut Draft) -> Result<Option<Vec<String>>> {
-    plain(draft, NAMES.twilio_account_sid, "Twilio Account SID")?;
-    if draft.text(NAMES.twilio_account_sid).is_none() {
-        draft.set(NAMES.twilio_auth_token, "")?;
+async fn account(pending: &mut PendingSettings) -> Result<Option<Vec<String>>> {
+    plain(pending, NAMES.twilio_account_sid, "Twilio Account SID")?;
+    if pending.text(NAMES.twilio_account_sid).is_none() {
+        pending.set(NAMES.twilio_auth_token, "")?;
         return Ok(None);
     }
-    secret(draft, NAMES.twilio_auth_token, "Twilio Auth Token")?;
-    draft.check_account().await
+    secret(pending, NAMES.twilio_auth_token, "Twilio Auth Token")?;
+    pending.check_account().await
 }
 
-async fn from_number(draft: &mut Draft, owned: &[String]) -> Result<()> {
+async fn from_number(pending: &mut PendingSettings, owned: &[String]) -> Result<()> {
     say("\nThe account's numbers:");
-    let default = draft.text(NAMES.twilio_from_number).or(owned.first().map(String::as_str));
+    let default = pending.text(NAMES.twilio_from_number).or(owned.first().map(String::as_str));
     let answer = choose("Call from", owned, default)?;
-    draft.set(NAMES.twilio_from_number, &answer)?;
-    draft.check_from_number().await
+    pending.set(NAMES.twilio_from_number, &answer)?;
+    pending.check_from_number().await
 }
 
-fn allowlist(draft: &mut Draft) -> Result<()> {
-    let anyone = (draft.text(NAMES.allow_all) == Some("true")).then_some("anyone");
-    let current = anyone.or(draft.text(NAMES.allowlist)).unwrap_or("nobody");
+fn allowlist(pending: &mut PendingSettings) -> Result<()> {
+    let anyone = (pending.text(NAMES.allow_all) == Some("true")).then_some("anyone");
+    let current = anyone.or(pending.text(NAMES.allowlist)).unwrap_or("nobody");
     match terminal::ask("Who may be dialled (numbers with commas, or anyone)", Some(current))?
         .as_str()
     {
         "" => Ok(()),
-        CLEAR => draft.allow("nobody"),
-        who => draft.allow(who),
+        CLEAR => pending.allow("nobody"),
+        who => pending.allow(who),
     }
 }
 
-fn plain(draft: &mut Draft, name: &'static str, question: &str) -> Result<()> {
+fn plain(pending: &mut PendingSettings, name: &'static str, question: &str) -> Result<()> {
     loop {
-        let answer = terminal::ask(question, draft.text(name))?;
-        match take(draft, name, &answer) {
+        let answer = terminal::ask(question, pending.text(name))?;
+        match take(pending, name, &answer) {
             Ok(()) => return Ok(()),
             Err(error) => complain(&Reply::from(error).text),
         }
     }
 }
 
-fn secret(draft: &mut Draft, name: &'static str, question: &str) -> Result<()> {
-    let has_one = draft.text(name).is_some();
+fn secret(pending: &mut PendingSettings, name: &'static str, question: &str) -> Result<()> {
+    let has_one = pending.text(name).is_some();
     if let Some(key) = hermes::key(name).filter(|_| !has_one)
         && confirm(&format!("Hermes holds {}. Copy it", name.to_uppercase()), false)?
     {
-        return draft.set(name, &key);
+        return pending.set(name, &key);
     }
-    take(draft, name, &terminal::ask_hidden(question, has_one.then_some("keep"))?)
+    take(pending, name, &terminal::ask_hidden(question, has_one.then_some("keep"))?)
 }
 
 /// An empty answer takes the value shown, which may be only in the environment so far.
-fn take(draft: &mut Draft, name: &'static str, answer: &str) -> Result<()> {
-    let shown = draft.text(name).unwrap_or_default().to_owned();
+fn take(pending: &mut PendingSettings, name: &'static str, answer: &str) -> Result<()> {
+    let shown = pending.text(name).unwrap_or_default().to_owned();
     match answer {
-        "" => draft.set(name, &shown),
-        CLEAR => draft.set(name, ""),
-        answer => draft.set(name, answer),
+        "" => pending.set(name, &shown),
+        CLEAR => pending.set(name, ""),
+        answer => pending.set(name, answer),
     }
 }
 

@@ -11,7 +11,7 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 use url::Url;
 
-use self::tether::Tether;
+use self::kill_on_exit::KillOnExit;
 use crate::config::SETTINGS;
 use crate::config::catalogue::Setting;
 
@@ -30,12 +30,12 @@ const MISSING: &str = "A tunnel needs cloudflared, which is not on PATH. Install
 
 pub struct Cloudflared {
     child: Child,
-    tether: Tether,
-    said: watch::Receiver<Said>,
+    kill_on_exit: KillOnExit,
+    log: watch::Receiver<LogLine>,
 }
 
 #[derive(Default)]
-struct Said {
+struct LogLine {
     address: Option<Url>,
     is_connected: bool,
     last_line: String,
@@ -52,7 +52,7 @@ pub fn locate() -> Result<PathBuf> {
 impl Cloudflared {
     /// Returns once it has printed its address, which is before that address works.
     pub async fn start(local: &str, settings: &Path) -> Result<(Self, Url)> {
-        let mut command = Tether::command(&locate()?);
+        let mut command = KillOnExit::command(&locate()?);
         command.args(["tunnel", "--no-autoupdate", "--url", local, "--config"]).arg(settings);
         // A quick tunnel otherwise insists on QUIC, and many networks block UDP.
         command.args(["--protocol", "http2"]).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -60,12 +60,12 @@ impl Cloudflared {
             command.env_remove(variable);
         }
         let mut child = command.spawn().context("Cannot run cloudflared")?;
-        let tether = Tether::to(&mut child)?;
-        let (sender, said) = watch::channel(Said::default());
+        let kill_on_exit = KillOnExit::to(&mut child)?;
+        let (sender, log) = watch::channel(LogLine::default());
         child.stdout.take().map(|pipe| tokio::spawn(read(pipe, sender.clone())));
         child.stderr.take().map(|pipe| tokio::spawn(read(pipe, sender)));
 
-        let mut process = Self { child, tether, said };
+        let mut process = Self { child, kill_on_exit, log };
         let address = timeout(ADDRESS_LIMIT, process.address()).await.ok();
         let late = || format!("`cloudflared` gave no address in time.{}", process.last_words());
         let address = address.with_context(late)??;
@@ -74,27 +74,26 @@ impl Cloudflared {
 
     /// A resolver that is asked for the name before then remembers that there is no such name.
     pub fn connected(&self) -> impl Future<Output = ()> + use<> {
-        let mut said = self.said.clone();
-        async move { drop(timeout(CONNECTION_LIMIT, said.wait_for(|it| it.is_connected)).await) }
+        let mut log = self.log.clone();
+        async move { drop(timeout(CONNECTION_LIMIT, log.wait_for(|it| it.is_connected)).await) }
     }
 
     /// Returns if it exits, with what to tell the user.
     pub async fn exit(&mut self) -> String {
         let status = self.child.wait().await.map(|status| format!(" ({status})"));
-        let _ = timeout(LAST_LINES, self.said.wait_for(|_| false)).await;
+        let _ = timeout(LAST_LINES, self.log.wait_for(|_| false)).await;
         format!("`cloudflared` has exited{}.{}", status.unwrap_or_default(), self.last_words())
     }
 
     pub async fn close(self) {
-        let Self { mut child, tether, .. } = self;
-        drop(tether);
+        let Self { mut child, kill_on_exit, .. } = self;
+        drop(kill_on_exit);
         let _ = timeout(EXIT_LIMIT, child.wait()).await;
     }
 
     async fn address(&mut self) -> Result<Url> {
-        let mut said = self.said.clone();
-        let printed =
-            async { said.wait_for(|it| it.address.is_some()).await.ok()?.address.clone() };
+        let mut log = self.log.clone();
+        let printed = async { log.wait_for(|it| it.address.is_some()).await.ok()?.address.clone() };
         tokio::select! {
             Some(address) = printed => Ok(address),
             exit = self.exit() => bail!("{exit} Check the internet connection, and try again."),
@@ -102,7 +101,7 @@ impl Cloudflared {
     }
 
     fn last_words(&self) -> String {
-        let line = &self.said.borrow().last_line;
+        let line = &self.log.borrow().last_line;
         // It names the address of a request that failed, which may hold a call's token.
         let words = line.split_whitespace().filter(|word| !word.starts_with("dest="));
         let line = words.collect::<Vec<_>>().join(" ");
@@ -111,16 +110,16 @@ impl Cloudflared {
 }
 
 /// Reads to the end, because a program whose output nobody reads stops when the pipe is full.
-async fn read(pipe: impl AsyncRead + Unpin, said: watch::Sender<Said>) {
+async fn read(pipe: impl AsyncRead + Unpin, log: watch::Sender<LogLine>) {
     let (mut pipe, mut bytes) = (BufReader::new(pipe), Vec::new());
     while let Ok(1..) = (&mut pipe).take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes).await {
         let line = crate::text::inert(&console::strip_ansi_codes(&String::from_utf8_lossy(&bytes)));
         bytes.clear();
         if !line.trim().is_empty() {
-            said.send_modify(|said| {
-                said.address = said.address.take().or_else(|| address_in(&line));
-                said.is_connected |= line.contains("Registered tunnel connection");
-                said.last_line = line;
+            log.send_modify(|log| {
+                log.address = log.address.take().or_else(|| address_in(&line));
+                log.is_connected |= line.contains("Registered tunnel connection");
+                log.last_line = line;
             });
         }
     }
@@ -139,7 +138,7 @@ fn address_in(line: &str) -> Option<Url> {
 }
 
 #[cfg(unix)]
-mod tether {
+mod kill_on_exit {
     use super::{Child, Command, Path, Result, Stdio};
 
     /// Runs its arguments, and kills them when its standard input closes.
@@ -154,11 +153,11 @@ mod tether {
         exit "$status""#;
 
     /// A pipe, which the system closes even if this process is killed.
-    pub struct Tether {
+    pub struct KillOnExit {
         _pipe: Option<tokio::process::ChildStdin>,
     }
 
-    impl Tether {
+    impl KillOnExit {
         pub fn command(program: &Path) -> Command {
             let mut command = Command::new("/bin/sh");
             // In a group of its own, it outlasts Ctrl-C while the gateway sees its calls out.
@@ -173,17 +172,17 @@ mod tether {
 }
 
 #[cfg(windows)]
-mod tether {
+mod kill_on_exit {
     use win32job::{ExtendedLimitInfo, Job};
 
     use super::{Child, Command, Context, Path, Result, Stdio};
 
     /// A job, whose processes the system ends when its last handle closes.
-    pub struct Tether {
+    pub struct KillOnExit {
         _job: Job,
     }
 
-    impl Tether {
+    impl KillOnExit {
         pub fn command(program: &Path) -> Command {
             const CREATE_NO_WINDOW: u32 = 0x0800_0000;
             let mut command = Command::new(program);

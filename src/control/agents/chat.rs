@@ -54,7 +54,7 @@ const CLOSING_QUOTES: [char; 5] = ['"', '\'', '”', '’', '»'];
 
 #[derive(Parser)]
 #[command(name = "/ghost", no_binary_name = true, help_template = "{about}\n{usage}")]
-enum Typed {
+enum ChatCommand {
     #[command(flatten)]
     Call(CallCommand),
     /// Show a call's hints in this chat
@@ -63,7 +63,7 @@ enum Typed {
 
 #[derive(Parser)]
 #[command(name = "/ghost", no_binary_name = true)]
-enum Remembered {
+enum ChatMemoryCommand {
     #[command(flatten)]
     Memory(MemoryCommand),
 }
@@ -164,8 +164,8 @@ fn remember(verb: String, rest: &str) -> Result<Intent, Reply> {
     let mut words = split_quoted(rest);
     // Phones capitalise as people type. A contact's name is found in any case.
     words.iter_mut().take(1).for_each(|first| *first = first.to_lowercase());
-    let typed = Remembered::try_parse_from(std::iter::once(verb).chain(words));
-    let Remembered::Memory(command) = typed.map_err(|error| complaint(&error))?;
+    let typed = ChatMemoryCommand::try_parse_from(std::iter::once(verb).chain(words));
+    let ChatMemoryCommand::Memory(command) = typed.map_err(|error| complaint(&error))?;
     if command.names_a_file() {
         let advice = "A chat cannot name a file. Import it in a terminal, or on the home page.";
         return Err(Reply::failed(Verdict::BadUsage, advice));
@@ -209,7 +209,7 @@ fn command(verb: String, rest: &str) -> Result<Intent, Reply> {
     let is_shell = SHELL_COMMANDS.contains(&verb.as_str());
     let rest = rest.split_whitespace().map(|word| unquoted(word).to_lowercase());
     let words: Vec<_> = std::iter::once(verb).chain(rest).collect();
-    let command = match Typed::try_parse_from(&words) {
+    let command = match ChatCommand::try_parse_from(&words) {
         Ok(command) => command,
         Err(error) if error.kind() != clap::error::ErrorKind::InvalidSubcommand => {
             return Err(complaint(&error));
@@ -225,8 +225,8 @@ fn command(verb: String, rest: &str) -> Result<Intent, Reply> {
         }
     };
     match command {
-        Typed::Follow(which) => Ok(Intent::Follow(call_id(&which.id.unwrap_or_default())?)),
-        Typed::Call(command) => {
+        ChatCommand::Follow(which) => Ok(Intent::Follow(call_id(&which.id.unwrap_or_default())?)),
+        ChatCommand::Call(command) => {
             let (id, request) = command.into_request()?;
             Ok(Intent::Call(id, request))
         }

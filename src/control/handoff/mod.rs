@@ -13,7 +13,7 @@ pub use self::background::Handoffs;
 use super::{Answer, Reply, Verdict, queries, wording};
 use crate::calls::CallLog;
 use crate::config::{PermissionMode, Settings};
-use crate::providers::hermes::{Connection, Decision, NotDelivered, Outcome, Run, Stage};
+use crate::providers::hermes::{Decision, HandoffRoute, NotDelivered, Outcome, Run, Stage};
 use crate::store::{CallId, Store};
 use crate::text::inert;
 
@@ -53,7 +53,7 @@ pub struct Progress {
 pub async fn begin(settings: &Settings, store: &Store, call: &CallLog, again: bool) -> Result<Run> {
     queries::summary(call).await?;
     let (view, _) = call.corrected(store).await?;
-    let (connection, payload) = (Connection::chosen(settings)?, payload::of(call, view, again)?);
+    let (connection, payload) = (HandoffRoute::chosen(settings)?, payload::of(call, view, again)?);
     let is_first = store.claim_handoff(&call.row.id).await?;
     ensure!(is_first || again, AlreadyHandedOff);
 

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::address_book::{self, Entry};
-use super::todo::Open;
+use super::todo::OpenCommitment;
 use super::{Memory, facts, tidy};
 use crate::calls::CallLog;
 use crate::config::{self, NAMES, Origin, catalogue};
@@ -25,7 +25,7 @@ const MAX_IMPORTED: usize = 20_000;
 const SKIPS_SHOWN: usize = 10;
 
 #[derive(Serialize, JsonSchema)]
-pub struct Card {
+pub struct ContactDetails {
     name: String,
     /// Masked.
     number: String,
@@ -36,24 +36,24 @@ pub struct Card {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Contacts {
-    contacts: Vec<Card>,
+    contacts: Vec<ContactDetails>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Saved {
-    contact: Card,
+    contact: ContactDetails,
     /// The number that this name had before, masked.
     replaced: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Timeline {
-    contact: Card,
+    contact: ContactDetails,
     /// Those saved for this contact alone.
     facts: Vec<SavedFact>,
     /// The latest 20, newest first.
     calls: Vec<PastCall>,
-    commitments: Vec<Open>,
+    commitments: Vec<OpenCommitment>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -88,7 +88,7 @@ impl Memory<'_> {
             calls.push(PastCall::new(row, view.as_ref()));
         }
         let open = self.store.open_commitments_with(&number).await?;
-        let commitments = open.into_iter().map(|it| Open::new(it, today)).collect();
+        let commitments = open.into_iter().map(|it| OpenCommitment::new(it, today)).collect();
         Ok(Timeline { contact: self.card(contact), facts, calls, commitments })
     }
 
@@ -119,7 +119,7 @@ impl Memory<'_> {
         }
         self.store.save_contacts(vec![contact.clone()]).await?;
         let card = self.card(self.contact(&contact.name).await?);
-        Ok(Saved { contact: Card { allowed: allow || card.allowed, ..card }, replaced })
+        Ok(Saved { contact: ContactDetails { allowed: allow || card.allowed, ..card }, replaced })
     }
 
     pub(super) async fn remove_contact(&self, name: &str) -> Result<Reply> {
@@ -161,12 +161,12 @@ impl Memory<'_> {
         config::save(&self.config.home, &[(setting, list)])
     }
 
-    fn card(&self, contact: Contact) -> Card {
-        Card::new(contact, &self.config.allowlist)
+    fn card(&self, contact: Contact) -> ContactDetails {
+        ContactDetails::new(contact, &self.config.allowlist)
     }
 }
 
-impl Card {
+impl ContactDetails {
     fn new(Contact { name, number, email }: Contact, allowlist: &Allowlist) -> Self {
         let number = Number::parse(&number, None).ok();
         let allowed = number.as_ref().is_some_and(|number| allowlist.allows(number));
@@ -235,13 +235,13 @@ impl Answer for Contacts {
     fn words(&self) -> String {
         let none =
             "No contact is saved, or none matches. `ghost contact add NAME NUMBER` saves one.";
-        wording::lines(self.contacts.iter().map(Card::in_words), none)
+        wording::lines(self.contacts.iter().map(ContactDetails::in_words), none)
     }
 }
 
 impl Answer for Saved {
     fn words(&self) -> String {
-        let Card { name, number, allowed, .. } = &self.contact;
+        let ContactDetails { name, number, allowed, .. } = &self.contact;
         let barred = " It cannot be dialled until you allow it: save it again with --allow.";
         let was = self.replaced.iter().map(|old| format!(" It was {old}.")).collect::<String>();
         format!("Saved {name}, {number}.{was}{}", if *allowed { "" } else { barred })

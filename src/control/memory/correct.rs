@@ -21,7 +21,7 @@ const MAX_CORRECTIONS: usize = 200;
 const SYMBOLS: [(char, &str); 4] = [('£', "GBP"), ('€', "EUR"), ('$', "USD"), ('₹', "INR")];
 
 #[derive(Serialize, JsonSchema)]
-pub struct Mended {
+pub struct CorrectedSummary {
     summary: Summary,
     corrections: Vec<Correction>,
     session_id: CallId,
@@ -33,7 +33,7 @@ impl Memory<'_> {
         call: Option<&str>,
         what: &str,
         value: String,
-    ) -> Result<Mended> {
+    ) -> Result<CorrectedSummary> {
         let id = match call {
             Some(id) => id.parse()?,
             None => self.store.latest().await?.ok_or_else(|| no_call(None))?.id,
@@ -59,7 +59,7 @@ impl Memory<'_> {
         };
         let Corrected { summary, corrections, .. } =
             self.store.correct(&id, original, mend).await?;
-        Ok(Mended { summary, corrections, session_id: id })
+        Ok(CorrectedSummary { summary, corrections, session_id: id })
     }
 }
 
@@ -240,7 +240,7 @@ pub fn in_words(Correction { what, was, now, quote }: &Correction) -> String {
     inert(&format!("Corrected by you: {} is {now}; it was {was}{quote}", what.replace('_', " ")))
 }
 
-impl Answer for Mended {
+impl Answer for CorrectedSummary {
     fn words(&self) -> String {
         let summary = [format!("Call {}", self.session_id), wording::summary(&self.summary)];
         wording::lines(summary.into_iter().chain(self.corrections.iter().map(in_words)), "")

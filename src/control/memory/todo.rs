@@ -20,13 +20,13 @@ const MAX_RAISED: usize = 5;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Todo {
-    commitments: Vec<Open>,
+    commitments: Vec<OpenCommitment>,
     more: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Due {
-    commitments: Vec<Open>,
+    commitments: Vec<OpenCommitment>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -36,7 +36,7 @@ pub struct Calendar {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Open {
+pub struct OpenCommitment {
     id: i64,
     session_id: CallId,
     /// The contact's name, else the call's label.
@@ -66,7 +66,7 @@ impl Memory<'_> {
         let (open, today) =
             (self.store.open_commitments(MAX_LISTED + 1).await?, self.today().await?);
         let more = open.len() > MAX_LISTED;
-        let listed = open.into_iter().take(MAX_LISTED).map(|it| Open::new(it, today));
+        let listed = open.into_iter().take(MAX_LISTED).map(|it| OpenCommitment::new(it, today));
         Ok(Todo { commitments: listed.collect(), more })
     }
 
@@ -79,7 +79,7 @@ impl Memory<'_> {
     pub async fn raise(&self, at: Reminder) -> Result<Due> {
         let today = self.today().await?;
         let due = self.store.raise(at, today, MAX_RAISED).await?;
-        Ok(Due { commitments: due.into_iter().map(|it| Open::new(it, today)).collect() })
+        Ok(Due { commitments: due.into_iter().map(|it| OpenCommitment::new(it, today)).collect() })
     }
 
     pub(super) async fn mark_done(&self, id: i64, done: bool) -> Result<Reply> {
@@ -94,7 +94,7 @@ impl Memory<'_> {
     }
 }
 
-impl Open {
+impl OpenCommitment {
     pub(super) fn new(row: CommitmentRow, today: Date) -> Self {
         let CommitmentRow { id, call, with, is_contact, who, text, quote, due } = row;
         // Anyone can ring, showing any number and promising anything, to be rung back.
@@ -136,7 +136,7 @@ impl Answer for Todo {
     fn words(&self) -> String {
         let more = self.more.then(|| "There are more. `todo done ID` clears one.".to_owned());
         wording::lines(
-            self.commitments.iter().map(Open::with_chase).chain(more),
+            self.commitments.iter().map(OpenCommitment::with_chase).chain(more),
             "Nothing is open.",
         )
     }

@@ -48,7 +48,7 @@ const MAX_REPLY_BYTES: usize = 4 * 1024 * 1024;
 #[error("{0}")]
 pub struct NotDelivered(String);
 
-pub enum Connection {
+pub enum HandoffRoute {
     Webhook(Endpoint),
     Api(Endpoint),
     Dashboard(Endpoint),
@@ -62,7 +62,7 @@ pub struct Endpoint {
     http: reqwest::Client,
 }
 
-impl Connection {
+impl HandoffRoute {
     pub fn chosen(settings: &Settings) -> Result<Self> {
         let endpoint = |default: &str, secret: &str| {
             let url = settings.handoff_url.clone().map_or_else(|| default.parse(), Ok)?;

@@ -14,7 +14,7 @@ use crate::config::Home;
 #[derive(Default)]
 pub struct ModelRelay {
     /// The oldest first.
-    open: watch::Sender<Vec<Open>>,
+    open: watch::Sender<Vec<PendingRequest>>,
 }
 
 pub struct ModelRequest {
@@ -55,7 +55,7 @@ pub enum RelayError {
     Failed,
 }
 
-struct Open {
+struct PendingRequest {
     id: String,
     /// Until it is collected.
     request: Option<ModelRequest>,
@@ -64,7 +64,7 @@ struct Open {
 }
 
 /// Takes a request away when its asker stops waiting, so that none is paid for in vain.
-struct Withdrawal<'a>(&'a ModelRelay, &'a str);
+struct RequestGuard<'a>(&'a ModelRelay, &'a str);
 
 impl ModelRelay {
     pub async fn complete(
@@ -75,9 +75,9 @@ impl ModelRelay {
         // Random, because the plugin may still hold a request of the last gateway's.
         let (id, deadline) = (crate::net::random_token(), Instant::now() + patience);
         let (answer, answered) = oneshot::channel();
-        let open = Open { id: id.clone(), request: Some(request), deadline, answer };
+        let open = PendingRequest { id: id.clone(), request: Some(request), deadline, answer };
         self.open.send_modify(|all| all.push(open));
-        let _withdrawal = Withdrawal(self, &id);
+        let _withdrawal = RequestGuard(self, &id);
         match timeout_at(deadline, answered).await {
             Ok(answer) => answer.map_err(|_| RelayError::Failed),
             Err(_) => match self.remove(&id).and_then(|open| open.request) {
@@ -93,7 +93,7 @@ impl ModelRelay {
         loop {
             let mut collected = None;
             self.open.send_if_modified(|all| {
-                collected = all.iter_mut().find_map(Open::collect);
+                collected = all.iter_mut().find_map(PendingRequest::collect);
                 false
             });
             match collected {
@@ -110,14 +110,14 @@ impl ModelRelay {
         }
     }
 
-    fn remove(&self, id: &str) -> Option<Open> {
+    fn remove(&self, id: &str) -> Option<PendingRequest> {
         let mut removed = None;
         self.open.send_modify(|all| removed = all.extract_if(.., |open| open.id == id).next());
         removed
     }
 }
 
-impl Open {
+impl PendingRequest {
     fn collect(&mut self) -> Option<Collected> {
         let ModelRequest { mut system, user, schema, max_tokens } = self.request.take()?;
         if let Some(schema) = schema {
@@ -128,7 +128,7 @@ impl Open {
     }
 }
 
-impl Drop for Withdrawal<'_> {
+impl Drop for RequestGuard<'_> {
     fn drop(&mut self) {
         self.0.remove(self.1);
     }

@@ -81,7 +81,7 @@ struct Question {
 }
 
 /// Takes a question away when Hermes stops waiting for its answer.
-struct Withdrawal<'a>(&'a Run);
+struct QuestionGuard<'a>(&'a Run);
 
 /// The user's side.
 impl Run {
@@ -180,7 +180,7 @@ impl Run {
     ) -> Option<Decision> {
         let question = Question { deed, detail: inert(detail), shown: false, decision: None };
         self.state.send_modify(|state| state.question = Some(question));
-        let _withdrawal = Withdrawal(self);
+        let _withdrawal = QuestionGuard(self);
         let decision = |state: &State| state.question.as_ref()?.decision.clone();
         let mut changes = self.state.subscribe();
         let decided = changes.wait_for(|state| decision(state).is_some());
@@ -207,7 +207,7 @@ impl Run {
     }
 }
 
-impl Drop for Withdrawal<'_> {
+impl Drop for QuestionGuard<'_> {
     fn drop(&mut self) {
         self.0.state.send_modify(|state| state.question = None);
     }

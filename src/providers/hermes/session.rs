@@ -62,7 +62,7 @@ pub enum Ending {
     Interrupted,
 }
 
-struct Open {
+struct OpenRequest {
     id: Value,
     request: Request,
     deadline: Instant,
@@ -89,7 +89,7 @@ pub async fn drive(session: &mut impl Session, run: &Run) -> Result<String> {
 
 /// Puts Hermes' requests to the user one at a time, and goes on listening meanwhile.
 async fn follow(session: &mut impl Session, run: &Run) -> Result<Ending> {
-    let (mut waiting, mut asking) = (VecDeque::<Open>::new(), None);
+    let (mut waiting, mut asking) = (VecDeque::<OpenRequest>::new(), None);
     loop {
         if asking.is_none() {
             asking = waiting.pop_front().map(|it| (it.id.clone(), Box::pin(it.put_to(run))));
@@ -110,7 +110,7 @@ async fn follow(session: &mut impl Session, run: &Run) -> Result<Ending> {
                 Event::Uses(category) => run.uses(category),
                 Event::Asks { id, request, wait } => {
                     ensure!(waiting.len() < MAX_OPEN_REQUESTS, "Hermes asked too much at once.");
-                    waiting.push_back(Open { id, request, deadline: Instant::now() + wait });
+                    waiting.push_back(OpenRequest { id, request, deadline: Instant::now() + wait });
                 }
                 Event::Withdraws(id) => {
                     waiting.retain(|open| open.id != id);
@@ -122,7 +122,7 @@ async fn follow(session: &mut impl Session, run: &Run) -> Result<Ending> {
     }
 }
 
-impl Open {
+impl OpenRequest {
     async fn put_to(self, run: &Run) -> Response {
         match self.request {
             Request::Approval(category, detail) => {

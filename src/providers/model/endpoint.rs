@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 use url::Url;
 
-use super::options::Options;
+use super::options::OptionalFields;
 use crate::config::{ModelServer, Settings};
 use crate::net::{Fault, FullResponse, Names, OPENAI_URL, Service};
 use crate::providers::voice::{Finding, Listing};
@@ -22,7 +22,7 @@ const DEFAULT_REST: Duration = Duration::from_secs(10);
 pub(super) struct Endpoint {
     pub name: String,
     service: Service,
-    options: Mutex<Options>,
+    options: Mutex<OptionalFields>,
     /// Until when the server is left alone, and why.
     resting: Mutex<Option<(Instant, Fault)>>,
 }
@@ -37,7 +37,7 @@ impl Endpoint {
         Ok(Self {
             name: name.to_owned(),
             service: Service::new(&url, "Bearer", key, names)?,
-            options: Mutex::new(Options::new(is_openai)),
+            options: Mutex::new(OptionalFields::new(is_openai)),
             resting: Mutex::new(None),
         })
     }
@@ -114,7 +114,7 @@ impl Endpoint {
     }
 
     /// Another request may have learnt more since `sent` was taken.
-    fn adapt(&self, sent: &Options, next: Options) {
+    fn adapt(&self, sent: &OptionalFields, next: OptionalFields) {
         let mut options = self.options.lock();
         if *options == *sent {
             *options = next;

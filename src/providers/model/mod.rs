@@ -24,11 +24,11 @@ const HERMES_PATIENCE: Duration = Duration::from_secs(30);
 const NEEDS_GATEWAY: &str = "Hermes' model answers only a running gateway; set `model` to another";
 
 pub struct ChatModel {
-    transport: Transport,
+    backend: Backend,
     hint_timeout: Duration,
 }
 
-enum Transport {
+enum Backend {
     Endpoint(Box<Endpoint>),
     /// Only a gateway has a relay.
     Hermes(Option<Arc<ModelRelay>>),
@@ -43,24 +43,24 @@ impl ChatModel {
         else {
             return Ok(None);
         };
-        let transport = match name.as_str() {
-            MODEL_NAME => Transport::Hermes(None),
-            _ => Transport::Endpoint(Box::new(Endpoint::new(name, settings)?)),
+        let backend = match name.as_str() {
+            MODEL_NAME => Backend::Hermes(None),
+            _ => Backend::Endpoint(Box::new(Endpoint::new(name, settings)?)),
         };
-        Ok(Some(Self { transport, hint_timeout }))
+        Ok(Some(Self { backend, hint_timeout }))
     }
 
     /// A setting that was broken after the gateway started stops no call; the user is told of it.
     pub fn for_call(config: &Config, relay: &Arc<ModelRelay>) -> Option<Self> {
         let model = Self::from_config(config).unwrap_or_else(|error| {
             let cause = error.to_string().trim_end_matches('.').to_owned();
-            Some(Self { transport: Transport::Misconfigured(cause), hint_timeout: Duration::ZERO })
+            Some(Self { backend: Backend::Misconfigured(cause), hint_timeout: Duration::ZERO })
         });
         Some(model?.with_relay(relay))
     }
 
     pub fn with_relay(mut self, relay: &Arc<ModelRelay>) -> Self {
-        if let Transport::Hermes(slot) = &mut self.transport {
+        if let Backend::Hermes(slot) = &mut self.backend {
             *slot = Some(Arc::clone(relay));
         }
         self
@@ -68,7 +68,7 @@ impl ChatModel {
 
     /// Fails if nothing here could ever answer.
     pub fn reachable(self) -> Result<Self> {
-        anyhow::ensure!(!matches!(self.transport, Transport::Hermes(None)), "{NEEDS_GATEWAY}.");
+        anyhow::ensure!(!matches!(self.backend, Backend::Hermes(None)), "{NEEDS_GATEWAY}.");
         Ok(self)
     }
 
@@ -91,20 +91,20 @@ impl ChatModel {
             }
             _ => format!("it gave no answer within {} s; choose a faster one", patience.as_secs()),
         };
-        let result = match &self.transport {
-            Transport::Endpoint(endpoint) => {
+        let result = match &self.backend {
+            Backend::Endpoint(endpoint) => {
                 (endpoint.complete(prompt, patience).await).map_err(|fault| {
                     if fault == Fault::Slow { slow() } else { endpoint.explain(fault) }
                 })
             }
-            Transport::Hermes(Some(relay)) => {
+            Backend::Hermes(Some(relay)) => {
                 through(relay, prompt, patience).await.map_err(|error| match error {
                     RelayError::Slow => slow(),
                     _ => error.to_string(),
                 })
             }
-            Transport::Hermes(None) => Err(NEEDS_GATEWAY.to_owned()),
-            Transport::Misconfigured(cause) => Err(cause.clone()),
+            Backend::Hermes(None) => Err(NEEDS_GATEWAY.to_owned()),
+            Backend::Misconfigured(cause) => Err(cause.clone()),
         };
         let result = result.map(|it| Completion { text: without_reasoning(&it.text), ..it });
         ModelReply { question, result }
@@ -112,7 +112,7 @@ impl ChatModel {
 
     /// Times the model on a turn, and reads its shutdown date if the server gives one.
     pub async fn check(&self) -> Vec<Finding> {
-        let Transport::Endpoint(endpoint) = &self.transport else {
+        let Backend::Endpoint(endpoint) = &self.backend else {
             return vec![Finding::new("model", Ok("Hermes' plugin answers, during calls.".into()))];
         };
         let (answer, lifetime) = tokio::join!(self.time(&endpoint.name), endpoint.lifetime());

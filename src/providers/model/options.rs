@@ -12,7 +12,7 @@ const STORE: &str = "store";
 const REASONING_TOKENS: u32 = 2000;
 
 #[derive(Clone, PartialEq)]
-pub(super) struct Options {
+pub(super) struct OptionalFields {
     names: Vec<&'static str>,
     /// Otherwise it asks for any JSON object, and the brief gives the shape.
     has_schema: bool,
@@ -20,7 +20,7 @@ pub(super) struct Options {
     reasons: bool,
 }
 
-impl Options {
+impl OptionalFields {
     /// OpenAI refuses the old cap, and Ollama ignores the new one.
     pub fn new(is_openai: bool) -> Self {
         let old_cap = (!is_openai).then_some(OLD_CAP);

@@ -13,7 +13,7 @@ use reqwest::multipart::{Form, Part};
 use serde_json::json;
 
 use super::remote::{
-    Listener, MAX_SPEECH_BYTES, Provider, Vocabulary, doubtful_tokens, doubtful_words,
+    MAX_SPEECH_BYTES, Provider, SttClient, Vocabulary, doubtful_tokens, doubtful_words,
     has_logprobs, retry, to_pcm,
 };
 use super::{Listing, Transcript};
@@ -48,14 +48,14 @@ pub struct Compatible {
 struct Uploader {
     service: Service,
     /// The last that worked, for every call.
-    endpoint: Arc<Mutex<Endpoint>>,
+    endpoint: Arc<Mutex<TranscriptionRoute>>,
     is_model_chosen: bool,
     language: String,
     vocabulary: Vocabulary,
 }
 
 #[derive(Clone, PartialEq)]
-struct Endpoint {
+struct TranscriptionRoute {
     route: &'static str,
     model: String,
 }
@@ -73,7 +73,7 @@ impl Compatible {
         let model = settings.stt_model.as_deref().unwrap_or(STT_MODEL).to_owned();
         let uploader = Uploader {
             service: Service::new(&base, "Bearer", settings.compatible_api_key.clone(), NAMES)?,
-            endpoint: Arc::new(Mutex::new(Endpoint { route, model })),
+            endpoint: Arc::new(Mutex::new(TranscriptionRoute { route, model })),
             is_model_chosen: settings.stt_model.is_some(),
             language: super::language(settings),
             vocabulary: Vocabulary::default(),
@@ -94,7 +94,7 @@ impl Provider for Compatible {
         &self.uploader.service
     }
 
-    fn listener(&self, vocabulary: &Vocabulary) -> Arc<dyn Listener> {
+    fn client(&self, vocabulary: &Vocabulary) -> Arc<dyn SttClient> {
         let service = self.service().clone();
         if service.is_encrypted() {
             // Leaves a connection in the pool, so that the first words wait for no handshake.
@@ -117,7 +117,7 @@ impl Provider for Compatible {
 }
 
 #[async_trait]
-impl Listener for Uploader {
+impl SttClient for Uploader {
     async fn hear(&self, utterance: &Utterance, patience: Duration) -> Result<Transcript, Fault> {
         let audio = Audio { rate: SPEECH_RATE, samples: to_pcm(&utterance.samples).collect() };
         let attempt = || async {
@@ -137,7 +137,11 @@ impl Listener for Uploader {
 }
 
 impl Uploader {
-    async fn upload(&self, endpoint: &Endpoint, audio: &Audio) -> Result<Transcript, Fault> {
+    async fn upload(
+        &self,
+        endpoint: &TranscriptionRoute,
+        audio: &Audio,
+    ) -> Result<Transcript, Fault> {
         let mut fields =
             vec![("model", endpoint.model.clone()), ("response_format", "json".into())];
         if takes_keywords(&endpoint.model) {
@@ -167,17 +171,21 @@ impl Uploader {
 
     /// What to try after a refusal. Groq has its own names for Whisper, and whisper.cpp lists no
     /// models and has its own route.
-    async fn alternative(&self, refused: &Endpoint, status: StatusCode) -> Option<Endpoint> {
+    async fn alternative(
+        &self,
+        refused: &TranscriptionRoute,
+        status: StatusCode,
+    ) -> Option<TranscriptionRoute> {
         match Listing::of(&self.service).await {
             Ok(listing)
                 if !self.is_model_chosen && !listing.ids().any(|id| id == refused.model) =>
             {
                 let whispers = listing.ids().filter(|id| id.to_lowercase().contains("whisper"));
                 let quickest = whispers.min_by_key(|id| !id.contains("turbo"))?;
-                Some(Endpoint { model: quickest.to_owned(), ..*refused })
+                Some(TranscriptionRoute { model: quickest.to_owned(), ..*refused })
             }
             Err(Fault::Refused(_)) if status == StatusCode::NOT_FOUND => {
-                Some(Endpoint { route: INFERENCE, ..refused.clone() })
+                Some(TranscriptionRoute { route: INFERENCE, ..refused.clone() })
             }
             _ => None,
         }

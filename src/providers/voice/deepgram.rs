@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 
 use super::Transcript;
 use super::remote::{
-    Dialect, Listener, MAX_SPEECH_BYTES, Outbox, Provider, StreamingListener, Vocabulary, Wire,
-    doubtful_words, required_key,
+    MAX_SPEECH_BYTES, Outbox, Protocol, Provider, StreamingClient, SttClient, SttSocket,
+    Vocabulary, doubtful_words, required_key,
 };
 use crate::config::Settings;
 use crate::net::{Fault, FullResponse, Names, Service};
@@ -41,7 +41,7 @@ pub struct Deepgram {
 
 /// Results name no turn, so only one turn at a time is left unanswered.
 #[derive(Clone, Default)]
-struct Session {
+struct DeepgramProtocol {
     query: Vec<(&'static str, String)>,
     /// Seconds of audio sent: in all, and before this turn.
     sent_s: f64,
@@ -74,7 +74,7 @@ impl Deepgram {
         })
     }
 
-    fn session(&self, vocabulary: &Vocabulary) -> Session {
+    fn protocol(&self, vocabulary: &Vocabulary) -> DeepgramProtocol {
         let mut query = line_audio(&self.stt_model);
         query.push(("endpointing", ENDPOINTING.as_millis().to_string()));
         let fixed = [
@@ -87,7 +87,7 @@ impl Deepgram {
         if self.stt_model.starts_with("nova-3") {
             query.extend(vocabulary.terms().iter().map(|term| ("keyterm", term.clone())));
         }
-        Session { query, ..Session::default() }
+        DeepgramProtocol { query, ..DeepgramProtocol::default() }
     }
 }
 
@@ -99,8 +99,8 @@ impl Provider for Deepgram {
         &self.service
     }
 
-    fn listener(&self, vocabulary: &Vocabulary) -> Arc<dyn Listener> {
-        StreamingListener::open(&self.service, self.session(vocabulary))
+    fn client(&self, vocabulary: &Vocabulary) -> Arc<dyn SttClient> {
+        StreamingClient::open(&self.service, self.protocol(vocabulary))
     }
 
     async fn synthesise(&self, text: &str, _: Audience) -> Result<Audio, Fault> {
@@ -114,12 +114,15 @@ impl Provider for Deepgram {
 
     /// A socket that carries no audio costs nothing.
     async fn check_key(&self) -> Result<(), Fault> {
-        Wire::connect(&self.service, self.session(&Vocabulary::default())).await?.close().await;
+        SttSocket::connect(&self.service, self.protocol(&Vocabulary::default()))
+            .await?
+            .close()
+            .await;
         Ok(())
     }
 }
 
-impl Dialect for Session {
+impl Protocol for DeepgramProtocol {
     const ROUTE: &'static str = "listen";
     const RATE: u32 = LINE_RATE;
     const IGNORES_NOISE: bool = true;
@@ -179,7 +182,7 @@ impl Dialect for Session {
     }
 }
 
-impl Session {
+impl DeepgramProtocol {
     fn take_result(&mut self, result: &Value, out: &mut Outbox) {
         let best = &result["channel"]["alternatives"][0];
         let text = best["transcript"].as_str().unwrap_or("").trim();

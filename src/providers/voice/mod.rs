@@ -112,11 +112,11 @@ pub struct TranscriberOptions {
 pub trait Transcriber: Send + Sync {
     /// The open utterance so far, at 16 kHz, for a provider that listens while people speak. It is
     /// called on the audio path, so it must not wait. `None` means that the utterance has closed.
-    fn overhear(&self, _speech: Option<&[f32]>) {}
+    fn stream(&self, _speech: Option<&[f32]>) {}
 
-    /// What was overheard has ended as this utterance, which [`Self::transcribe`] will be given in
+    /// What was streamed has ended as this utterance, which [`Self::transcribe`] will be given in
     /// its turn. It comes before the `None` that closes it, and must not wait either.
-    fn overheard(&self, _utterance: &Utterance) {}
+    fn commit(&self, _utterance: &Utterance) {}
 
     /// Whether it is worth starting at a pause that may turn out not to be the end.
     fn guesses_early(&self) -> bool;

@@ -15,7 +15,7 @@ use crate::control::{Asker, Reply, Verdict, export, history, wording};
 use crate::server::Services;
 use crate::store::Store;
 
-type Asked<T> = Result<Query<T>, QueryRejection>;
+type QueryResult<T> = Result<Query<T>, QueryRejection>;
 
 pub fn router() -> Router<Services> {
     Router::new()
@@ -24,7 +24,10 @@ pub fn router() -> Router<Services> {
         .route("/v1/calls/{id}/export", get(export))
 }
 
-async fn list(State(store): State<Store>, search: Asked<history::Search>) -> Result<Reply, Reply> {
+async fn list(
+    State(store): State<Store>,
+    search: QueryResult<history::Search>,
+) -> Result<Reply, Reply> {
     Ok(Reply::of(&history::list(&store, &search?.0).await?))
 }
 
@@ -32,7 +35,7 @@ async fn export(
     State(registry): State<Arc<Registry>>,
     State(store): State<Store>,
     Path(id): Path<String>,
-    options: Asked<export::Options>,
+    options: QueryResult<export::Options>,
 ) -> Result<Reply, Reply> {
     let format = options?.format;
     let call = registry.require(call_id(&id)?.as_ref()).await?;

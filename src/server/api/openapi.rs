@@ -19,7 +19,7 @@ use crate::control::gateway::{Activity, Running, Stopping};
 use crate::control::history::{History, Search};
 use crate::control::memory::compare::Comparison;
 use crate::control::memory::contacts::{Contacts, Imported, Saved, Timeline};
-use crate::control::memory::correct::Mended;
+use crate::control::memory::correct::CorrectedSummary;
 use crate::control::memory::facts::SavedFacts;
 use crate::control::memory::reread::Reread;
 use crate::control::memory::todo::{Calendar, Due, Todo};
@@ -196,7 +196,7 @@ fn memory_routes(api: &mut Document) {
             "import_contacts" => route.answers::<Imported>(),
             "reread" => route.answers::<Reread>(),
             "raise" => route.answers::<Due>(),
-            "correct" => route.answers::<Mended>(),
+            "correct" => route.answers::<CorrectedSummary>(),
             _ => route.answers::<Said>(),
         }
     }

@@ -32,7 +32,7 @@ use tokio::task::JoinSet;
 
 use self::pending::{Connection, PendingConnections};
 pub use self::rate_limit::RateLimit;
-use self::socket::Socket;
+use self::socket::CountedStream;
 use self::unauthorised::UnauthorisedLimit;
 pub use self::unauthorised::{client_address, not_found};
 
@@ -93,8 +93,9 @@ pub(super) async fn serve(listener: TcpListener, router: Router, trust_proxy: bo
         while connections.try_join_next().is_some() {}
         match Arc::clone(&permits).try_acquire_owned() {
             Ok(permit) => {
-                connections
-                    .spawn(Arc::clone(&server).serve_connection(Socket::new(stream, permit), peer));
+                connections.spawn(
+                    Arc::clone(&server).serve_connection(CountedStream::new(stream, permit), peer),
+                );
             }
             Err(_) => socket::turn_away(stream),
         }
@@ -104,7 +105,7 @@ pub(super) async fn serve(listener: TcpListener, router: Router, trust_proxy: bo
 }
 
 impl HttpServer {
-    async fn serve_connection(self: Arc<Self>, socket: Socket, peer: SocketAddr) {
+    async fn serve_connection(self: Arc<Self>, socket: CountedStream, peer: SocketAddr) {
         let connection = Arc::new(Connection::default());
         connection.wait_in(&self.arriving);
         let service = service_fn(|request| self.answer(request, peer, &connection));

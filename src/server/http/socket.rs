@@ -8,7 +8,7 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 use tokio::sync::OwnedSemaphorePermit;
 
-pub(super) struct Socket {
+pub(super) struct CountedStream {
     stream: TcpStream,
     _permit: OwnedSemaphorePermit,
 }
@@ -20,7 +20,7 @@ pub(super) fn turn_away(stream: TcpStream) {
     let _ = stream.into_std().and_then(|mut stream| stream.write(FULL));
 }
 
-impl Socket {
+impl CountedStream {
     pub fn new(stream: TcpStream, permit: OwnedSemaphorePermit) -> Self {
         // Hints and audio frames are small, and must not wait to be batched.
         let _ = stream.set_nodelay(true);
@@ -32,7 +32,7 @@ impl Socket {
     }
 }
 
-impl AsyncRead for Socket {
+impl AsyncRead for CountedStream {
     fn poll_read(
         self: Pin<&mut Self>,
         cx: &mut Context<'_>,
@@ -42,7 +42,7 @@ impl AsyncRead for Socket {
     }
 }
 
-impl AsyncWrite for Socket {
+impl AsyncWrite for CountedStream {
     fn poll_write(
         self: Pin<&mut Self>,
         cx: &mut Context<'_>,

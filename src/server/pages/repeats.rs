@@ -22,11 +22,11 @@ const REMEMBERED: usize = 1024;
 #[derive(Default)]
 pub struct Repeats {
     hasher: RandomState,
-    recent: Mutex<VecDeque<Asked>>,
+    recent: Mutex<VecDeque<RecentAction>>,
 }
 
 /// Only hashes are kept, because keys and notes can be secret.
-struct Asked {
+struct RecentAction {
     action: u64,
     tap: Option<u64>,
     at: Instant,
@@ -53,7 +53,7 @@ impl Repeats {
 
     fn reply_to(&self, action: u64, tap: Option<u64>) -> Arc<OnceCell<Reply>> {
         let mut recent = self.recent.lock();
-        let is_repeated = |asked: &&Asked| {
+        let is_repeated = |asked: &&RecentAction| {
             let is_retry = tap.is_some() && asked.tap == tap;
             asked.action == action && (is_retry || asked.at.elapsed() < DOUBLE_TAP)
         };
@@ -62,7 +62,12 @@ impl Repeats {
         }
         let reply = Arc::default();
         recent.truncate(REMEMBERED - 1);
-        recent.push_front(Asked { action, tap, at: Instant::now(), reply: Arc::clone(&reply) });
+        recent.push_front(RecentAction {
+            action,
+            tap,
+            at: Instant::now(),
+            reply: Arc::clone(&reply),
+        });
         reply
     }
 }

@@ -19,7 +19,7 @@ use crate::control::Reply;
 
 /// A page that takes nothing for this long has gone.
 const SEND_LIMIT: Duration = Duration::from_secs(20);
-const GOODBYE_LIMIT: Duration = Duration::from_secs(2);
+const CLOSE_LIMIT: Duration = Duration::from_secs(2);
 
 pub enum ToThem {
     Voice(Frame),
@@ -40,7 +40,7 @@ pub struct Intervention(Arc<Clip>);
 
 /// Why the gateway closes a socket, as its close code. After any other, a page reconnects.
 #[derive(Clone, Copy)]
-pub enum Goodbye {
+pub enum CloseReason {
     Over = 4000,
     Displaced = 4001,
 }
@@ -91,13 +91,13 @@ impl<T> PageSink<T> {
 
     /// Reads on until the page closes too. A socket that is dropped with audio unread is reset,
     /// and the page would lose whatever it had yet to read.
-    pub async fn close(mut self, goodbye: Goodbye, incoming: SplitStream<WebSocket>) {
-        let frame = CloseFrame { code: goodbye as u16, reason: Default::default() };
+    pub async fn close(mut self, reason: CloseReason, incoming: SplitStream<WebSocket>) {
+        let frame = CloseFrame { code: reason as u16, reason: Default::default() };
         let handshake = async {
             self.put(Message::Close(Some(frame))).await?;
             incoming.try_for_each(async |_| Ok(())).await
         };
-        let _ = tokio::time::timeout(GOODBYE_LIMIT, handshake).await;
+        let _ = tokio::time::timeout(CLOSE_LIMIT, handshake).await;
     }
 
     async fn voice(&mut self, frame: Frame) -> Sent {

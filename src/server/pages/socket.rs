@@ -21,7 +21,7 @@ use tracing::Instrument;
 
 use super::microphone::Microphone;
 use super::relay::{Frame, RelaySlot};
-use super::sink::{Goodbye, Intervention, PageSink, ToThem, ToYou};
+use super::sink::{CloseReason, Intervention, PageSink, ToThem, ToYou};
 use super::{Credentials, Pages, Participant, Shared, needs_pairing};
 use crate::calls::{CallHandle, CallLog, Clip};
 use crate::server::http::not_found;
@@ -119,11 +119,11 @@ impl Page {
         mut incoming: SplitStream<WebSocket>,
         feed: impl AsyncFnOnce(&Self, &mut PageSink<T>) -> Result<(), axum::Error>,
     ) {
-        let goodbye = tokio::select! {
+        let reason = tokio::select! {
             biased;
-            () = self.slot.displaced.cancelled() => Some(Goodbye::Displaced),
+            () = self.slot.displaced.cancelled() => Some(CloseReason::Displaced),
             () = self.revoked.cancelled() => None,
-            fed = feed(&self, &mut sink) => fed.ok().map(|()| Goodbye::Over),
+            fed = feed(&self, &mut sink) => fed.ok().map(|()| CloseReason::Over),
             () = self.receive(&mut incoming) => None,
         };
         if let Some(microphone) = &self.microphone {
@@ -131,8 +131,8 @@ impl Page {
         }
         // A page that has displaced this one must not wait for its goodbye.
         drop(self);
-        if let Some(goodbye) = goodbye {
-            sink.close(goodbye, incoming).await;
+        if let Some(reason) = reason {
+            sink.close(reason, incoming).await;
         }
     }
 

@@ -33,7 +33,7 @@ const TERMS: [&str; 5] = ["amount", "contact", "date", "party_size", "reference"
 
 /// What was taken out of one call, to be known again wherever it was repeated.
 #[derive(Default)]
-struct Secrets {
+struct RemovedSecrets {
     redactor: Redactor,
     /// The letters and digits of them all, in order.
     run_together: String,
@@ -69,7 +69,7 @@ pub fn take_out(connection: &Connection) -> Result<()> {
 }
 
 fn cleaned(mut events: Vec<Value>) -> Vec<Value> {
-    let mut secrets = Secrets::default();
+    let mut secrets = RemovedSecrets::default();
     for event in &mut events {
         match event["type"].as_str() {
             Some("started") => secrets.take_typed(&mut event["goal"]),
@@ -87,7 +87,7 @@ fn cleaned(mut events: Vec<Value>) -> Vec<Value> {
     events
 }
 
-impl Secrets {
+impl RemovedSecrets {
     fn take_typed(&mut self, field: &mut Value) {
         let Value::String(text) = field else { return };
         let typed = redact_typed(text);

@@ -10,9 +10,9 @@ use tokio::time::timeout;
 
 use crate::support::{PATIENCE, Rig, apply, paused};
 
-/// More than a lobby seats, and within the 1024 files that a test may be limited to.
+/// More than may wait at once, and within the 1024 files that a test may be limited to.
 const FLOOD: usize = 600;
-const SEATS: usize = 512;
+const MAX_WAITING: usize = 512;
 
 /// A connection that sends this, and then nothing.
 async fn stalled(address: SocketAddr, opening: &str) -> TcpStream {
@@ -41,7 +41,7 @@ async fn floods_from_the_tunnels_own_address_are_refused_and_the_call_goes_on() 
         assert_ne!(socket.read(&mut [0; 512]).await.unwrap(), 0);
         idle.push(socket);
     }
-    join_all(idle[..FLOOD - SEATS].iter_mut().map(until_closed)).await;
+    join_all(idle[..FLOOD - MAX_WAITING].iter_mut().map(until_closed)).await;
     drop(idle);
 
     let openings = [

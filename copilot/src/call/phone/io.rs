@@ -18,7 +18,7 @@ pub enum PhoneInput {
         report: LegReport,
     },
     /// This person has entered the conference.
-    Seated(Side),
+    InConference(Side),
     /// Something hints that a leg has ended, and Twilio should be asked.
     Doubt(Side),
     /// Twilio accepted a hang-up, or said that the leg was already down.

@@ -33,7 +33,7 @@ const PROMPT_LIMIT: Duration = Duration::from_secs(16);
 /// The prompts and their waits for a key are over well before this.
 const ACCEPT_LIMIT: Duration = Duration::from_secs(120);
 /// A leg that is sent into the conference is taken to be there by now, word or no word.
-const SEATING_LIMIT: Duration = Duration::from_secs(2);
+const JOINING_LIMIT: Duration = Duration::from_secs(2);
 /// Time for one fixed notice to be said to the other party.
 const NOTICE: Duration = Duration::from_secs(4);
 /// A leg that ends this near its time limit was ended by it.
@@ -50,7 +50,7 @@ pub(super) struct Phone {
     streams: [Stream; 2],
     /// Twilio has reached us for the user's leg at least once.
     prompted: bool,
-    seated: bool,
+    in_conference: bool,
     declined: bool,
     timed_out: bool,
     /// The user asked to hang up. The call is not over until Twilio has done it.
@@ -70,7 +70,7 @@ impl Phone {
             legs: Side::BOTH.map(Leg::new),
             streams: Side::BOTH.map(Stream::new),
             prompted: false,
-            seated: false,
+            in_conference: false,
             declined: false,
             timed_out: false,
             hanging_up: false,
@@ -105,8 +105,10 @@ impl Phone {
         match input {
             PhoneInput::Dialled { side, result } => self.handle_dialled(side, result, cx),
             PhoneInput::Leg { side, report } => self.handle_report(side, report, cx),
-            PhoneInput::Seated(Side::You) => self.seated |= self.legs[Side::You].joined,
-            PhoneInput::Seated(Side::Them) => {
+            PhoneInput::InConference(Side::You) => {
+                self.in_conference |= self.legs[Side::You].joined
+            }
+            PhoneInput::InConference(Side::Them) => {
                 self.callee_answered(None, cx);
                 cx.they_are_away_until = Duration::ZERO;
             }
@@ -153,7 +155,7 @@ impl Phone {
                 if let Some(words) = self.ending().as_ref().and_then(farewell) {
                     return Some(UserScript::Goodbye(words));
                 }
-                cx.set_within(Timer::Seated, SEATING_LIMIT);
+                cx.set_within(Timer::InConference, JOINING_LIMIT);
                 let ticket = self.streams[Side::You].expect(Duration::ZERO, cx);
                 Some(UserScript::Join { ticket, ringback: !self.incoming })
             }
@@ -205,7 +207,7 @@ impl Phone {
 
     pub fn send_digits(&self, digits: Digits, cx: &mut Context) {
         if let Some(sid) = self.legs[Side::Them].sid.clone() {
-            cx.they_are_away_until = cx.now + digits.duration() + SEATING_LIMIT;
+            cx.they_are_away_until = cx.now + digits.duration() + JOINING_LIMIT;
             cx.emit(Output::Phone(PhoneOutput::SendDigits { sid, digits }));
         }
     }
@@ -333,7 +335,7 @@ impl Phone {
     }
 
     fn next_to_dial(&self) -> Option<Side> {
-        match (self.incoming, self.seated) {
+        match (self.incoming, self.in_conference) {
             (true, _) => self.legs[Side::Them].joined.then_some(Side::You),
             (false, false) => Some(Side::You),
             (false, true) => Some(Side::Them),
@@ -395,7 +397,7 @@ impl Phone {
     fn join_far(&mut self, sid: Option<&str>, cx: &mut Context) -> Ticket {
         let (them, notices) = (&mut self.legs[Side::Them], notices_last(self.incoming, cx));
         if !them.joined {
-            cx.they_are_away_until = cx.now + notices + SEATING_LIMIT;
+            cx.they_are_away_until = cx.now + notices + JOINING_LIMIT;
         }
         them.advance(LegStatus::Joined, sid, cx);
         self.streams[Side::Them].expect(notices, cx)

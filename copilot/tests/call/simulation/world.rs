@@ -337,7 +337,7 @@ impl World {
     fn join(&mut self, ticket: Ticket) {
         self.legs[ticket.side].status = LegStatus::Joined;
         self.after(300, Step::OpenStream(ticket));
-        self.call_back(&Input::Phone(PhoneInput::Seated(ticket.side)));
+        self.call_back(&Input::Phone(PhoneInput::InConference(ticket.side)));
         if self.is_connected() {
             self.after(2000, Step::Chat);
         } else if self.rng.random_bool(0.05) {

@@ -13,9 +13,9 @@ use ghost_speech::Audio;
 use reqwest::StatusCode;
 use serde_json::{Value, json};
 
-use self::transcription::Session;
+use self::transcription::OpenAiProtocol;
 use super::compatible::speech;
-use super::remote::{Listener, Provider, StreamingListener, Vocabulary, Wire, required_key};
+use super::remote::{Provider, StreamingClient, SttClient, SttSocket, Vocabulary, required_key};
 use super::{Finding, Listing, check};
 use crate::config::Settings;
 use crate::net::{Fault, Names, OPENAI_URL, Service};
@@ -100,10 +100,10 @@ impl Provider for OpenAi {
         &self.service
     }
 
-    fn listener(&self, vocabulary: &Vocabulary) -> Arc<dyn Listener> {
-        StreamingListener::open(
+    fn client(&self, vocabulary: &Vocabulary) -> Arc<dyn SttClient> {
+        StreamingClient::open(
             &self.service,
-            Session::new(&self.stt_model, &self.language, vocabulary),
+            OpenAiProtocol::new(&self.stt_model, &self.language, vocabulary),
         )
     }
 
@@ -125,8 +125,9 @@ impl Provider for OpenAi {
     async fn check_key(&self) -> Result<(), Fault> {
         if Listing::of(&self.service).await.is_err() {
             // A restricted key may be allowed to transcribe, but not to list models.
-            let session = Session::new(&self.stt_model, &self.language, &Vocabulary::default());
-            Wire::connect(&self.service, session).await?.close().await;
+            let session =
+                OpenAiProtocol::new(&self.stt_model, &self.language, &Vocabulary::default());
+            SttSocket::connect(&self.service, session).await?.close().await;
         }
         Ok(())
     }

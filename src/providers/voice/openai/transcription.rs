@@ -12,7 +12,9 @@ use crate::net::Fault;
 use crate::providers::voice::Transcript;
 use crate::providers::voice::check::words;
 use crate::providers::voice::compatible::takes_keywords;
-use crate::providers::voice::remote::{Dialect, Outbox, Vocabulary, doubtful_tokens, has_logprobs};
+use crate::providers::voice::remote::{
+    Outbox, Protocol, Vocabulary, doubtful_tokens, has_logprobs,
+};
 
 /// Several times what the fastest talker fits in one turn.
 const MAX_DRAFT_BYTES: usize = 4096;
@@ -20,7 +22,7 @@ const MAX_DRAFT_BYTES: usize = 4096;
 const MAX_ITEMS: usize = 64;
 
 #[derive(Clone, Default)]
-pub struct Session {
+pub struct OpenAiProtocol {
     /// Settings for `transcription`, to offer in order until one is accepted.
     offers: VecDeque<Value>,
     /// Only the first offer asks for them.
@@ -39,7 +41,7 @@ struct Item {
     draft: String,
 }
 
-impl Session {
+impl OpenAiProtocol {
     pub fn new(model: &str, language: &str, vocabulary: &Vocabulary) -> Self {
         let bare = json!({ "model": model });
         let mut full = bare.clone();
@@ -95,7 +97,7 @@ impl Session {
     }
 }
 
-impl Dialect for Session {
+impl Protocol for OpenAiProtocol {
     const ROUTE: &'static str = "realtime";
     const RATE: u32 = RATE;
 

@@ -7,7 +7,7 @@ use ghost_speech::SPEECH_RATE;
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 
-use super::{Dialect, Wire, to_pcm};
+use super::{Protocol, SttSocket, to_pcm};
 use crate::net::Fault;
 use crate::providers::voice::Transcript;
 
@@ -19,20 +19,20 @@ const MAX_SENDINGS: u8 = 3;
 /// sent cannot be moved to the next turn.
 const MAX_STREAMED: usize = SPEECH_RATE as usize * 99 / 10;
 
-pub type Answer = oneshot::Sender<Result<Transcript, Fault>>;
+pub type TranscriptSender = oneshot::Sender<Result<Transcript, Fault>>;
 
-/// What the audio path tells the socket's task. Each note says how much audio came before it, so
+/// What the audio path tells the socket's task. Each says how much audio came before it, so
 /// a lost one costs only the head start.
-pub enum Note {
+pub enum StreamInput {
     Speech { after: usize, samples: Vec<i16> },
-    Ended { after: usize, whole: Arc<[f32]>, is_brief: bool, answer: Answer },
+    Ended { after: usize, whole: Arc<[f32]>, is_brief: bool, answer: TranscriptSender },
     Discarded,
     StartAfresh(Fault),
 }
 
 #[derive(Default)]
 pub struct Backlog {
-    ended: Vec<Turn>,
+    ended: Vec<EndedTurn>,
     open: Streamed,
     /// The provider holds audio that turned out not to be wanted.
     owes_discard: bool,
@@ -45,10 +45,10 @@ struct Streamed {
     sent: usize,
 }
 
-struct Turn {
+struct EndedTurn {
     id: u64,
     audio: Streamed,
-    answer: Answer,
+    answer: TranscriptSender,
     /// When its transcript is due, once it is committed.
     due: Option<Instant>,
     sendings: u8,
@@ -56,20 +56,20 @@ struct Turn {
 }
 
 impl Backlog {
-    pub fn take(&mut self, note: Note) {
-        match note {
-            Note::Speech { after, samples } => {
+    pub fn take(&mut self, input: StreamInput) {
+        match input {
+            StreamInput::Speech { after, samples } => {
                 if self.follows_on(after) {
                     self.open.samples.extend(samples);
                 }
             }
-            Note::Ended { after, whole, is_brief, answer } => {
+            StreamInput::Ended { after, whole, is_brief, answer } => {
                 self.follows_on(after);
                 let mut audio = std::mem::take(&mut self.open);
                 audio.samples.truncate(whole.len());
                 audio.samples.extend(to_pcm(&whole[audio.samples.len()..]));
                 self.turns += 1;
-                self.ended.push(Turn {
+                self.ended.push(EndedTurn {
                     id: self.turns,
                     audio,
                     answer,
@@ -78,14 +78,14 @@ impl Backlog {
                     is_brief,
                 });
             }
-            Note::Discarded => self.discard(),
-            Note::StartAfresh(_) => {}
+            StreamInput::Discarded => self.discard(),
+            StreamInput::StartAfresh(_) => {}
         }
     }
 
     /// Hands out the transcripts that have come, and gives the wire all the audio it will take.
     /// Returns whether there was a transcript.
-    pub fn exchange<D: Dialect>(&mut self, wire: &mut Wire<D>) -> bool {
+    pub fn exchange<P: Protocol>(&mut self, wire: &mut SttSocket<P>) -> bool {
         self.send(wire);
         let transcripts = std::mem::take(&mut wire.out.transcripts);
         let any = !transcripts.is_empty();
@@ -120,7 +120,7 @@ impl Backlog {
 
     /// The socket is gone, so everything is unsent again.
     pub fn rewind(&mut self, fault: Fault) {
-        let is_lost = |turn: &mut Turn| {
+        let is_lost = |turn: &mut EndedTurn| {
             fault.is_lasting() || turn.sendings >= MAX_SENDINGS || turn.answer.is_closed()
         };
         for turn in self.ended.extract_if(.., is_lost) {
@@ -132,12 +132,12 @@ impl Backlog {
         (self.open.sent, self.owes_discard) = (0, false);
     }
 
-    fn send<D: Dialect>(&mut self, wire: &mut Wire<D>) {
+    fn send<P: Protocol>(&mut self, wire: &mut SttSocket<P>) {
         if std::mem::take(&mut self.owes_discard) {
             wire.discard();
         }
         for turn in self.ended.iter_mut().filter(|turn| turn.due.is_none()) {
-            if !wire.dialect.is_ready() {
+            if !wire.protocol.is_ready() {
                 return;
             }
             let Streamed { samples, sent } = &turn.audio;
@@ -148,7 +148,7 @@ impl Backlog {
             turn.due = Some(Instant::now() + TRANSCRIPT_PATIENCE + length_of(unsent.len()));
             turn.sendings += 1;
         }
-        if wire.dialect.is_ready() {
+        if wire.protocol.is_ready() {
             let until = self.open.samples.len().min(MAX_STREAMED);
             wire.append(&self.open.samples[self.open.sent..until]);
             self.open.sent = until;

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 use tracing::Instrument;
 
-use super::{Listener, Vocabulary, is_brief};
+use super::{SttClient, Vocabulary, is_brief};
 use crate::net::{Fault, Names};
 use crate::providers::voice::{Transcriber, TranscriberOptions, Transcript, Unanswered};
 
@@ -23,7 +23,7 @@ const DEAF_AFTER: Duration = Duration::from_secs(5);
 const TRIAL_INTERVAL: Duration = Duration::from_secs(5);
 
 pub struct Failover {
-    listener: Arc<dyn Listener>,
+    client: Arc<dyn SttClient>,
     /// The local recogniser, if its model is on disk.
     spare: Option<Box<dyn Transcriber>>,
     vocabulary: Vocabulary,
@@ -42,14 +42,14 @@ struct Health {
 
 impl Failover {
     pub fn new(
-        listener: Arc<dyn Listener>,
+        client: Arc<dyn SttClient>,
         spare: Option<Box<dyn Transcriber>>,
         vocabulary: Vocabulary,
         names: Names,
         options: &TranscriberOptions,
     ) -> Self {
         let tell_user = Arc::clone(&options.tell_user);
-        Self { listener, spare, vocabulary, names, tell_user, health: Arc::default() }
+        Self { client, spare, vocabulary, names, tell_user, health: Arc::default() }
     }
 
     fn is_down(&self) -> bool {
@@ -58,7 +58,7 @@ impl Failover {
 
     async fn ask_provider(&self, utterance: &Utterance) -> Result<Option<Transcript>, Fault> {
         let patience = if self.spare.is_some() { PATIENCE_WITH_SPARE } else { PATIENCE_ALONE };
-        let Transcript { text, doubtful } = self.listener.hear(utterance, patience).await?;
+        let Transcript { text, doubtful } = self.client.hear(utterance, patience).await?;
         let mut health = self.health.lock();
         if has_words(&text) {
             health.wordless_speech = Duration::ZERO;
@@ -69,7 +69,7 @@ impl Failover {
         if health.wordless_speech < DEAF_AFTER {
             return Ok(None);
         }
-        self.listener.start_afresh(Fault::Deaf);
+        self.client.start_afresh(Fault::Deaf);
         Err(Fault::Deaf)
     }
 
@@ -77,7 +77,7 @@ impl Failover {
         tracing::warn!("listening with the local model: {}", fault.explain(self.names));
         let mut health = self.health.lock();
         health.next_trial = Some(trial_after(fault));
-        self.listener.start_afresh(fault);
+        self.client.start_afresh(fault);
         if std::mem::replace(&mut health.told, true) {
             return;
         }
@@ -98,10 +98,10 @@ impl Failover {
             Some(due) if *due <= now => *due = now + TRIAL_INTERVAL,
             _ => return,
         }
-        let (listener, health) = (Arc::clone(&self.listener), Arc::clone(&self.health));
+        let (client, health) = (Arc::clone(&self.client), Arc::clone(&self.health));
         let utterance = utterance.clone();
         let trial = async move {
-            let heard = listener.hear(&utterance, PATIENCE_WITH_SPARE).await;
+            let heard = client.hear(&utterance, PATIENCE_WITH_SPARE).await;
             let mut health = health.lock();
             match heard {
                 Ok(heard) if has_words(&heard.text) => {
@@ -118,13 +118,13 @@ impl Failover {
 
 #[async_trait]
 impl Transcriber for Failover {
-    fn overhear(&self, speech: Option<&[f32]>) {
-        self.listener.overhear(speech.filter(|_| !self.is_down()));
+    fn stream(&self, speech: Option<&[f32]>) {
+        self.client.stream(speech.filter(|_| !self.is_down()));
     }
 
-    fn overheard(&self, utterance: &Utterance) {
+    fn commit(&self, utterance: &Utterance) {
         if !self.is_down() {
-            self.listener.overheard(utterance);
+            self.client.commit(utterance);
         }
     }
 

@@ -2,8 +2,8 @@
 
 mod backlog;
 mod confidence;
-mod dialect;
 mod failover;
+mod protocol;
 mod streaming;
 mod vocabulary;
 
@@ -20,9 +20,9 @@ use secrecy::SecretString;
 use tokio::time::timeout;
 
 pub use self::confidence::{doubtful_tokens, doubtful_words, has_logprobs};
-pub use self::dialect::{Dialect, Outbox, Wire, next_event};
 use self::failover::Failover;
-pub use self::streaming::StreamingListener;
+pub use self::protocol::{Outbox, Protocol, SttSocket, next_event};
+pub use self::streaming::StreamingClient;
 pub use self::vocabulary::Vocabulary;
 use super::local::{Local, model_cache};
 use super::{Finding, Stack, Transcriber, TranscriberOptions, Transcript, check};
@@ -47,7 +47,7 @@ pub trait Provider: Send + Sync + 'static {
     fn service(&self) -> &Service;
 
     /// Recognition for one side of one call.
-    fn listener(&self, vocabulary: &Vocabulary) -> Arc<dyn Listener>;
+    fn client(&self, vocabulary: &Vocabulary) -> Arc<dyn SttClient>;
 
     async fn synthesise(&self, text: &str, audience: Audience) -> Result<Audio, Fault>;
 
@@ -60,17 +60,17 @@ pub trait Provider: Send + Sync + 'static {
 }
 
 #[async_trait]
-pub trait Listener: Send + Sync {
-    /// As [`Transcriber::overhear`].
-    fn overhear(&self, _speech: Option<&[f32]>) {}
+pub trait SttClient: Send + Sync {
+    /// As [`Transcriber::stream`].
+    fn stream(&self, _speech: Option<&[f32]>) {}
 
-    /// As [`Transcriber::overheard`].
-    fn overheard(&self, _utterance: &Utterance) {}
+    /// As [`Transcriber::commit`].
+    fn commit(&self, _utterance: &Utterance) {}
 
     /// Tries for `patience`, and longer if much audio has yet to be sent.
     async fn hear(&self, utterance: &Utterance, patience: Duration) -> Result<Transcript, Fault>;
 
-    /// Forgets what was overheard, and gives up a connection that may be broken.
+    /// Forgets what was streamed, and gives up a connection that may be broken.
     fn start_afresh(&self, _cause: Fault) {}
 }
 
@@ -129,10 +129,10 @@ impl<P: Provider> Stack for Remote<P> {
 
     fn transcriber(&self, options: &TranscriberOptions) -> Box<dyn Transcriber> {
         let vocabulary = Vocabulary::new(&options.vocabulary);
-        let listener = self.provider.listener(&vocabulary);
+        let client = self.provider.client(&vocabulary);
         let spare =
             self.cache.seems_sound(Model::WhisperBase).then(|| self.local.transcriber(options));
-        Box::new(Failover::new(listener, spare, vocabulary, self.provider.service().names, options))
+        Box::new(Failover::new(client, spare, vocabulary, self.provider.service().names, options))
     }
 
     async fn synthesise(&self, text: &str, audience: Audience) -> Result<Audio> {
@@ -158,8 +158,8 @@ impl<P: Provider> Stack for Remote<P> {
                 spoken => (spoken.map_err(|fault| self.error(fault)), None),
             };
             let transcribe = |utterance| async move {
-                let listener = self.provider.listener(&Vocabulary::default());
-                let heard = listener.hear(&utterance, CHECK_PATIENCE).await;
+                let client = self.provider.client(&Vocabulary::default());
+                let heard = client.hear(&utterance, CHECK_PATIENCE).await;
                 heard.map(Some).map_err(|fault| self.error(fault))
             };
             std::iter::once(check::round_trip(spoken, transcribe).await).chain(remark)

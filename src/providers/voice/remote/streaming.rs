@@ -11,8 +11,8 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, sleep_until, timeout_at};
 use tracing::Instrument;
 
-use super::backlog::{Backlog, Note, length_of};
-use super::{Dialect, Listener, Wire, is_brief, to_pcm};
+use super::backlog::{Backlog, StreamInput, length_of};
+use super::{Protocol, SttClient, SttSocket, is_brief, to_pcm};
 use crate::net::{Fault, Service};
 use crate::providers::voice::Transcript;
 
@@ -22,7 +22,7 @@ const BATCH: usize = SPEECH_RATE as usize / 10;
 /// Speech that never peaks above this (-26 dBFS) waits for its end, when it has been levelled.
 const LOUD_ENOUGH: f32 = 0.05;
 /// More than the speech of the longest handshake.
-const MAX_NOTES: usize = 128;
+const MAX_INPUTS: usize = 128;
 /// Deepgram closes a socket after ten idle seconds.
 const KEEP_ALIVE: Duration = Duration::from_secs(4);
 const LULL: Duration = Duration::from_secs(1);
@@ -34,79 +34,79 @@ const URGENT_PAUSE: Duration = Duration::from_secs(1);
 const IDLE_PAUSE: Duration = Duration::from_secs(30);
 
 /// Dropping it closes the socket.
-pub struct StreamingListener {
-    notes: mpsc::Sender<Note>,
-    overheard: Mutex<Overheard>,
+pub struct StreamingClient {
+    inputs: mpsc::Sender<StreamInput>,
+    state: Mutex<StreamState>,
     /// Why the last socket failed, until a transcript comes.
     trouble: Arc<Mutex<Option<Fault>>>,
 }
 
 #[derive(Default)]
-struct Overheard {
+struct StreamState {
     /// Samples of the open utterance that the task has been given.
     passed_on: usize,
     /// Samples of it that have been found too faint to stream.
     faint: usize,
     /// Ended utterances that nobody has asked about yet.
-    promised: VecDeque<Promise>,
+    committed: VecDeque<PendingTranscript>,
 }
 
-struct Promise {
+struct PendingTranscript {
     utterance: u64,
     /// When the provider could have heard all of it.
     heard_by: Instant,
     answer: oneshot::Receiver<Result<Transcript, Fault>>,
 }
 
-struct Task<D> {
+struct SocketTask<P> {
     service: Service,
-    dialect: D,
-    notes: mpsc::Receiver<Note>,
+    protocol: P,
+    inputs: mpsc::Receiver<StreamInput>,
     backlog: Backlog,
     trouble: Arc<Mutex<Option<Fault>>>,
     pause: Duration,
 }
 
-impl StreamingListener {
-    pub fn open(service: &Service, dialect: impl Dialect) -> Arc<Self> {
-        let (sender, notes) = mpsc::channel(MAX_NOTES);
-        let listener = Self { notes: sender, overheard: Mutex::default(), trouble: Arc::default() };
-        let task = Task {
+impl StreamingClient {
+    pub fn open(service: &Service, protocol: impl Protocol) -> Arc<Self> {
+        let (sender, inputs) = mpsc::channel(MAX_INPUTS);
+        let client = Self { inputs: sender, state: Mutex::default(), trouble: Arc::default() };
+        let task = SocketTask {
             service: service.clone(),
-            dialect,
-            notes,
+            protocol,
+            inputs,
             backlog: Backlog::default(),
-            trouble: Arc::clone(&listener.trouble),
+            trouble: Arc::clone(&client.trouble),
             pause: Duration::ZERO,
         };
         tokio::spawn(task.run().in_current_span());
-        Arc::new(listener)
+        Arc::new(client)
     }
 
     /// Ends an utterance, of which the task has the first `after` samples already.
-    fn submit(&self, utterance: &Utterance, after: usize) -> Promise {
+    fn submit(&self, utterance: &Utterance, after: usize) -> PendingTranscript {
         let (sender, answer) = oneshot::channel();
         let whole = Arc::clone(&utterance.samples);
         let heard_by = Instant::now() + length_of(whole.len().saturating_sub(after));
         // If this fails, so does waiting for the answer.
-        let _ = self.notes.try_send(Note::Ended {
+        let _ = self.inputs.try_send(StreamInput::Ended {
             after,
             whole,
             is_brief: is_brief(utterance),
             answer: sender,
         });
-        Promise { utterance: utterance.id, heard_by, answer }
+        PendingTranscript { utterance: utterance.id, heard_by, answer }
     }
 }
 
 #[async_trait]
-impl Listener for StreamingListener {
-    fn overhear(&self, speech: Option<&[f32]>) {
-        let Overheard { passed_on, faint, .. } = &mut *self.overheard.lock();
+impl SttClient for StreamingClient {
+    fn stream(&self, speech: Option<&[f32]>) {
+        let StreamState { passed_on, faint, .. } = &mut *self.state.lock();
         let Some(speech) = speech else {
             *faint = 0;
             if std::mem::take(passed_on) > 0 {
-                let _ = self.notes.try_send(Note::Discarded);
+                let _ = self.inputs.try_send(StreamInput::Discarded);
             }
             return;
         };
@@ -115,26 +115,27 @@ impl Listener for StreamingListener {
         if *passed_on == 0 && speech.iter().skip(*faint).all(is_faint) {
             *faint = speech.len();
         } else if fresh.len() >= BATCH
-            && let Ok(slot) = self.notes.try_reserve()
+            && let Ok(slot) = self.inputs.try_reserve()
         {
-            slot.send(Note::Speech { after: *passed_on, samples: to_pcm(fresh).collect() });
+            slot.send(StreamInput::Speech { after: *passed_on, samples: to_pcm(fresh).collect() });
             *passed_on = speech.len();
         }
     }
 
-    fn overheard(&self, utterance: &Utterance) {
-        let mut overheard = self.overheard.lock();
-        let promise = self.submit(utterance, std::mem::take(&mut overheard.passed_on));
-        overheard.promised.push_back(promise);
+    fn commit(&self, utterance: &Utterance) {
+        let mut state = self.state.lock();
+        let pending = self.submit(utterance, std::mem::take(&mut state.passed_on));
+        state.committed.push_back(pending);
     }
 
     async fn hear(&self, utterance: &Utterance, patience: Duration) -> Result<Transcript, Fault> {
-        let promise = {
-            let promised = &mut self.overheard.lock().promised;
-            promised.retain(|promise| promise.utterance >= utterance.id);
-            promised.pop_front_if(|promise| promise.utterance == utterance.id)
+        let pending = {
+            let committed = &mut self.state.lock().committed;
+            committed.retain(|pending| pending.utterance >= utterance.id);
+            committed.pop_front_if(|pending| pending.utterance == utterance.id)
         };
-        let Promise { heard_by, answer, .. } = promise.unwrap_or_else(|| self.submit(utterance, 0));
+        let PendingTranscript { heard_by, answer, .. } =
+            pending.unwrap_or_else(|| self.submit(utterance, 0));
         match timeout_at(heard_by + patience, answer).await {
             Ok(Ok(answer)) => answer,
             _ => Err(self.trouble.lock().unwrap_or(Fault::Slow)),
@@ -142,12 +143,12 @@ impl Listener for StreamingListener {
     }
 
     fn start_afresh(&self, cause: Fault) {
-        self.overheard.lock().promised.clear();
-        let _ = self.notes.try_send(Note::StartAfresh(cause));
+        self.state.lock().committed.clear();
+        let _ = self.inputs.try_send(StreamInput::StartAfresh(cause));
     }
 }
 
-impl<D: Dialect> Task<D> {
+impl<P: Protocol> SocketTask<P> {
     async fn run(mut self) {
         loop {
             let began = Instant::now();
@@ -155,7 +156,7 @@ impl<D: Dialect> Task<D> {
             if self.trouble.lock().replace(fault) != Some(fault) {
                 tracing::info!("reconnecting: {}", fault.explain(self.service.names));
             }
-            if fault == Fault::Slow && D::IGNORES_NOISE {
+            if fault == Fault::Slow && P::IGNORES_NOISE {
                 self.backlog.give_up_on_noise();
             }
             self.backlog.rewind(fault);
@@ -169,9 +170,9 @@ impl<D: Dialect> Task<D> {
         }
     }
 
-    /// The life of one socket. It ends well only when the listener is dropped.
+    /// The life of one socket. It ends well only when the client is dropped.
     async fn converse(&mut self) -> Result<(), Fault> {
-        let mut wire = Wire::connect(&self.service, self.dialect.clone()).await?;
+        let mut wire = SttSocket::connect(&self.service, self.protocol.clone()).await?;
         let (mut keep_alive, mut lull) = (Instant::now() + KEEP_ALIVE, None);
         loop {
             let awaited = self.backlog.due();
@@ -189,24 +190,24 @@ impl<D: Dialect> Task<D> {
                     received?;
                     lull = Some(Instant::now() + LULL);
                 }
-                note = self.notes.recv() => match note {
-                    Some(Note::StartAfresh(cause)) => return Err(cause),
-                    Some(note) => self.backlog.take(note),
+                input = self.inputs.recv() => match input {
+                    Some(StreamInput::StartAfresh(cause)) => return Err(cause),
+                    Some(input) => self.backlog.take(input),
                     None => break,
                 },
                 () = at(lull) => {
                     lull = None;
-                    wire.dialect.lull(&mut wire.out);
+                    wire.protocol.lull(&mut wire.out);
                 }
                 () = at(due) => return Err(Fault::Slow),
-                () = sleep_until(keep_alive) => wire.dialect.keep_alive(&mut wire.out),
+                () = sleep_until(keep_alive) => wire.protocol.keep_alive(&mut wire.out),
             }
         }
         wire.close().await;
         Ok(())
     }
 
-    /// Waits until it is time to connect again. Returns whether the listener is still there.
+    /// Waits until it is time to connect again. Returns whether the client is still there.
     async fn rest(&mut self, fault: Fault) -> bool {
         let (began, idle) = (Instant::now(), fault.rest().unwrap_or(self.pause));
         let urgent = match fault {
@@ -218,8 +219,8 @@ impl<D: Dialect> Task<D> {
             let is_needed = backlog.is_awaited() || backlog.is_growing() && !fault.is_lasting();
             tokio::select! {
                 biased;
-                note = self.notes.recv() => match note {
-                    Some(note) => backlog.take(note),
+                input = self.inputs.recv() => match input {
+                    Some(input) => backlog.take(input),
                     None => return false,
                 },
                 () = sleep_until(began + if is_needed { urgent } else { idle }) => return true,

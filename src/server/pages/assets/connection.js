@@ -12,7 +12,7 @@
  * @property {string | null} [their_link] The token of the other party's link.
  * @property {boolean} [announce] The other party is to be told that the call is transcribed.
  *
- * @typedef {{ link: string, seen: number }} Seat `seen` is the last event shown.
+ * @typedef {{ link: string, seen: number }} TabState `seen` is the last event shown.
  * @typedef {{ ok: boolean, message?: string, error?: string, [field: string]: any }} Reply
  * @typedef {{ id: string, to: "you" | "everyone" }} Clip
  * @typedef {"open" | "lost" | "over" | "displaced" | "refused"} Status
@@ -25,7 +25,7 @@
  */
 
 /** The tab keeps its link, for a reload. The browser keeps the key that makes a link its own. */
-const [SEAT, KEY] = ["ghost-seat", "ghost-key"];
+const [TAB, KEY] = ["ghost-seat", "ghost-key"];
 /** The gateway sends something every three seconds. */
 const SILENCE_LIMIT_MS = 10_000;
 const JOIN_LIMIT_MS = 10_000;
@@ -52,15 +52,15 @@ export class Connection {
    * @type {Map<string, string>}
    */
   #unanswered = new Map();
-  #seat;
+  #tab;
   #key;
 
   /** For the link in the address, else the one that this tab joined with before a reload. */
   constructor() {
     const link = location.hash.match(/\w+(\.\w+)+/)?.[0];
-    const kept = recall("sessionStorage", SEAT);
+    const kept = recall("sessionStorage", TAB);
     this.isReload = !!kept && (link ?? kept.link) === kept.link;
-    this.#seat = /** @type {Seat} */ (this.isReload ? kept : { link: link ?? "", seen: 0 });
+    this.#tab = /** @type {TabState} */ (this.isReload ? kept : { link: link ?? "", seen: 0 });
     this.#key = recall("localStorage", KEY) ?? randomId();
   }
 
@@ -71,7 +71,7 @@ export class Connection {
 
   /** @returns {Promise<Invitation>} */
   async join() {
-    const isKept = keep("localStorage", KEY, this.#key) && keep("sessionStorage", SEAT, this.#seat);
+    const isKept = keep("localStorage", KEY, this.#key) && keep("sessionStorage", TAB, this.#tab);
     const invitation = await this.#post("join", {}, JOIN_LIMIT_MS);
     if (isKept) history.replaceState(null, "", location.pathname);
     return invitation;
@@ -117,9 +117,9 @@ export class Connection {
    * @param {number} seq
    */
   isNews(seq) {
-    if (seq <= this.#seat.seen) return false;
-    this.#seat.seen = seq;
-    keep("sessionStorage", SEAT, this.#seat);
+    if (seq <= this.#tab.seen) return false;
+    this.#tab.seen = seq;
+    keep("sessionStorage", TAB, this.#tab);
     return true;
   }
 
@@ -176,7 +176,7 @@ export class Connection {
       }, 1000);
       socket.onclose = ({ code }) => finish(GOODBYES[code] ?? "lost");
       socket.onopen = () => {
-        socket.send(JSON.stringify({ link: this.#seat.link, key: this.#key, cursor: this.#cursor }));
+        socket.send(JSON.stringify({ link: this.#tab.link, key: this.#key, cursor: this.#cursor }));
         listener.status("open");
       };
       socket.onmessage = ({ data }) => {
@@ -207,7 +207,7 @@ export class Connection {
     const response = await fetch(`call/${path}`, {
       method: "POST",
       headers: { "content-type": "application/json" },
-      body: JSON.stringify({ link: this.#seat.link, key: this.#key, ...fields }),
+      body: JSON.stringify({ link: this.#tab.link, key: this.#key, ...fields }),
       // Under `no-referrer` some browsers blank the Origin too. A referrer never has the fragment.
       referrerPolicy: "strict-origin",
       signal: AbortSignal.timeout(limitMs),

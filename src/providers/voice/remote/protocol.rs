@@ -18,7 +18,7 @@ const WRITE_PATIENCE: Duration = Duration::from_secs(3);
 const SAMPLES_PER_MESSAGE: usize = SPEECH_RATE as usize / 5;
 
 /// One session's state. It does no I/O, and each new socket starts from a clone of the first.
-pub trait Dialect: Clone + Send + Sync + 'static {
+pub trait Protocol: Clone + Send + Sync + 'static {
     const ROUTE: &'static str;
     /// Of the samples that [`Self::append`] is given.
     const RATE: u32;
@@ -53,15 +53,15 @@ pub trait Dialect: Clone + Send + Sync + 'static {
     fn close(&self, _out: &mut Outbox) {}
 }
 
-/// What a dialect has to send, and the turns that it has finished.
+/// What a protocol has to send, and the turns that it has finished.
 #[derive(Default)]
 pub struct Outbox {
     messages: Vec<Message>,
     pub(super) transcripts: Vec<(u64, Transcript)>,
 }
 
-pub struct Wire<D> {
-    pub(super) dialect: D,
+pub struct SttSocket<P> {
+    pub(super) protocol: P,
     pub(super) out: Outbox,
     socket: Socket,
     resampler: Resampler,
@@ -85,15 +85,15 @@ impl Outbox {
     }
 }
 
-impl<D: Dialect> Wire<D> {
+impl<P: Protocol> SttSocket<P> {
     /// Returns once the provider is ready for audio.
-    pub async fn connect(service: &Service, dialect: D) -> Result<Self, Fault> {
+    pub async fn connect(service: &Service, protocol: P) -> Result<Self, Fault> {
         let handshake = async {
-            let socket = service.socket(D::ROUTE, &dialect.query()).await?;
-            let resampler = Resampler::new(SPEECH_RATE, D::RATE);
-            let mut wire = Self { dialect, out: Outbox::default(), socket, resampler };
-            wire.dialect.open(&mut wire.out);
-            while !wire.dialect.is_ready() {
+            let socket = service.socket(P::ROUTE, &protocol.query()).await?;
+            let resampler = Resampler::new(SPEECH_RATE, P::RATE);
+            let mut wire = Self { protocol, out: Outbox::default(), socket, resampler };
+            wire.protocol.open(&mut wire.out);
+            while !wire.protocol.is_ready() {
                 wire.flush().await?;
                 wire.receive().await?;
             }
@@ -103,7 +103,7 @@ impl<D: Dialect> Wire<D> {
     }
 
     pub async fn close(mut self) {
-        self.dialect.close(&mut self.out);
+        self.protocol.close(&mut self.out);
         self.out.messages.push(Message::Close(None));
         let _ = self.flush().await;
     }
@@ -116,14 +116,14 @@ impl<D: Dialect> Wire<D> {
 
     pub(super) fn commit(&mut self, turn: u64, silence: Duration) {
         self.convert(Resampler::finish);
-        self.dialect.commit(turn, silence, &mut self.out);
+        self.protocol.commit(turn, silence, &mut self.out);
         // Its answer tells a provider with nothing to add from a connection that has died.
         self.out.ping();
     }
 
     pub(super) fn discard(&mut self) {
         self.resampler.finish(&mut Vec::new());
-        self.dialect.discard(&mut self.out);
+        self.protocol.discard(&mut self.out);
     }
 
     /// Returns whether there was anything to send.
@@ -140,14 +140,14 @@ impl<D: Dialect> Wire<D> {
     /// Takes one message. Dropping the future loses nothing.
     pub(super) async fn receive(&mut self) -> Result<(), Fault> {
         let event = next_event(&mut self.socket).await?;
-        self.dialect.receive(&event, &mut self.out)
+        self.protocol.receive(&event, &mut self.out)
     }
 
     fn convert(&mut self, step: impl FnOnce(&mut Resampler, &mut Vec<i16>)) {
         let mut converted = Vec::new();
         step(&mut self.resampler, &mut converted);
         if !converted.is_empty() {
-            self.dialect.append(&converted, &mut self.out);
+            self.protocol.append(&converted, &mut self.out);
         }
     }
 }

@@ -11,8 +11,8 @@ use ghost_twiml::Response;
 use ghost_webhooks::CallStatus;
 use tokio::time::timeout;
 
-use super::leg::{Seen, TestLeg};
-use super::{PERSON_LIMIT, Progress, Question, TIME_LIMIT_S, TWILIO_LIMIT};
+use super::leg::{Observations, TestLeg};
+use super::{PERSON_LIMIT, Question, ReportSender, TIME_LIMIT_S, TWILIO_LIMIT};
 use crate::net;
 use crate::providers::twilio::{Instructions, NewLeg, RestError, Twilio, failed_call};
 
@@ -24,13 +24,13 @@ const ACCEPT_LIMIT: Duration = Duration::from_secs(120);
 const POLL: Duration = Duration::from_secs(3);
 const NOT_ACCEPTED: &str = "Nobody pressed 1, so the test did not run.";
 
-pub(super) struct Line {
+pub(super) struct TestPhone {
     pub twilio: Arc<Twilio>,
     pub to: Number,
     pub leg: Arc<TestLeg>,
 }
 
-impl Line {
+impl TestPhone {
     pub async fn dial(&self) -> Result<()> {
         let url = |hook| self.leg.url(&self.twilio, hook);
         let (answer, status) = (url("hooks/answer"), url("hooks/status"));
@@ -69,11 +69,12 @@ impl Line {
     }
 
     /// Returns once the questions are answered and the goodbye is said, or the call has ended.
-    pub async fn record_answers(&self, report: &Progress) {
+    pub async fn record_answers(&self, report: &ReportSender) {
         let questions = self.leg.seen.borrow().questions.clone();
         for (n, question) in questions.into_iter().enumerate() {
-            let answer =
-                |seen: &Seen| seen.keys.get(&n).cloned().or(seen.ended.map(|_| String::new()));
+            let answer = |seen: &Observations| {
+                seen.keys.get(&n).cloned().or(seen.ended.map(|_| String::new()))
+            };
             let key = self.wait(PERSON_LIMIT, answer).await.unwrap_or_default();
             report.send_modify(|report| question.record(&key, report));
         }
@@ -118,7 +119,11 @@ impl Line {
         released.context("The call may still be up, so put the phone down")
     }
 
-    pub async fn wait<T>(&self, limit: Duration, find: impl Fn(&Seen) -> Option<T>) -> Option<T> {
+    pub async fn wait<T>(
+        &self,
+        limit: Duration,
+        find: impl Fn(&Observations) -> Option<T>,
+    ) -> Option<T> {
         let mut seen = self.leg.seen.subscribe();
         let found = timeout(limit, seen.wait_for(|seen| find(seen).is_some())).await;
         find(&*found.ok()?.ok()?)

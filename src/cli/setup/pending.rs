@@ -1,4 +1,4 @@
-//! The settings as they would be if set-up ended now. Nothing is written until [`Draft::save`].
+//! The settings as they would be if set-up ended now. Nothing is written until [`PendingSettings::save`].
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,7 @@ use crate::providers::twilio::{Rest, explain};
 use crate::providers::voice;
 
 #[derive(Clone)]
-pub struct Draft {
+pub struct PendingSettings {
     home: Home,
     values: Values,
     changes: BTreeMap<&'static str, String>,
@@ -20,7 +20,7 @@ pub struct Draft {
     pub notes: Vec<String>,
 }
 
-impl Draft {
+impl PendingSettings {
     /// A value that is wrong can be put right here; a file that cannot be read cannot.
     pub fn begin(home: &Home) -> Result<Self> {
         let (config, problems) = Config::survey(home)?;

@@ -8,12 +8,12 @@ use super::pages::Pages;
 use super::phone::Phone;
 use super::{Ending, Event, Mode, Opening, PhoneInput, Side, State};
 
-pub(super) enum Link {
+pub(super) enum Transport {
     Phone(Box<Phone>),
     Pages(Pages),
 }
 
-impl Link {
+impl Transport {
     pub fn new(opening: &Opening) -> Self {
         match opening.mode {
             Mode::Twilio => Self::Phone(Box::new(Phone::new(opening.incoming))),
@@ -56,8 +56,8 @@ impl Link {
     pub fn handle_timer(&mut self, timer: Timer, cx: &mut Context) {
         match (self, timer) {
             (Self::Phone(phone), Timer::Stream(side)) => phone.restart_stream(side, cx),
-            (Self::Phone(phone), Timer::Seated) => {
-                phone.handle_input(PhoneInput::Seated(Side::You), cx)
+            (Self::Phone(phone), Timer::InConference) => {
+                phone.handle_input(PhoneInput::InConference(Side::You), cx)
             }
             (Self::Phone(phone), _) => phone.watchdog(cx),
             (Self::Pages(pages), _) => pages.give_up(),
