@@ -21,6 +21,8 @@ use crate::server::{Gateway, TEST_CALL_FILE};
 
 /// Longer than Twilio lets the test call last.
 const LIMIT: Duration = Duration::from_secs(480);
+/// The gateway answers at once, and then streams its report.
+const ANSWER_LIMIT: Duration = Duration::from_secs(10);
 const GONE: &str = "The gateway stopped answering.";
 const NEEDS_TWO: &str = "One phone cannot show whether you still hear the other party during a \
                          whisper. `ghost doctor --call --with NUMBER` does, with a second one.";
@@ -149,14 +151,12 @@ async fn follow(
     report: &mut Report,
     stopped: impl Future<Output = ()>,
 ) -> Result<()> {
-    const STOPPED: &str = "The test was stopped.";
     let mut stopped = std::pin::pin!(stopped);
     let client = Client::connect(&config.home).await?.context(GONE)?;
     let request = client.request(Method::POST, "doctor/call").json(&json!({ "with": with }));
-    let response = tokio::select! {
-        response = request.send() => response.ok().context(GONE)?,
-        () = &mut stopped => bail!(STOPPED),
-    };
+    // The phone may be ringing already, so Ctrl-C must wait until the leg can be hung up.
+    let response = tokio::time::timeout(ANSWER_LIMIT, request.send()).await;
+    let response = response.ok().and_then(Result::ok).context(GONE)?;
     if !response.status().is_success() {
         bail!(response.json().await.ok().and_then(Reply::from_json).context(GONE)?.text);
     }
@@ -165,7 +165,7 @@ async fn follow(
         let event = tokio::select! {
             event = events.next() => event,
             // Only once the leg has a name by which to hang it up.
-            () = &mut stopped, if report.call_sid.is_some() => bail!(STOPPED),
+            () = &mut stopped, if report.call_sid.is_some() => bail!("The test was stopped."),
         };
         let Some(event) = event else { return Ok(()) };
         *report = serde_json::from_str(&event.ok().context(GONE)?.data)?;
