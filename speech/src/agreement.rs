@@ -15,6 +15,16 @@ struct Symbol {
     text: String,
     /// The words, between spaces, that it was read from.
     words: Range<usize>,
+    joint: Joint,
+}
+
+/// How a digit follows the one before it, which tells $15.50 from $1,550.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Joint {
+    Whole,
+    Point,
+    /// "Fifteen fifty" may be either.
+    Unknown,
 }
 
 /// A number that is being read from words.
@@ -23,6 +33,8 @@ struct Number {
     /// A number below this is added to it, as "five" is to "sixty".
     room: u64,
     words: Range<usize>,
+    /// That of its first digit.
+    joint: Joint,
 }
 
 /// For each word of `text`, between spaces, whether `other` bears it out. It does not if it has
@@ -33,7 +45,7 @@ pub fn agreement(text: &str, other: &str) -> Vec<bool> {
     let mut common = vec![vec![0u16; theirs.len() + 1]; ours.len() + 1];
     for (i, our) in ours.iter().enumerate().rev() {
         for (j, their) in theirs.iter().enumerate().rev() {
-            let matched = common[i + 1][j + 1] + u16::from(our.text == their.text);
+            let matched = common[i + 1][j + 1] + u16::from(our.matches(their));
             common[i][j] = matched.max(common[i + 1][j]).max(common[i][j + 1]);
         }
     }
@@ -42,7 +54,7 @@ pub fn agreement(text: &str, other: &str) -> Vec<bool> {
     let (mut i, mut j) = (0, 0);
     while i < ours.len() || j < theirs.len() {
         let (our, their) = (ours.get(i), theirs.get(j));
-        if our.zip(their).is_some_and(|(our, their)| our.text == their.text) {
+        if our.zip(their).is_some_and(|(our, their)| our.matches(their)) {
             (i, j) = (i + 1, j + 1);
         } else if let Some(our) = our.filter(|_| common[i + 1][j] == common[i][j]) {
             agrees[our.words.clone()].fill(false);
@@ -59,12 +71,12 @@ pub fn agreement(text: &str, other: &str) -> Vec<bool> {
 
 /// Whether one says what the other does, or the beginning of it.
 pub fn begin_alike(text: &str, other: &str) -> bool {
-    symbols(text).iter().zip(symbols(other)).all(|(our, their)| our.text == their.text)
+    symbols(text).iter().zip(symbols(other)).all(|(our, their)| our.matches(&their))
 }
 
 pub fn says_the_same(text: &str, other: &str) -> bool {
-    let texts = |text| symbols(text).into_iter().map(|symbol| symbol.text);
-    texts(text).eq(texts(other))
+    let (ours, theirs) = (symbols(text), symbols(other));
+    ours.len() == theirs.len() && ours.iter().zip(&theirs).all(|(our, their)| our.matches(their))
 }
 
 /// Whether it is a reference or a phone number, with few words around it.
@@ -89,7 +101,10 @@ fn symbols(text: &str) -> Vec<Symbol> {
     let mut is_uncompared = false;
     for (at, word) in text.split_whitespace().enumerate() {
         let word = word.to_lowercase().replace('\'', "").replace(":00", "").replace(".00", "");
+        let mut joints = joints_of_sum(&word);
         for part in parts(&word) {
+            let is_written = part.starts_with(|c: char| c.is_ascii_digit());
+            let joint = is_written.then(|| joints.next()).flatten().unwrap_or(Joint::Unknown);
             // "Five dollars and ten cents" is "$5.10".
             is_uncompared = UNCOMPARED.contains(&part) || (is_uncompared && part == "and");
             if is_uncompared {
@@ -104,13 +119,24 @@ fn symbols(text: &str) -> Vec<Symbol> {
             symbols.extend(number.take().into_iter().flat_map(Number::digits));
             let words = at..at + 1;
             match value(part) {
-                Some(value) => number = Some(Number { value, room: room_in(value), words }),
-                None => symbols.push(Symbol { text: part.to_owned(), words }),
+                Some(value) => number = Some(Number { value, room: room_in(value), words, joint }),
+                None => symbols.push(Symbol { text: part.to_owned(), words, joint }),
             }
         }
     }
     symbols.extend(number.into_iter().flat_map(Number::digits));
     symbols
+}
+
+/// One for each digit, if the word is a sum. In a time or a reference, a point is only spelling.
+fn joints_of_sum(word: &str) -> impl Iterator<Item = Joint> {
+    let sum = if word.contains(['$', '£', '€']) { word } else { "" };
+    let digits = sum.match_indices(|c: char| c.is_ascii_digit());
+    digits.map(move |(at, _)| match sum[..at].trim_end_matches(',').chars().next_back() {
+        Some('0'..='9') => Joint::Whole,
+        Some('.') => Joint::Point,
+        _ => Joint::Unknown,
+    })
 }
 
 /// Its runs of letters, and each of its digits.
@@ -133,6 +159,11 @@ fn room_in(value: u64) -> u64 {
 }
 
 impl Symbol {
+    fn matches(&self, other: &Self) -> bool {
+        let joints = [self.joint, other.joint];
+        self.text == other.text && (self.joint == other.joint || joints.contains(&Joint::Unknown))
+    }
+
     fn is_digit(&self) -> bool {
         self.text.starts_with(|c: char| c.is_ascii_digit())
     }
@@ -153,8 +184,13 @@ impl Number {
     }
 
     fn digits(self) -> Vec<Symbol> {
-        let symbol = |digit: char| Symbol { text: digit.into(), words: self.words.clone() };
-        self.value.to_string().chars().map(symbol).collect()
+        let joints = std::iter::once(self.joint).chain(std::iter::repeat(Joint::Whole));
+        let symbol = |(digit, joint): (char, _)| Symbol {
+            text: digit.into(),
+            words: self.words.clone(),
+            joint,
+        };
+        self.value.to_string().chars().zip(joints).map(symbol).collect()
     }
 }
 
@@ -176,6 +212,17 @@ mod tests {
         }
         assert!(!says_the_same("one", "one and"));
         assert!(!says_the_same("sixty", "sixteen") && !says_the_same("sixty, five", "60 5 0"));
+    }
+
+    #[test]
+    fn a_sum_with_its_point_elsewhere_is_another_sum() {
+        for other in ["$1,550", "$155.0", "fifteen hundred and fifty dollars"] {
+            assert!(!says_the_same("$15.50", other), "{other}");
+            assert_eq!(agreement("for $15.50", &format!("for {other}")), [true, false]);
+        }
+        for (text, other) in [("$15.50", "fifteen fifty"), ("$1550", "$1,550"), ("7.30", "730")] {
+            assert!(says_the_same(text, other), "{text}");
+        }
     }
 
     #[test]
