@@ -186,7 +186,7 @@ pub fn fee_stands(sum: &str) -> String {
 }
 
 pub fn unread_figure(at_s: f64) -> String {
-    format!("A figure at {} could not be read for certain; see its quote.", stamp(at_s))
+    format!("A figure at {} could not be read for certain; check it with them.", stamp(at_s))
 }
 
 /// `term` is its name in a summary. The value is left out, so that a correction can find this again.
