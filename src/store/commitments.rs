@@ -24,6 +24,8 @@ pub struct CommitmentRow {
     pub text: String,
     pub quote: String,
     pub due: Option<Date>,
+    /// Its date may have been misheard.
+    pub doubtful: bool,
 }
 
 /// Where the user is told that a commitment has fallen due. Each tells them once.
@@ -119,14 +121,15 @@ pub fn copy(connection: &Connection, id: &CallId, corrected: &Corrected) -> Resu
     connection.prepare_cached(sql)?.execute([id.as_str(), &kept])?;
     let mut update = connection.prepare_cached(
         "UPDATE commitments SET is_yours = ?3, text = ?4, quote = ?5, due = ?6, turn = ?7,
+             is_doubtful = ?8,
              done = done AND turn = ?7 AND quote = ?5,
              raised_at_home = raised_at_home AND due IS ?6,
              raised_in_chat = raised_in_chat AND due IS ?6
          WHERE call_id = ?1 AND serial = ?2",
     )?;
     let mut insert = connection.prepare_cached(
-        "INSERT INTO commitments (call_id, serial, is_yours, text, quote, due, turn)
-         VALUES (?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO commitments (call_id, serial, is_yours, text, quote, due, turn, is_doubtful)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
     )?;
     for (serial, it) in all {
         let due = it.due.map(|due| due.to_string());
@@ -137,7 +140,8 @@ pub fn copy(connection: &Connection, id: &CallId, corrected: &Corrected) -> Resu
             it.text,
             it.quote,
             due,
-            it.turn as i64
+            it.turn as i64,
+            it.doubtful
         ];
         if update.execute(row)? == 0 {
             insert.execute(row)?;
@@ -151,7 +155,8 @@ fn read(connection: &Connection, clause: &str, params: impl Params) -> Result<Ve
         "SELECT it.id, call_id, is_yours, text, quote, due,
              (SELECT name FROM contacts WHERE number = party),
              (SELECT CASE WHEN json_valid(record) THEN record ->> 'callee_label' END FROM events
-              WHERE events.call_id = it.call_id AND seq = 1)
+              WHERE events.call_id = it.call_id AND seq = 1),
+             is_doubtful
          FROM commitments AS it JOIN calls ON calls.id = it.call_id
          WHERE NOT done {clause}"
     );
@@ -167,6 +172,7 @@ fn read(connection: &Connection, clause: &str, params: impl Params) -> Result<Ve
             text: row.get(3)?,
             quote: row.get(4)?,
             due: row.get::<_, Option<String>>(5)?.map(|due| due.parse()).transpose()?,
+            doubtful: row.get(8)?,
         })
     };
     connection.prepare_cached(&sql)?.query_and_then(params, read_row)?.collect()

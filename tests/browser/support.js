@@ -14,7 +14,7 @@ import { silence, wav } from "./speech.js";
 
 const TARGET = fileURLToPath(new URL("../../target/", import.meta.url));
 const GHOST = process.env.GHOST_BINARY ?? join(TARGET, "debug/ghost");
-const RELEASED_DATABASE = new URL("../fixtures/databases/0.1.0.db", import.meta.url);
+const RELEASED_DATABASE = new URL("../fixtures/databases/schema-1.db", import.meta.url);
 const CHROMIUM = process.env.CHROMIUM ?? execFileSync("which", ["chromium"]).toString().trim();
 /** Generous, because the machine may be busy. Nothing waits this long unless it is failing. */
 export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 90_000);

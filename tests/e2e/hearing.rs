@@ -30,8 +30,7 @@ async fn a_second_hearing_corrects_a_figure_and_asks_for_a_read_back() {
 #[tokio::test]
 #[ignore = "downloads 2.5 GB"]
 async fn the_careful_model_corrects_a_figure_that_the_quick_one_mishears() {
-    // "The repair comes to ninety dollars", quickly, in Flite's `slt` voice, 14 dB above a hiss.
-    let noisy = Audio::from_wav(include_bytes!("ninety-dollars.wav")).unwrap();
+    let noisy = Audio::from_wav(include_bytes!("../fixtures/audio/ninety-dollars.wav")).unwrap();
     fetch(Model::Parakeet).await;
     let mut rig = Rig::configured().await;
     rig.ghost.real().await.set("GHOST_SECOND_HEARING", "true");

@@ -65,9 +65,10 @@ fn appointment(row: &CallRow, view: &View) -> Result<Component> {
 /// An event and not a to-do, which phones' calendars leave out.
 fn commitment(it: &CommitmentRow) -> Option<Component> {
     let with = it.with.as_deref().unwrap_or("They");
+    let doubt = if it.doubtful { "Date not confirmed. " } else { "" };
     let title = inert(&match it.who {
-        Side::You => format!("To do: {}", it.text),
-        Side::Them => format!("{with} promised: {}", it.text),
+        Side::You => format!("{doubt}To do: {}", it.text),
+        Side::Them => format!("{doubt}{with} promised: {}", it.text),
     });
     let details = format!("From call {}, {}.", it.call.id, it.call.local_time());
     let uid = format!("{}-{}", it.call.id, it.id);

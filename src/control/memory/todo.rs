@@ -45,6 +45,8 @@ pub struct OpenCommitment {
     text: String,
     #[schemars(with = "Option<String>")]
     due: Option<Date>,
+    /// Its date may have been misheard.
+    doubtful: bool,
     /// Its day has passed.
     overdue: bool,
     quote: String,
@@ -96,7 +98,7 @@ impl Memory<'_> {
 
 impl OpenCommitment {
     pub(super) fn new(row: CommitmentRow, today: Date) -> Self {
-        let CommitmentRow { id, call, with, is_contact, who, text, quote, due } = row;
+        let CommitmentRow { id, call, with, is_contact, who, text, quote, due, doubtful } = row;
         // Anyone can ring, showing any number and promising anything, to be rung back.
         let number = call.party.as_ref().filter(|_| !call.incoming).map(|it| it.e164().to_owned());
         let chase = (who == Side::Them).then(|| Chase {
@@ -105,11 +107,24 @@ impl OpenCommitment {
         });
         let (overdue, is_due) =
             (due.is_some_and(|it| it < today), due.is_some_and(|it| it <= today));
-        Self { id, session_id: call.id, with, who, text, due, overdue, quote, chase, is_due }
+        Self {
+            id,
+            session_id: call.id,
+            with,
+            who,
+            text,
+            due,
+            doubtful,
+            overdue,
+            quote,
+            chase,
+            is_due,
+        }
     }
 
     pub(super) fn in_words(&self) -> String {
         let due = self.due.map_or_else(|| "no date".to_owned(), |due| due.to_string());
+        let due = due + wording::mark(self.doubtful);
         let late = if self.overdue { " (overdue)" } else { "" };
         let who = match (self.who, &self.with) {
             (Side::You, Some(with)) => format!("you, for {with}"),

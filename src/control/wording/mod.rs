@@ -6,7 +6,7 @@ use ghost_copilot::call::{Audience, Ending, Event, Hint, Party, State};
 use ghost_copilot::sms::Status;
 use ghost_copilot::{Speaker, Turn};
 
-pub use self::summary::{figure_status, numeral, sum, summary, terms};
+pub use self::summary::{figure_status, mark, numeral, sum, summary, terms};
 use crate::text::{clock, inert};
 
 pub fn hint(hint: &Hint) -> String {

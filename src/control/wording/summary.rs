@@ -78,7 +78,7 @@ fn commitment(commitment: &Commitment) -> String {
     format!("{who}{}{}: “{}”", due.unwrap_or_default(), mark(commitment.doubtful), commitment.text)
 }
 
-fn mark(is_doubtful: bool) -> &'static str {
+pub fn mark(is_doubtful: bool) -> &'static str {
     if is_doubtful { " (unconfirmed)" } else { "" }
 }
 

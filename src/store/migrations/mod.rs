@@ -8,7 +8,7 @@ use rusqlite::Connection;
 use super::begin;
 
 /// A released step never changes.
-const STEPS: &[fn(&Connection) -> Result<()>] = &[first, second];
+const STEPS: &[fn(&Connection) -> Result<()>] = &[first, second, third];
 
 fn first(connection: &Connection) -> Result<()> {
     apply(connection, include_str!("001/calls.sql"))?;
@@ -21,6 +21,10 @@ fn second(connection: &Connection) -> Result<()> {
     apply(connection, include_str!("002/devices.sql"))?;
     apply(connection, include_str!("002/memory.sql"))?;
     secrets::take_out(connection)
+}
+
+fn third(connection: &Connection) -> Result<()> {
+    apply(connection, include_str!("003/commitments.sql"))
 }
 
 /// An error for a database from a newer release.

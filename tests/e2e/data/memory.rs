@@ -267,6 +267,24 @@ async fn a_doubtful_term_joins_the_sms_once_it_is_confirmed_or_corrected() {
 }
 
 #[tokio::test]
+async fn a_doubtful_date_is_marked_in_the_list_and_the_calendar_until_it_is_confirmed() {
+    let (ghost, mut past) = (Ghost::new(), gym());
+    past.summary["commitments"][1]["doubtful"] = true.into();
+    past.store(&ghost).await;
+    let overdue = todo(&ghost, "id").await[0].to_string();
+    ghost.json(&["todo", "done", &overdue]).await;
+    // As the schema before this one had them.
+    let downgrade = "ALTER TABLE commitments DROP COLUMN is_doubtful; PRAGMA user_version = 2";
+    super::database(&ghost).execute_batch(downgrade).unwrap();
+
+    assert_eq!(todo(&ghost, "doubtful").await, json!([true, false]));
+    assert!(ghost.run(&["todo"]).await.stdout.contains("2099-01-01 (unconfirmed)"));
+    assert!(ghost.run(&["todo", "--ics"]).await.stdout.contains("SUMMARY:Date not confirmed."));
+    ghost.json(&["correct", "due", "2", "2099-01-01"]).await;
+    assert_eq!(todo(&ghost, "doubtful").await, json!([false, false]));
+}
+
+#[tokio::test]
 async fn quotes_are_compared_by_figure_and_by_answer() {
     let ghost = Ghost::new();
     let quote = |id, price: f64, answer: Option<&str>| {

@@ -108,7 +108,9 @@ async fn write_this_releases_database() {
     rig.ghost.event("hint").await;
     rig.ghost.crash().await;
 
-    let name = fixture(env!("CARGO_PKG_VERSION")).display().to_string();
+    let version = database(&rig.ghost).pragma_query_value(None, "user_version", |row| row.get(0));
+    let version: u32 = version.unwrap();
+    let name = fixture(&format!("schema-{version}")).display().to_string();
     std::fs::write(format!("{name}.json"), format!("{:#}\n", read_out(&rig.ghost).await)).unwrap();
     std::fs::copy(rig.ghost.home().join("ghost.db"), format!("{name}.db")).unwrap();
 }

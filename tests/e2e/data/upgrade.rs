@@ -49,7 +49,7 @@ fn events() -> Vec<Value> {
 #[apply(paused!)]
 async fn an_upgrade_takes_secrets_out_to_the_last_byte_and_keeps_the_rest() {
     let mut ghost = Ghost::new();
-    ghost.file("home/ghost.db", std::fs::read(fixture("0.1.0.db")).unwrap());
+    ghost.file("home/ghost.db", std::fs::read(fixture("schema-1.db")).unwrap());
     // Left in the write-ahead log, as by a gateway that was killed.
     let old = database(&ghost);
     old.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).unwrap();

@@ -16,6 +16,7 @@ import { address, attempt, download, section } from "./parts.js";
  * @property {"you" | "them"} who
  * @property {string} text
  * @property {string | null} due
+ * @property {boolean} doubtful
  * @property {boolean} overdue
  * @property {{ callee_number?: string, goal: string } | null} chase
  */
@@ -59,7 +60,7 @@ export function commitmentRow(commitment) {
   return make(
     "li.row.commitment",
     tick,
-    make("a.grow", { href: address("call", { id: session_id }) }, make("span", { dir: "auto" }, text), make("small", whose, date && " · ", date)),
+    make("a.grow", { href: address("call", { id: session_id }) }, make("span", { dir: "auto" }, text), make("small", whose, date && " · ", date, commitment.doubtful && " (unconfirmed)")),
     chase && isDue(commitment) && make("button", { onclick: () => prepareCall(chase) }, "Chase"),
   );
 }
