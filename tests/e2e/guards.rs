@@ -8,9 +8,12 @@ use ghost_simulator::{Endpoint, RestFault};
 use hmac::{Hmac, KeyInit, Mac};
 use serde_json::json;
 use tokio_tungstenite::tungstenite::Message;
+use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 
-use crate::support::{CALLEE, PATIENCE, Rig, USER, apply, paused};
+use crate::support::{CALLEE, Rig, USER, apply, paused};
+
+type Socket = WebSocketStream<MaybeTlsStream<tokio::net::TcpStream>>;
 
 const GOAL: &str = "book a table Friday 8pm";
 
@@ -19,16 +22,19 @@ fn sign(key: &str, message: &str) -> String {
     STANDARD.encode(mac.chain_update(message).finalize().into_bytes())
 }
 
-/// Whether the gateway turns the socket away, or closes it after these frames.
-async fn socket_is_refused(rig: &Rig, path: &str, key: &str, frames: Vec<Message>) -> bool {
+/// `None` if the gateway turns it away.
+async fn open_socket(rig: &Rig, path: &str, key: &str) -> Option<Socket> {
     let mut request = rig.ghost.url(path).replace("http", "ws").into_client_request().unwrap();
     let signature = sign(key, &format!("wss://gw.example.com{path}"));
     request.headers_mut().insert("x-twilio-signature", signature.parse().unwrap());
-    let Ok((mut socket, _)) = tokio_tungstenite::connect_async(request).await else { return true };
-    for frame in frames {
-        let _ = socket.send(frame).await;
-    }
-    let reply = tokio::time::timeout(PATIENCE, socket.next()).await;
+    let no_delay = true;
+    Some(tokio_tungstenite::connect_async_with_config(request, None, no_delay).await.ok()?.0)
+}
+
+/// For this frame, and so sooner than for saying nothing.
+async fn is_closed_after(mut socket: Socket, frame: Message) -> bool {
+    let _ = socket.send(frame).await;
+    let reply = tokio::time::timeout(std::time::Duration::from_secs(1), socket.next()).await;
     matches!(reply, Ok(None | Some(Err(_) | Ok(Message::Close(_)))))
 }
 
@@ -72,7 +78,7 @@ async fn forged_requests_and_bad_sockets_are_refused_and_the_call_is_unharmed() 
         Message::text(json!({ "event": "start", "start": start }).to_string())
     };
     let path = format!("/twilio/calls/{}/media", line.id);
-    assert!(socket_is_refused(&rig, &path, "another key", vec![]).await);
+    assert!(open_socket(&rig, &path, "another key").await.is_none());
     for frame in [
         start(restart.get("Parameter1.Value").unwrap()),
         start("them-99999999.forged"),
@@ -80,7 +86,8 @@ async fn forged_requests_and_bad_sockets_are_refused_and_the_call_is_unharmed() 
         Message::binary(vec![0xff; 160]),
         Message::text("x".repeat(1024 * 1024)),
     ] {
-        assert!(socket_is_refused(&rig, &path, &real_key, vec![frame]).await);
+        let socket = open_socket(&rig, &path, &real_key).await.unwrap();
+        assert!(is_closed_after(socket, frame).await);
     }
 
     // Twilio repeats a genuine request when it misses the answer. Hush must not undo itself.

@@ -28,7 +28,8 @@ async fn after_kill_9_a_new_gateway_goes_on_hinting_from_the_same_ledger() {
     rig.say(&line.them, "So the visit costs seventy dollars.").await;
     let hint = rig.ghost.event("hint").await["text"].to_string();
     assert!(hint.contains("60") && hint.contains("70"), "{hint}");
-    line.you.hears_via(Via::ParticipantAnnouncement).await.unwrap();
+    let whisper = line.you.hears_via(Via::ParticipantAnnouncement).await.unwrap();
+    assert!(whisper.samples().unwrap().iter().any(|sample| sample.abs() > 1000));
 
     line.you.hang_up();
     assert_eq!(rig.finish().await["gaps"][0]["reason"], "the gateway was down");
@@ -78,10 +79,13 @@ async fn stopping_tells_the_user_leaves_a_live_call_up_and_ends_a_ringing_one() 
     assert_eq!(rig.ghost.json(&["summary"]).await["summary"]["end_reason"], "interrupted");
 }
 
-#[apply(paused!)]
+/// On real time, since paused time stands still while a query waits for the lock.
+#[tokio::test]
 async fn a_locked_database_costs_no_hint_and_allows_no_dial() {
-    let rig =
-        Rig::with(&[("GHOST_MAX_ACTIVE_SESSIONS", "2"), ("HERMES_GHOST_ALLOW_ALL", "1")]).await;
+    let mut rig = Rig::configured().await;
+    let ghost = crate::stacks::use_fake_voice(&mut rig.ghost).await;
+    ghost.set("GHOST_MAX_ACTIVE_SESSIONS", "2").set("HERMES_GHOST_ALLOW_ALL", "1");
+    rig.serve().await;
     let line = rig.connect("book a table Friday").await;
     let lock = rusqlite::Connection::open(rig.ghost.home().join("ghost.db")).unwrap();
     lock.execute_batch("BEGIN EXCLUSIVE").unwrap();

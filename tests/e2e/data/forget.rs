@@ -2,6 +2,7 @@ use jiff::SignedDuration;
 use serde_json::json;
 
 use super::{Past, database, history, is_on_disk};
+use crate::support::clock::real_pace;
 use crate::support::{CALLEE, Ghost, Rig, apply, eventually, paused};
 use crate::web::WebCall;
 
@@ -115,6 +116,8 @@ async fn without_a_gateway_forget_erases_a_call_and_what_later_ones_recall_of_it
 
 #[apply(paused!)]
 async fn calls_expire_at_start_up_and_as_they_come_of_age() {
+    // A call's age is by the calendar, which is not paused.
+    let _pace = real_pace();
     let mut ghost = Ghost::new();
     let (old, ageing, crashed, latest) = ("bbbbbbbbbb", "cccccccccc", "dddddddddd", "ffffffffff");
     Past::new(old, 49, "Quillfeather").store(&ghost).await;
