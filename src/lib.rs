@@ -26,6 +26,6 @@ mod text;
 pub use self::cli::main;
 pub use self::config::{Config, Home};
 pub use self::providers::voice::{
-    Finding, Stack, Transcriber, TranscriberOptions, Transcript, Workload, stack as voice_stack,
+    Finding, Recognition, Stack, Transcriber, TranscriberOptions, Workload, stack as voice_stack,
 };
 pub use self::server::{Gateway, openapi};

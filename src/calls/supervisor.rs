@@ -80,7 +80,7 @@ impl Supervisor {
         let task = CallTask {
             settings: config.call.clone(),
             providers: Arc::clone(&self.providers),
-            model: ChatModel::for_call(config, &self.providers.model_relay).map(Arc::new),
+            model: ChatModel::for_call(config, &self.providers.model_queue).map(Arc::new),
             registry: Arc::clone(&self.registry),
             handle: Arc::clone(&handle),
             phone,

@@ -9,7 +9,7 @@ use crate::client;
 use crate::config::Home;
 use crate::control::commands::{CallCommand, Consent, Which};
 use crate::control::draft::Draft;
-use crate::control::{Action, Request};
+use crate::control::{Action, CallRequest};
 
 pub async fn run(mut command: CallCommand, home: &Home, out: &Output) -> Result<bool> {
     match &mut command {
@@ -32,7 +32,7 @@ pub async fn run(mut command: CallCommand, home: &Home, out: &Output) -> Result<
 
 /// Pins the call and the text that were shown, since another call may begin meanwhile.
 async fn confirm_sms(which: &mut Which, text: &mut Option<String>, home: &Home) -> Result<()> {
-    let request = Request::Act(Action::Draft { text: text.clone() });
+    let request = CallRequest::Act(Action::Draft { text: text.clone() });
     let reply = client::ask(home, which.id()?.as_ref(), request).await?;
     ensure!(reply.is_ok(), reply.text);
     let draft: Draft = reply.answer()?;

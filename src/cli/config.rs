@@ -31,7 +31,7 @@ pub struct Args {
 
 /// A setting as it stands.
 #[derive(Serialize)]
-struct Described {
+struct SettingValue {
     name: &'static str,
     /// Never that of a secret.
     value: Option<String>,
@@ -43,9 +43,9 @@ struct Described {
 }
 
 #[derive(Serialize)]
-struct Changed {
+struct SettingChange {
     #[serde(flatten)]
-    setting: Described,
+    setting: SettingValue,
     notes: Vec<String>,
     #[serde(skip)]
     was_unset: bool,
@@ -153,16 +153,16 @@ fn set(home: &Home, setting: &'static Setting, typed: &str) -> Result<Reply> {
     let text = setting.normalise(typed).map_err(anyhow::Error::msg)?;
     let was_unset = text.is_empty();
     let notes = save(home, &[(setting, text)])?;
-    Ok(Reply::of(&Changed {
+    Ok(Reply::of(&SettingChange {
         setting: describe(setting, &Values::survey(home).0),
         notes,
         was_unset,
     }))
 }
 
-fn describe(setting: &Setting, values: &Values) -> Described {
+fn describe(setting: &Setting, values: &Values) -> SettingValue {
     let text = values.text(setting.name);
-    Described {
+    SettingValue {
         name: setting.name,
         value: text.filter(|_| !setting.is_secret()).map(str::to_owned),
         set: text.is_some(),
@@ -188,13 +188,13 @@ fn read_value(setting: &Setting) -> Result<String> {
     Ok(value)
 }
 
-impl Answer for Described {
+impl Answer for SettingValue {
     fn words(&self) -> String {
         inert(self.value.as_deref().unwrap_or(if self.set { "(set, hidden)" } else { "(not set)" }))
     }
 }
 
-impl Answer for Changed {
+impl Answer for SettingChange {
     fn words(&self) -> String {
         let done =
             format!("{} {}.", if self.was_unset { "Unset" } else { "Saved" }, self.setting.name);

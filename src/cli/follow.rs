@@ -13,7 +13,7 @@ use super::Output;
 use crate::client::{self, Client, offline};
 use crate::config::Home;
 use crate::control::commands::{CallCommand, Which, usage_reply};
-use crate::control::{Action, Done, Query, Reply, Request};
+use crate::control::{Action, CallRequest, Done, Query, Reply};
 use crate::store::CallId;
 
 const RECONNECT_EVERY: Duration = Duration::from_millis(500);
@@ -28,7 +28,7 @@ struct PromptCommand {
 }
 
 pub async fn run(which: &Which, home: &Home, out: &Output) -> Result<bool> {
-    let status = client::ask(home, which.id()?.as_ref(), Request::Read(Query::Status)).await?;
+    let status = client::ask(home, which.id()?.as_ref(), CallRequest::Read(Query::Status)).await?;
     if !status.is_ok() {
         return Ok(out.reply(&status));
     }
@@ -103,7 +103,7 @@ async fn obey(home: &Home, id: &CallId, line: &str) -> Option<Reply> {
     let answer = async {
         let (named, request) = command.into_request()?;
         // These show up among the call's events by themselves.
-        let echoed = matches!(request, Request::Act(Action::Hint | Action::Hangup));
+        let echoed = matches!(request, CallRequest::Act(Action::Hint | Action::Hangup));
         let reply = client::ask(home, Some(named.as_ref().unwrap_or(id)), request).await?;
         anyhow::Ok((!echoed || !reply.is_ok()).then_some(reply))
     };

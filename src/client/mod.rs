@@ -21,7 +21,7 @@ use crate::config::{Address, Config, Home};
 use crate::control::draft::Draft;
 use crate::control::gateway::Activity;
 use crate::control::memory::{self, Memory};
-use crate::control::{Action, CURRENT, Query, Reply, Request, queries, request};
+use crate::control::{Action, CURRENT, CallRequest, Query, Reply, queries, request};
 use crate::net;
 use crate::store::CallId;
 
@@ -45,8 +45,8 @@ impl Client {
     }
 
     /// As [`Self::connect`], with no more patience than `request` can afford.
-    pub async fn connect_for(home: &Home, request: &Request) -> Result<Option<Self>> {
-        let hurried = matches!(request, Request::Act(Action::Hangup));
+    pub async fn connect_for(home: &Home, request: &CallRequest) -> Result<Option<Self>> {
+        let hurried = matches!(request, CallRequest::Act(Action::Hangup));
         Self::connect_within(home, if hurried { HURRIED_HELLO_TIMEOUT } else { HELLO_TIMEOUT })
             .await
     }
@@ -115,21 +115,21 @@ impl Client {
 }
 
 /// Asks the gateway or, where that can be done without one, the store or Twilio.
-pub async fn ask(home: &Home, id: Option<&CallId>, request: Request) -> Result<Reply> {
+pub async fn ask(home: &Home, id: Option<&CallId>, request: CallRequest) -> Result<Reply> {
     let client = Client::connect_for(home, &request).await?;
     match (client, request) {
-        (Some(client), Request::Read(query)) => client.read(id, &query).await,
-        (Some(client), Request::Act(action)) => client.act(id, &action).await,
-        (None, Request::Read(query)) => {
+        (Some(client), CallRequest::Read(query)) => client.read(id, &query).await,
+        (Some(client), CallRequest::Act(action)) => client.act(id, &action).await,
+        (None, CallRequest::Read(query)) => {
             let (store, call) = offline::find(home, id).await?;
             queries::read(&store, &call, &query).await
         }
-        (None, Request::Act(Action::Hangup)) => offline::hang_up(home, id).await,
-        (None, Request::Act(Action::Draft { text })) => {
+        (None, CallRequest::Act(Action::Hangup)) => offline::hang_up(home, id).await,
+        (None, CallRequest::Act(Action::Draft { text })) => {
             let (store, call) = offline::find(home, id).await?;
             Ok(Reply::of(&Draft::of(&store, &call, text.as_deref()).await?))
         }
-        (None, Request::Act(action)) => {
+        (None, CallRequest::Act(action)) => {
             let (_, call) = offline::find(home, id).await?;
             ensure!(!action.needs_live_call() || call.view()?.ending.is_none(), Refusal::Ended);
             launch::gateway(home, |_| Ok(())).await?.act(Some(&call.row.id), &action).await
@@ -162,17 +162,17 @@ pub async fn with_number(home: &Home, start: &Start) -> Result<Start> {
 }
 
 /// Asks the gateway about what is remembered, or without one the store.
-pub async fn remember(home: &Home, request: memory::Request) -> Result<Reply> {
+pub async fn remember(home: &Home, request: memory::MemoryRequest) -> Result<Reply> {
     let Some(client) = Client::connect(home).await? else {
         let (config, store) = (Config::load(home.clone())?, offline::store(home).await?);
         return Memory { config: &config, store: &store }.answer(Role::Owner, request).await;
     };
     match request {
-        memory::Request::Read(lookup) => {
+        memory::MemoryRequest::Read(lookup) => {
             let (path, fields) = with_verb("memory", &lookup);
             reply_to(client.request(Method::GET, &path).query(&fields)).await
         }
-        memory::Request::Act(change) => {
+        memory::MemoryRequest::Act(change) => {
             let (path, fields) = with_verb("memory", &change);
             let patience = REPLY_TIMEOUT + memory::reread::PATIENCE;
             reply_within(patience, client.request(Method::POST, &path).json(&fields)).await

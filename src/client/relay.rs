@@ -7,7 +7,7 @@ use reqwest::Method;
 use super::{Client, gateway_for, launch, offline, reply_to, typed_start};
 use crate::config::Home;
 use crate::control::agents::{Intent, Message, chat, refusal, ticker, tools};
-use crate::control::{Action, Reply, Request, queries};
+use crate::control::{Action, CallRequest, Reply, queries};
 
 pub async fn deliver(home: &Home, message: &Message, surface: &str) -> Reply {
     match message.intent() {
@@ -37,13 +37,13 @@ async fn route(home: &Home, message: &Message, intent: Intent, surface: &str) ->
             let (_, call) = offline::find(home, Some(&id)).await?;
             return Ok(Reply::of(&ticker::next(&call, cursor).await?));
         }
-        (Intent::Call(id, Request::Act(Action::Hangup)), None) => {
+        (Intent::Call(id, CallRequest::Act(Action::Hangup)), None) => {
             return offline::hang_up(home, id.as_ref()).await;
         }
         (Intent::Call(id, request), None) => {
             let (store, call) = offline::find(home, id.as_ref()).await?;
             match request {
-                Request::Read(query) => {
+                CallRequest::Read(query) => {
                     let mut reply = queries::read(&store, &call, &query).await?;
                     return Ok(match message {
                         Message::Tool { .. } => {
@@ -55,8 +55,8 @@ async fn route(home: &Home, message: &Message, intent: Intent, surface: &str) ->
                         }
                     });
                 }
-                Request::Act(action) if !action.needs_live_call() => {}
-                Request::Act(_) => ensure!(call.view()?.ending.is_none(), Refusal::Ended),
+                CallRequest::Act(action) if !action.needs_live_call() => {}
+                CallRequest::Act(_) => ensure!(call.view()?.ending.is_none(), Refusal::Ended),
             }
             launch::gateway(home, |_| Ok(())).await?
         }

@@ -26,6 +26,9 @@ pub use self::typed::{HandoffVia, PermissionMode, VoiceStack};
 use self::typed::{Hints, Whisper};
 pub use self::values::{Origin, Problem, Values};
 
+/// Among the settings that a phone call lacks, the one that a tunnel can stand in for.
+pub const PUBLIC_BASE_URL: &str = "PUBLIC_BASE_URL";
+
 /// Listening is billed by the minute on a paid stack.
 const DEFAULT_PAID_LISTENING_S: u64 = 900;
 
@@ -186,8 +189,8 @@ fn missing_for_phone(settings: &Settings) -> Vec<&'static str> {
         ("TWILIO_ACCOUNT_SID", settings.twilio_account_sid.is_some()),
         ("TWILIO_AUTH_TOKEN", settings.twilio_auth_token.is_some()),
         ("TWILIO_FROM_NUMBER", settings.twilio_from_number.is_some()),
-        ("PUBLIC_BASE_URL", settings.public_base_url.is_some()),
-        ("user_number", settings.user_number.is_some()),
+        (PUBLIC_BASE_URL, settings.public_base_url.is_some()),
+        (NAMES.user_number, settings.user_number.is_some()),
     ];
     needed.into_iter().filter_map(|(name, is_set)| (!is_set).then_some(name)).collect()
 }

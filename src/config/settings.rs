@@ -20,12 +20,12 @@ macro_rules! settings {
             $(pub $name: $type,)+
         }
 
-        pub struct Names {
+        pub struct SettingNames {
             $(pub $name: &'static str,)+
         }
 
         /// For code that sets a setting, or asks where it came from.
-        pub const NAMES: Names = Names { $($name: stringify!($name),)+ };
+        pub const NAMES: SettingNames = SettingNames { $($name: stringify!($name),)+ };
 
         pub const SETTINGS: &[Setting] = {
             use Kind::*;

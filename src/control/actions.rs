@@ -211,6 +211,8 @@ async fn hint(handle: &CallHandle, command: Command) -> Result<Hinted> {
 }
 
 impl Answer for Hinted {
+    const QUOTING: &[&str] = &["hint"];
+
     fn words(&self) -> String {
         let lead = if self.whispered { "Whispering: " } else { "" };
         format!("{lead}{}", wording::hint(&self.hint))

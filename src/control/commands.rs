@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::{Args, Subcommand, ValueEnum};
 
-use super::{Action, Query, Reply, Request, Verdict, wording};
+use super::{Action, CallRequest, Query, Reply, Verdict, wording};
 use crate::store::CallId;
 
 #[derive(Subcommand)]
@@ -113,8 +113,8 @@ impl Which {
 
 impl CallCommand {
     /// An SMS that has not been confirmed is only shown.
-    pub fn into_request(self) -> Result<(Option<CallId>, Request)> {
-        use Request::{Act, Read};
+    pub fn into_request(self) -> Result<(Option<CallId>, CallRequest)> {
+        use CallRequest::{Act, Read};
         let (id, request) = match self {
             Self::Status(Which { id }) => (id, Read(Query::Status)),
             Self::Log { n, on } => (on.id, Read(Query::Log { n })),

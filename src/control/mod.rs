@@ -25,7 +25,7 @@ use ghost_policy::{Role, Surface};
 
 pub use self::actions::Action;
 pub use self::queries::Query;
-pub use self::reply::{Answer, Done, Reply, Said, Verdict};
+pub use self::reply::{Answer, Done, OnlyWords, Reply, Verdict};
 
 /// In a path, in place of an id: the active call, else the latest.
 pub const CURRENT: &str = "current";
@@ -38,7 +38,7 @@ pub struct Asker {
 }
 
 /// Something asked about one call.
-pub enum Request {
+pub enum CallRequest {
     Read(Query),
     Act(Action),
 }

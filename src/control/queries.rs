@@ -178,6 +178,8 @@ async fn corrected_summary(store: &Store, call: &CallLog) -> Result<Summarised> 
 }
 
 impl Answer for Status {
+    const QUOTING: &[&str] = &["notices"];
+
     fn words(&self) -> String {
         let state = match &self.end_message {
             Some(ended) => ended,
@@ -205,6 +207,8 @@ impl Answer for Status {
 }
 
 impl Answer for Hints {
+    const QUOTING: &[&str] = &["hints", "notices"];
+
     fn words(&self) -> String {
         wording::lines(self.hints.iter().map(wording::hint), "No hints so far.")
     }
@@ -221,6 +225,8 @@ impl Answer for Transcript {
 }
 
 impl Answer for Summarised {
+    const QUOTING: &[&str] = &["summary"];
+
     fn words(&self) -> String {
         let ending = self.ending.iter().map(wording::ending);
         let lines = (ending.chain([wording::summary(&self.summary)]))

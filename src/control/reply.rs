@@ -13,6 +13,9 @@ use crate::store::{CallId, NoSuchCall};
 
 /// What a request came to. Its JSON, its schema and its words are each made from the type.
 pub trait Answer: Serialize {
+    /// Its fields that can hold the other party's words, of which a model must be warned.
+    const QUOTING: &[&str] = &[];
+
     /// Plain text, safe for a terminal.
     fn words(&self) -> String {
         String::new()
@@ -39,12 +42,12 @@ impl Answer for Done {
 
 /// An answer that is only words.
 #[derive(Serialize, JsonSchema)]
-pub struct Said {
+pub struct OnlyWords {
     #[serde(skip)]
     words: String,
 }
 
-impl Answer for Said {
+impl Answer for OnlyWords {
     fn words(&self) -> String {
         self.words.clone()
     }
@@ -57,14 +60,15 @@ impl Answer for Record {
     }
 }
 
-/// An answer as it travels: fields for programs, and words for people. Only a type can give it
-/// fields, or read them back.
+/// An answer as it travels: fields for programs, and words for people. Outside `control`, its
+/// fields are written and read only as types.
 #[derive(Debug, Clone)]
 pub struct Reply {
     pub verdict: Verdict,
     /// Plain text, safe for a terminal. In JSON it is `message`, or `error` on failure.
     pub text: String,
     pub(super) fields: Map<String, Value>,
+    pub(super) quoting: &'static [&'static str],
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -77,13 +81,19 @@ pub enum Verdict {
 }
 
 impl Reply {
-    pub fn of(answer: &impl Answer) -> Self {
-        Self { verdict: answer.verdict(), text: answer.words(), fields: Map::new() }.with(answer)
+    pub fn of<A: Answer>(answer: &A) -> Self {
+        let reply = Self::new(answer.verdict(), answer.words()).with(answer);
+        debug_assert!(A::QUOTING.iter().all(|&name| reply.fields.contains_key(name)));
+        Self { quoting: A::QUOTING, ..reply }
+    }
+
+    fn new(verdict: Verdict, text: String) -> Self {
+        Self { verdict, text, fields: Map::new(), quoting: &[] }
     }
 
     /// A success with nothing to add for a program.
     pub fn said(text: impl Into<String>) -> Self {
-        Self::of(&Said { words: text.into() })
+        Self::of(&OnlyWords { words: text.into() })
     }
 
     /// The answer that this was made from, less whatever only its words held.
@@ -92,7 +102,7 @@ impl Reply {
     }
 
     pub fn failed(verdict: Verdict, text: impl Into<String>) -> Self {
-        Self { verdict, text: text.into(), fields: Map::new() }
+        Self::new(verdict, text.into())
     }
 
     /// Adds the fields of a struct.
@@ -122,7 +132,7 @@ impl Reply {
         let ok = fields.shift_remove("ok")?.as_bool()?;
         let text = fields.shift_remove(if ok { "message" } else { "error" }).unwrap_or_default();
         let verdict = if ok { Verdict::Done } else { Verdict::Refused };
-        Some(Self { verdict, text: text.as_str().unwrap_or_default().to_owned(), fields })
+        Some(Self { fields, ..Self::new(verdict, text.as_str().unwrap_or_default().to_owned()) })
     }
 }
 

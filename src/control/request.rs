@@ -13,14 +13,14 @@ use crate::store::{Contact, Store};
 /// "The Old Kent Road Dental Practice".
 const MAX_NAME_WORDS: usize = 8;
 
-pub struct Prepared {
+pub struct ResolvedStart {
     pub request: Start,
     pub plan: Plan,
     /// The labels of those that were added.
     pub saved_facts: Vec<String>,
 }
 
-impl Prepared {
+impl ResolvedStart {
     /// A failing store keeps nobody from a call that names no contact.
     pub async fn new(store: &Store, config: &Config, request: &Start) -> Result<Self> {
         let mut request = request.clone();

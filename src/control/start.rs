@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::links::Links;
-use super::request::Prepared;
+use super::request::ResolvedStart;
 use super::{Answer, Asker, Verdict, wording};
 use crate::calls::{Admission, CallLog, Plan, Start};
 use crate::config::Config;
@@ -71,8 +71,8 @@ impl Starter {
     /// Starts nothing, and refuses what policy would.
     pub async fn plan(&self, request: &Start) -> Result<Planned> {
         let config = self.config.current()?;
-        let Prepared { request, plan, saved_facts } =
-            Prepared::new(&self.store, &config, request).await?;
+        let ResolvedStart { request, plan, saved_facts } =
+            ResolvedStart::new(&self.store, &config, request).await?;
         Plan::vet(&request, &config)?;
         let last_time = match &plan.party {
             Some(party) => CallLog::last_time(&self.store, party).await?,
@@ -92,7 +92,8 @@ impl Starter {
     }
 
     pub async fn start(&self, asker: Asker, request: &Start) -> Result<Started> {
-        let Prepared { plan, .. } = Prepared::new(&self.store, &self.config, request).await?;
+        let ResolvedStart { plan, .. } =
+            ResolvedStart::new(&self.store, &self.config, request).await?;
         let right = if plan.mode == Mode::Twilio { Right::Dial } else { Right::Start };
         asker.role.may_from(asker.surface, right)?;
         let goal = without_secrets(&plan)?;

@@ -32,7 +32,7 @@ pub enum Fault {
 
 /// What to call a provider, and the settings that mend it.
 #[derive(Clone, Copy)]
-pub struct Names {
+pub struct ErrorLabels {
     pub who: &'static str,
     pub url: &'static str,
     pub key: &'static str,
@@ -67,7 +67,7 @@ impl Fault {
     }
 
     /// The cause and the fix, without a full stop.
-    pub fn explain(self, Names { who, url, key, models }: Names) -> String {
+    pub fn explain(self, ErrorLabels { who, url, key, models }: ErrorLabels) -> String {
         match self {
             Self::Unreachable => format!("{who} cannot be reached; check the network and {url}"),
             Self::Dropped => format!("{who} dropped the connection; check the network and {url}"),

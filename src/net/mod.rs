@@ -10,7 +10,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use url::{Host, Url};
 
-pub use self::fault::{Fault, Names};
+pub use self::fault::{ErrorLabels, Fault};
 pub use self::service::{FullResponse, Service, Socket, open_socket, root_of};
 
 pub const OPENAI_URL: &str = "https://api.openai.com/v1";

@@ -12,7 +12,7 @@ use tokio_tungstenite::tungstenite::handshake::client::generate_key;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 use url::Url;
 
-use super::{Fault, Names};
+use super::{ErrorLabels, Fault};
 
 /// An address that ends in one of these was pasted whole, and its root is what comes before.
 const ROUTES: [&str; 3] = ["/chat/completions", "/audio/transcriptions", "/audio/speech"];
@@ -30,7 +30,7 @@ pub struct Service {
     http: reqwest::Client,
     root: Url,
     authorization: Option<HeaderValue>,
-    pub names: Names,
+    pub labels: ErrorLabels,
 }
 
 /// A whole response. It does not print, since its body may quote the key or the call.
@@ -42,14 +42,19 @@ pub struct FullResponse {
 
 impl Service {
     /// `base` may or may not name the API's version. `scheme` goes before the key in its header.
-    pub fn new(base: &Url, scheme: &str, key: Option<SecretString>, names: Names) -> Result<Self> {
+    pub fn new(
+        base: &Url,
+        scheme: &str,
+        key: Option<SecretString>,
+        labels: ErrorLabels,
+    ) -> Result<Self> {
         let header = |key: SecretString| {
             let mut value = HeaderValue::try_from(format!("{scheme} {}", key.expose_secret()))?;
             value.set_sensitive(true);
             anyhow::Ok(value)
         };
         let authorization = key.map(header).transpose()?;
-        Ok(Self { http: super::client_for(base)?, root: root_of(base), authorization, names })
+        Ok(Self { http: super::client_for(base)?, root: root_of(base), authorization, labels })
     }
 
     pub fn is_encrypted(&self) -> bool {

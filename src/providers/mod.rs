@@ -22,7 +22,7 @@ use crate::config::Config;
 pub struct Providers {
     pub voice: Arc<dyn Stack>,
     pub entailer: Entailer,
-    pub model_relay: Arc<hermes::ModelRelay>,
+    pub model_queue: Arc<hermes::ModelQueue>,
     /// Present if a phone call can be placed.
     pub twilio: Option<Arc<Twilio>>,
     /// Present whenever there are credentials, even if no call can be placed.
@@ -39,7 +39,7 @@ impl Providers {
         Ok(Self {
             voice,
             entailer: Entailer::new(config),
-            model_relay: Arc::default(),
+            model_queue: Arc::default(),
             twilio: twilio.transpose()?.map(Arc::new),
             rest: config.twilio_account.as_ref().map(Rest::new).transpose()?.map(Arc::new),
             ready: OnceCell::new(),

@@ -14,7 +14,7 @@ use crate::control::agents::Agents;
 use crate::control::devices::Devices;
 use crate::control::forget::Eraser;
 use crate::control::handoff::Handoffs;
-use crate::control::memory::Memories;
+use crate::control::memory::MemoryService;
 use crate::control::sms::Messenger;
 use crate::control::start::Starter;
 use crate::providers::Providers;
@@ -52,7 +52,7 @@ services! {
     handoffs: Arc<Handoffs>,
     agents: Arc<Agents>,
     devices: Arc<Devices>,
-    memories: Arc<Memories>,
+    memories: Arc<MemoryService>,
 }
 
 impl Services {
@@ -87,8 +87,8 @@ impl Services {
         let eraser = Arc::new(Eraser::new(store.clone(), registry.clone()));
         let handoffs = Arc::new(Handoffs::new(config.clone(), store.clone(), stopping.clone()));
         let devices = Arc::new(Devices::new(config.clone(), store.clone()));
-        let memories = Arc::new(Memories {
-            model_relay: providers.model_relay.clone(),
+        let memories = Arc::new(MemoryService {
+            model_queue: providers.model_queue.clone(),
             config: config.clone(),
             store: store.clone(),
             registry: registry.clone(),

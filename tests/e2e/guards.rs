@@ -8,8 +8,8 @@ use ghost_simulator::{Endpoint, RestFault};
 use hmac::{Hmac, KeyInit, Mac};
 use serde_json::json;
 use tokio_tungstenite::tungstenite::Message;
-use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
+use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
 
 use crate::support::{CALLEE, Rig, USER, apply, paused};
 

@@ -8,7 +8,7 @@ use anyhow::Result;
 use ghost_copilot::{join_stretches, may_break_after};
 use ghost_speech::Utterance;
 
-use crate::providers::voice::{Transcriber, Transcript};
+use crate::providers::voice::{Recognition, Transcriber};
 
 /// A shorter silence may be within a word.
 const BREATH: Duration = Duration::from_millis(180);
@@ -24,12 +24,12 @@ const LEAST_REST: Duration = Duration::from_millis(700);
 pub(super) struct Prefix {
     /// The turn as it stood at that breath.
     utterance: Utterance,
-    heard: Transcript,
+    heard: Recognition,
 }
 
 impl Prefix {
     /// `None` if the words stop where they must not be cut.
-    pub fn new(utterance: Utterance, heard: Transcript) -> Option<Self> {
+    pub fn new(utterance: Utterance, heard: Recognition) -> Option<Self> {
         may_break_after(&heard.text).then_some(Self { utterance, heard })
     }
 }
@@ -57,14 +57,14 @@ pub(super) async fn transcribe(
     transcriber: Arc<dyn Transcriber>,
     whole: Utterance,
     known: Option<Prefix>,
-) -> Result<Option<Transcript>> {
+) -> Result<Option<Recognition>> {
     let Some(Prefix { utterance, heard }) = known.filter(|it| begins(&it.utterance, &whole)) else {
         return transcriber.transcribe(&whole).await;
     };
     let samples = whole.samples[utterance.samples.len()..].into();
     let rest = Utterance { start: utterance.end, samples, ..whole.clone() };
     match transcriber.transcribe(&rest).await? {
-        Some(rest) => Ok(Some(Transcript {
+        Some(rest) => Ok(Some(Recognition {
             text: join_stretches(&heard.text, &rest.text),
             doubtful: [heard.doubtful, rest.doubtful].concat(),
         })),

@@ -18,7 +18,7 @@ use super::stretches::{self, Prefix};
 use crate::calls::CallHandle;
 use crate::calls::handle::TaskRequest;
 use crate::metrics::{self, Dropped, Provider};
-use crate::providers::voice::{Overloaded, Transcriber, Transcript, Unanswered};
+use crate::providers::voice::{Overloaded, Recognition, Transcriber, Unanswered};
 
 /// A sound this long that held no words is marked as a gap. A shorter one is nearly always a cough.
 pub const WORTH_NOTING: Duration = Duration::from_secs(1);
@@ -78,7 +78,7 @@ pub(super) struct EarlyEnd {
 struct Guess {
     utterance: Utterance,
     began: Duration,
-    text: MaybeDone<BoxFuture<'static, Result<Option<Transcript>>>>,
+    text: MaybeDone<BoxFuture<'static, Result<Option<Recognition>>>>,
 }
 
 impl TranscriptionTask {
@@ -204,7 +204,7 @@ impl TranscriptionTask {
         self.handle.tell(Input::Missed { began: segment.began, ended: segment.ended, cause }).await;
     }
 
-    async fn report(&mut self, segment: Segment, Transcript { text, doubtful }: Transcript) {
+    async fn report(&mut self, segment: Segment, Recognition { text, doubtful }: Recognition) {
         let (handle, Segment { began, ended, .. }) = (&self.handle, &segment);
         let (began, ended) = (*began, *ended);
         if self.side == Side::Them {
@@ -232,14 +232,14 @@ impl TranscriptionTask {
 async fn finish(guess: Option<&mut Guess>) -> Option<(u64, Duration, String)> {
     let guess = guess.filter(|guess| matches!(guess.text, MaybeDone::Future(_)))?;
     (&mut guess.text).await;
-    let MaybeDone::Done(Ok(Some(Transcript { text, .. }))) = &guess.text else { return None };
+    let MaybeDone::Done(Ok(Some(Recognition { text, .. }))) = &guess.text else { return None };
     Some((guess.utterance.id, guess.began, text.clone()))
 }
 
 async fn correct(
     handle: Arc<CallHandle>,
     utterance: u64,
-    again: BoxFuture<'static, Option<Transcript>>,
+    again: BoxFuture<'static, Option<Recognition>>,
 ) {
     let summary_is_due = async {
         handle.ended().await;
@@ -247,7 +247,7 @@ async fn correct(
     };
     tokio::select! {
         heard = timeout(SECOND_HEARING_LIMIT, again) => match heard {
-            Ok(Some(Transcript { text, doubtful })) => {
+            Ok(Some(Recognition { text, doubtful })) => {
                 handle.tell(Input::HeardAgain { utterance, text, doubtful }).await;
             }
             Ok(None) => {}

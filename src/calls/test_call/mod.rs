@@ -27,7 +27,7 @@ pub use self::leg::TestLeg;
 use self::leg::{Observations, TestClip};
 use self::phone::TestPhone;
 use self::question::Question;
-pub use self::report::{Delay, Overlap, Report};
+pub use self::report::{Delay, Overlap, TestCallReport};
 use super::Registry;
 use super::admission::reachable;
 use crate::config::Config;
@@ -70,7 +70,7 @@ pub struct TestCall {
 }
 
 /// Where a test writes what it learns.
-pub type ReportSender = tokio::sync::watch::Sender<Report>;
+pub type ReportSender = tokio::sync::watch::Sender<TestCallReport>;
 
 impl TestCalls {
     pub fn new(store: Store, providers: Arc<Providers>, registry: Arc<Registry>) -> Self {

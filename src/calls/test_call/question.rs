@@ -1,6 +1,6 @@
 //! What only a listener can know, asked at the end of a test.
 
-use super::{Overlap, Report};
+use super::{Overlap, TestCallReport};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Question {
@@ -36,7 +36,7 @@ impl Question {
         }
     }
 
-    pub fn record(self, key: &str, report: &mut Report) {
+    pub fn record(self, key: &str, report: &mut TestCallReport) {
         let yes = matches!(key, "1" | "2").then_some(key == "1");
         match self {
             Self::Heard => report.whisper_heard = yes,

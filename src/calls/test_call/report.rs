@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// What a test has shown so far; `None` is not known. It holds no phone number and nobody's words.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Report {
+pub struct TestCallReport {
     pub started_at: Timestamp,
     pub call_sid: Option<String>,
     pub accepted: bool,

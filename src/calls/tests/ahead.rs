@@ -16,7 +16,7 @@ use crate::calls::handle::TaskRequest;
 use crate::calls::{AudioInput, CallHandle, Registry, Supervisor, cues};
 use crate::config::{Config, Home, Values};
 use crate::providers::Providers;
-use crate::providers::voice::{Stack, Transcriber, TranscriberOptions, Transcript};
+use crate::providers::voice::{Recognition, Stack, Transcriber, TranscriberOptions};
 use crate::store::{CallRow, Store};
 
 const SECOND: usize = LINE_RATE as usize;
@@ -56,12 +56,12 @@ impl Transcriber for LoggingStack {
         true
     }
 
-    async fn transcribe(&self, utterance: &Utterance) -> Result<Option<Transcript>> {
+    async fn transcribe(&self, utterance: &Utterance) -> Result<Option<Recognition>> {
         self.heard.lock().push(Duration::from_secs(utterance.samples.len() as u64) / SPEECH_RATE);
         Ok((!self.words.is_empty()).then(|| self.words.to_owned().into()))
     }
 
-    async fn rescue(&self, _: &Utterance) -> Option<Transcript> {
+    async fn rescue(&self, _: &Utterance) -> Option<Recognition> {
         *self.rescued.lock() += 1;
         Some("Four two.".to_owned().into())
     }

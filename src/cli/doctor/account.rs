@@ -5,7 +5,7 @@ use ghost_policy::{Number, Region};
 use url::Url;
 
 use super::{Check, Status};
-use crate::config::Config;
+use crate::config::{Config, PUBLIC_BASE_URL};
 use crate::providers::twilio::{Inbound, OwnedNumber, Rest, RestError, Review, explain};
 
 /// About an hour of calls, in dollars.
@@ -22,7 +22,7 @@ pub struct InboundWebhook {
 pub fn settings(config: &Config) -> Vec<Check> {
     const NAME: &str = "phone_settings";
     let missing = |name: &&str| match *name {
-        "PUBLIC_BASE_URL" => Check::fail(
+        PUBLIC_BASE_URL => Check::fail(
             NAME,
             "PUBLIC_BASE_URL is not set, and no tunnel is open. `ghost setup` offers both.",
         ),

@@ -9,7 +9,7 @@ use reqwest::Method;
 use serde_json::json;
 
 use super::Check;
-use crate::calls::test_call::{Delay, Overlap, Report};
+use crate::calls::test_call::{Delay, Overlap, TestCallReport};
 use crate::cli::Output;
 use crate::cli::signal::stop_signal;
 use crate::client::Client;
@@ -28,7 +28,7 @@ const NEEDS_TWO: &str = "One phone cannot show whether you still hear the other 
                          whisper. `ghost doctor --call --with NUMBER` does, with a second one.";
 
 pub async fn run(config: &Config, with: Option<&str>, out: &Output) -> Vec<Check> {
-    let mut report = Report::default();
+    let mut report = TestCallReport::default();
     if let Err(error) = place(config, with, &mut report, out).await {
         report.error = Some(format!("{error:#}"));
     }
@@ -49,7 +49,7 @@ pub async fn run(config: &Config, with: Option<&str>, out: &Output) -> Vec<Check
 }
 
 /// Saves the settings that the answers call for.
-fn act_on(report: &Report, config: &Config) -> Option<Check> {
+fn act_on(report: &TestCallReport, config: &Config) -> Option<Check> {
     const NAME: &str = "call_settings";
     let wanted = [
         (NAMES.whisper, report.whisper_leaks.filter(|&leaks| leaks).map(|_| "off".to_owned())),
@@ -69,7 +69,7 @@ fn act_on(report: &Report, config: &Config) -> Option<Check> {
     })
 }
 
-fn two_phone_findings(report: &Report) -> Vec<Check> {
+fn two_phone_findings(report: &TestCallReport) -> Vec<Check> {
     if !report.two_phones || report.error.is_some() {
         return Vec::new();
     }
@@ -121,7 +121,7 @@ fn two_phone_findings(report: &Report) -> Vec<Check> {
 async fn place(
     config: &Config,
     with: Option<&str>,
-    report: &mut Report,
+    report: &mut TestCallReport,
     out: &Output,
 ) -> Result<()> {
     let own = match Address::of(&config.home) {
@@ -148,7 +148,7 @@ async fn place(
 async fn follow(
     config: &Config,
     with: Option<&str>,
-    report: &mut Report,
+    report: &mut TestCallReport,
     stopped: impl Future<Output = ()>,
 ) -> Result<()> {
     let mut stopped = std::pin::pin!(stopped);
@@ -172,7 +172,7 @@ async fn follow(
     }
 }
 
-fn findings(report: &Report) -> Vec<Check> {
+fn findings(report: &TestCallReport) -> Vec<Check> {
     let is_complete = report.error.is_none();
     let whisper = match report.whisper_heard {
         Some(true) => Some(Check::pass("call_whisper", "You heard your words repeated.")),

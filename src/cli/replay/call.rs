@@ -13,7 +13,7 @@ use jiff::civil::Date;
 use serde_json::Value;
 
 use super::Replay;
-use super::report::{Report, Silence};
+use super::report::{ReplayReport, Silence};
 use crate::control::Reply;
 use crate::text::clock;
 
@@ -117,7 +117,7 @@ impl<'a> ReplayedCall<'a> {
             )
         }));
         let explained = self.silences.into_iter().map(|(turn, reason)| Silence { turn, reason });
-        Ok(Reply::of(&Report {
+        Ok(Reply::of(&ReplayReport {
             id: self.id,
             goal: (view.opening.goal != NO_GOAL).then(|| self.call.goal()),
             turns: view.turns,

@@ -104,7 +104,7 @@ pub async fn run(args: Args, config: &Config, out: &Output) -> Result<bool> {
         let mut show = |reply: Reply| all_read &= out.reply(&reply);
         let played = match read_if_text(path) {
             Ok(Some(text)) if objects::is_json(&text) => {
-                for call in Objects::new(&text, "call") {
+                for call in Objects::new(&text, "call", "turns") {
                     show(match call {
                         Ok(call) => replay.play_object(&name, call).await,
                         Err(error) => failure(&name, &error),

@@ -99,5 +99,5 @@ fn read_answers(path: &Path) -> Result<BTreeMap<String, String>> {
         let text = answer.as_str().map_or_else(|| answer.to_string(), str::to_owned);
         Ok((id.trim().to_lowercase(), text))
     };
-    Objects::new(&crate::text::read(path, MAX_TEXT_BYTES)?, "reply").map(read).collect()
+    Objects::new(&crate::text::read(path, MAX_TEXT_BYTES)?, "reply", "id").map(read).collect()
 }

@@ -18,11 +18,13 @@ pub(super) struct Objects<'a> {
     column: usize,
     /// What one is called in an error: "call".
     noun: &'static str,
+    /// A field that each has, and that nothing inside one has.
+    mark: &'static str,
 }
 
 impl<'a> Objects<'a> {
-    pub fn new(text: &'a str, noun: &'static str) -> Self {
-        Self { rest: text, line: 1, column: 0, noun }
+    pub fn new(text: &'a str, noun: &'static str, mark: &'static str) -> Self {
+        Self { rest: text, line: 1, column: 0, noun, mark }
     }
 
     fn advance(&mut self, bytes: usize) {
@@ -37,7 +39,7 @@ impl<'a> Objects<'a> {
     }
 
     fn parse(&mut self) -> Option<Result<Object>> {
-        let Self { line, column, noun, .. } = *self;
+        let Self { line, column, noun, mark, .. } = *self;
         let mut stream = Deserializer::from_str(self.rest).into_iter();
         let error = match stream.next()? {
             Ok(fields) => {
@@ -46,8 +48,12 @@ impl<'a> Objects<'a> {
             }
             Err(error) => error,
         };
-        // What is inside a broken object is indented further than the next one.
-        let opens_next = |text: &str| text.bytes().take(column + 1).any(|byte| byte == b'{');
+        // What is inside a broken object is indented further than the next one, and is not whole.
+        let opens_next = |text: &str| {
+            let line = text.lines().next().unwrap_or_default().trim_end().trim_end_matches(',');
+            text.bytes().take(column + 1).any(|byte| byte == b'{')
+                || serde_json::from_str(line).is_ok_and(|it| field(&it, mark).is_some())
+        };
         self.skip_line();
         while !self.rest.is_empty() && !opens_next(self.rest) {
             self.skip_line();

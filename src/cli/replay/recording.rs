@@ -14,7 +14,7 @@ use super::Replay;
 use super::call::ReplayedCall;
 use crate::calls::{Speakers, WORTH_NOTING};
 use crate::control::Reply;
-use crate::providers::voice::{Transcriber, TranscriberOptions, Transcript, Unanswered};
+use crate::providers::voice::{Recognition, Transcriber, TranscriberOptions, Unanswered};
 use crate::text::clock;
 
 /// Audio is fed in as a phone line would bring it, so that the two sides stay in step.
@@ -131,7 +131,7 @@ impl Channel {
                     }
                     let failed_since = text.is_err().then_some(piece.start);
                     call.tell(Input::Recogniser { side: self.side, failed_since }, now).await;
-                    let Transcript { text, doubtful } = match text {
+                    let Recognition { text, doubtful } = match text {
                         Ok(Some(heard)) => heard,
                         Ok(None) => continue,
                         Err(error) if self.failures.len() == MAX_FAILURES => return Err(error),
@@ -151,7 +151,7 @@ impl Channel {
                     )
                     .await;
                     if let Some(again) = again
-                        && let Some(Transcript { text, doubtful }) = again.await
+                        && let Some(Recognition { text, doubtful }) = again.await
                     {
                         call.tell(Input::HeardAgain { utterance, text, doubtful }, now).await;
                     }

@@ -9,7 +9,7 @@ use crate::control::{Answer, wording};
 use crate::text::inert;
 
 #[derive(Serialize)]
-pub(super) struct Report<'a> {
+pub(super) struct ReplayReport<'a> {
     pub id: Value,
     #[serde(skip)]
     pub goal: Option<&'a Goal>,
@@ -31,7 +31,7 @@ pub(super) struct Silence {
     pub reason: String,
 }
 
-impl Answer for Report<'_> {
+impl Answer for ReplayReport<'_> {
     fn words(&self) -> String {
         let name = self.id.as_str().map_or_else(|| self.id.to_string(), str::to_owned);
         let mut out = vec![format!("── {}", inert(&name))];

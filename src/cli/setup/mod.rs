@@ -11,7 +11,7 @@ use serde::Serialize;
 use self::pending::PendingSettings;
 use super::terminal;
 use crate::cli::Output;
-use crate::config::{Home, NAMES, catalogue};
+use crate::config::{Home, NAMES, PUBLIC_BASE_URL, catalogue};
 use crate::control::{Answer, Reply};
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -64,7 +64,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct SetUp<'a> {
+struct SetupOutcome<'a> {
     saved: &'a [&'static str],
     /// What a phone call still needs.
     missing: Vec<&'static str>,
@@ -89,7 +89,7 @@ pub async fn run(args: &Args, home: &Home, out: &Output) -> Result<bool> {
     let (missing, notes) = pending.save()?;
     let card = from.map(|number| contact::write(home, &number)).transpose()?;
     let vcard = card.as_ref().map(|card| card.path.display().to_string());
-    out.reply(&Reply::of(&SetUp { saved: &saved, missing, notes, vcard, home }));
+    out.reply(&Reply::of(&SetupOutcome { saved: &saved, missing, notes, vcard, home }));
     if !is_interview {
         return Ok(true);
     }
@@ -147,7 +147,14 @@ async fn take_flags(args: &Args, pending: &mut PendingSettings) -> Result<()> {
 
     pending.fill_time_zone()?;
     pending.check_keys().await?;
-    if !pending.touches("twilio_") {
+    let twilio = [
+        NAMES.twilio_account_sid,
+        NAMES.twilio_auth_token,
+        NAMES.twilio_from_number,
+        NAMES.twilio_webhook_key,
+        NAMES.twilio_api_base_url,
+    ];
+    if !pending.changes_any(&twilio) {
         return Ok(());
     }
     let Some(owned) = pending.check_account().await? else { return Ok(()) };
@@ -173,7 +180,7 @@ fn take_secrets(pending: &mut PendingSettings) -> Result<()> {
     Ok(())
 }
 
-impl Answer for SetUp<'_> {
+impl Answer for SetupOutcome<'_> {
     fn words(&self) -> String {
         let done = match self.saved {
             [] => "Nothing needed changing.".to_owned(),
@@ -184,7 +191,7 @@ impl Answer for SetUp<'_> {
         });
         let next = match &self.missing[..] {
             [] => "Next: `ghost doctor`, then `ghost doctor --call`.".to_owned(),
-            ["PUBLIC_BASE_URL"] => {
+            [PUBLIC_BASE_URL] => {
                 "Twilio has no way in yet. Next: `ghost setup --tunnel`, or --public-url."
                     .to_owned()
             }

@@ -7,9 +7,16 @@ use ghost_policy::{Allowlist, Number};
 use jiff::tz::TimeZone;
 
 use crate::cli::config;
-use crate::config::{Config, Home, NAMES, Origin, Values, catalogue};
+use crate::config::{Config, Home, NAMES, Origin, PUBLIC_BASE_URL, Values, catalogue};
 use crate::providers::twilio::{Rest, explain};
 use crate::providers::voice;
+
+/// Each stack's value of `voice_stack`, and the settings for its key and its address.
+const REMOTE_STACKS: [(&str, &str, &str); 3] = [
+    ("openai", NAMES.openai_api_key, NAMES.openai_base_url),
+    ("deepgram", NAMES.deepgram_api_key, NAMES.deepgram_base_url),
+    ("compatible", NAMES.compatible_api_key, NAMES.compatible_url),
+];
 
 #[derive(Clone)]
 pub struct PendingSettings {
@@ -100,12 +107,8 @@ impl PendingSettings {
 
     /// The secret that the chosen stack uses.
     pub fn stack_key(&self) -> Option<&'static str> {
-        match self.text(NAMES.voice_stack)? {
-            "openai" => Some(NAMES.openai_api_key),
-            "deepgram" => Some(NAMES.deepgram_api_key),
-            "compatible" => Some(NAMES.compatible_api_key),
-            _ => None,
-        }
+        let chosen = self.text(NAMES.voice_stack)?;
+        REMOTE_STACKS.into_iter().find(|(stack, ..)| *stack == chosen).map(|(_, key, _)| key)
     }
 
     /// Saves what this set-up needs and only the environment holds, so that it outlives the shell.
@@ -127,17 +130,16 @@ impl PendingSettings {
         Ok(())
     }
 
-    /// Whether a setting whose name begins so is to change.
-    pub fn touches(&self, prefix: &str) -> bool {
-        self.changes.keys().any(|name| name.starts_with(prefix))
+    pub fn changes_any(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.changes.contains_key(name))
     }
 
     /// Tries the key of each stack that is newly chosen, or has a new key or address.
     pub async fn check_keys(&self) -> Result<()> {
-        for stack in ["openai", "deepgram", "compatible"] {
-            let is_chosen =
-                self.touches(NAMES.voice_stack) && self.text(NAMES.voice_stack) == Some(stack);
-            if is_chosen || self.touches(stack) {
+        for (stack, key, url) in REMOTE_STACKS {
+            let is_chosen = self.changes_any(&[NAMES.voice_stack])
+                && self.text(NAMES.voice_stack) == Some(stack);
+            if is_chosen || self.changes_any(&[key, url]) {
                 let mut trial = self.clone();
                 trial.values.set(NAMES.voice_stack, stack)?;
                 voice::check_key(&trial.config()?).await.map_err(anyhow::Error::msg)?;
@@ -181,7 +183,7 @@ impl PendingSettings {
     pub fn save(mut self) -> Result<(Vec<&'static str>, Vec<String>)> {
         let Config { twilio, settings, .. } = self.config()?;
         let mut missing = twilio.err().unwrap_or_default();
-        missing.retain(|name| !(settings.tunnel && *name == "PUBLIC_BASE_URL"));
+        missing.retain(|name| !(settings.tunnel && *name == PUBLIC_BASE_URL));
         let find = |(name, text)| Ok((catalogue::find(name).map_err(|it| anyhow!(it))?, text));
         let changes = self.changes.into_iter().map(find).collect::<Result<Vec<_>>>()?;
         if !changes.is_empty() {

@@ -16,7 +16,9 @@ use self::cloudflared::Cloudflared;
 pub use self::cloudflared::locate;
 use super::terminal;
 use crate::calls::{Plan, Start};
-use crate::config::{self, Address, Config, Home, NAMES, catalogue, write_private};
+use crate::config::{
+    self, Address, Config, Home, NAMES, PUBLIC_BASE_URL, catalogue, write_private,
+};
 use crate::net;
 use crate::providers::twilio::{Inbound, Rest};
 use crate::server::Prover;
@@ -44,7 +46,7 @@ pub fn offer(home: &Home, request: &Start) -> Result<()> {
         return Ok(());
     }
     let config = Config::load(home.clone())?;
-    let lacks_address = config.twilio.as_ref().is_err_and(|names| names == &["PUBLIC_BASE_URL"]);
+    let lacks_address = config.twilio.as_ref().is_err_and(|names| names == &[PUBLIC_BASE_URL]);
     if !lacks_address
         || config.settings.tunnel
         || Plan::new(request, &config)?.fallback_reason.is_none()

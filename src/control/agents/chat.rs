@@ -12,7 +12,7 @@ use crate::calls::Start;
 use crate::config::Home;
 use crate::control::commands::{CallCommand, Which, usage_reply};
 use crate::control::memory::commands::MemoryCommand;
-use crate::control::{Action, Reply, Request, Verdict};
+use crate::control::{Action, CallRequest, Reply, Verdict};
 use crate::providers::hermes::Decision;
 use crate::store::CallId;
 
@@ -135,7 +135,7 @@ fn with_text(words: &str, action: fn(String) -> Action) -> Result<Intent, Reply>
         Some((text, id)) if id.parse::<CallId>().is_ok() => (id, text),
         _ => ("", words),
     };
-    Ok(Intent::Call(call_id(id)?, Request::Act(action(unquoted(text).to_owned()))))
+    Ok(Intent::Call(call_id(id)?, CallRequest::Act(action(unquoted(text).to_owned()))))
 }
 
 /// It is only shown, unless it `may_send` and comes with `--yes`.
@@ -157,7 +157,7 @@ fn sms(words: &str, may_send: bool) -> Result<Intent, Reply> {
     })?;
     let action =
         if may_send && is_confirmed { Action::Sms { text } } else { Action::Draft { text } };
-    Ok(Intent::Call(id, Request::Act(action)))
+    Ok(Intent::Call(id, CallRequest::Act(action)))
 }
 
 fn remember(verb: String, rest: &str) -> Result<Intent, Reply> {

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{chat, tools};
 use crate::calls::Start;
-use crate::control::{Reply, Request, memory};
+use crate::control::{CallRequest, Reply, memory};
 use crate::providers::hermes::Decision;
 use crate::store::CallId;
 
@@ -45,8 +45,8 @@ pub enum Intent {
     Start(Start),
     /// `start`'s words, which may begin with a contact's name.
     StartTyped(Vec<String>),
-    Memory(memory::Request),
-    Call(Option<CallId>, Request),
+    Memory(memory::MemoryRequest),
+    Call(Option<CallId>, CallRequest),
     /// Show a call's ticker in this chat.
     Follow(Option<CallId>),
     Ticker(CallId, u64),

@@ -19,9 +19,9 @@ pub use self::message::{Intent, Message};
 pub use self::secrets::Secrets;
 use super::actions::Actions;
 use super::handoff::Handoffs;
-use super::memory::{self, Lookup, Memories};
+use super::memory::{self, Lookup, MemoryService};
 use super::start::Starter;
-use super::{Action, Asker, Done, Reply, Request, queries, request};
+use super::{Action, Asker, CallRequest, Done, Reply, queries, request};
 use crate::calls::{Registry, Start};
 use crate::config::Home;
 use crate::store::Store;
@@ -34,7 +34,7 @@ pub struct Agents {
     pub starter: Arc<Starter>,
     pub actions: Arc<Actions>,
     pub handoffs: Arc<Handoffs>,
-    pub memories: Arc<Memories>,
+    pub memories: Arc<MemoryService>,
 }
 
 /// A refusal that its sender acts on.
@@ -90,19 +90,19 @@ impl Agents {
             Intent::StartTyped(words) => {
                 start(request::from_words(Some(&self.store), &words).await).await
             }
-            Intent::Memory(memory::Request::Read(
+            Intent::Memory(memory::MemoryRequest::Read(
                 Lookup::Contacts { .. } | Lookup::Contact { .. } | Lookup::Facts { .. },
             )) if message.is_in_group() => {
                 bail!("Everyone here would see that. Ask for it in a private chat.")
             }
             Intent::Memory(request) => self.memories.answer(asker.role, request).await,
-            Intent::Call(_, Request::Act(Action::Link)) if message.is_in_group() => {
+            Intent::Call(_, CallRequest::Act(Action::Link)) if message.is_in_group() => {
                 bail!("Anyone here could open that link. Ask for it in a private chat.")
             }
-            Intent::Call(id, Request::Read(query)) => {
+            Intent::Call(id, CallRequest::Read(query)) => {
                 queries::read(&self.store, &self.registry.require(id.as_ref()).await?, &query).await
             }
-            Intent::Call(id, Request::Act(action)) => {
+            Intent::Call(id, CallRequest::Act(action)) => {
                 self.actions.act(asker, id.as_ref(), action).await
             }
             Intent::Follow(id) => {

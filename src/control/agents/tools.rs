@@ -8,7 +8,8 @@ use serde_json::{Map, Value, json};
 use super::chat::call_id;
 use super::{Intent, Secrets};
 use crate::calls::Start;
-use crate::control::{Action, Query, Reply, Request, Verdict, wording};
+use crate::control::actions::Linked;
+use crate::control::{Action, CallRequest, Query, Reply, Verdict, wording};
 use crate::providers::hermes::QUOTED;
 
 pub const START: &str = "ghost_start";
@@ -16,8 +17,6 @@ pub const INTERVENE: &str = "ghost_intervene";
 
 /// The plugin registers its tools from this same file, so it needs no gateway to do that.
 const CATALOGUE: &str = include_str!("../../../hermes/tools.json");
-/// The fields that can hold the other party's words. `message` repeats them.
-const QUOTING_FIELDS: [&str; 4] = ["hint", "hints", "notices", "summary"];
 
 #[derive(Deserialize)]
 pub struct Tool {
@@ -40,12 +39,14 @@ pub fn read(name: &str, arguments: &Value) -> Result<Intent, Reply> {
     let given = Arguments(arguments);
     let request = match name {
         START => return given.start().map(Intent::Start),
-        INTERVENE => Request::Act(Action::Say { text: given.text("text")?.unwrap_or_default() }),
-        "ghost_status" => Request::Read(Query::Status),
-        "ghost_hint_latest" => Request::Read(Query::Log { n: given.count("n")? }),
-        "ghost_speak" => Request::Act(Action::Speak { hint_id: given.count("hint_id")? }),
-        "ghost_hangup" => Request::Act(Action::Hangup),
-        "ghost_summary" => Request::Read(Query::Summary),
+        INTERVENE => {
+            CallRequest::Act(Action::Say { text: given.text("text")?.unwrap_or_default() })
+        }
+        "ghost_status" => CallRequest::Read(Query::Status),
+        "ghost_hint_latest" => CallRequest::Read(Query::Log { n: given.count("n")? }),
+        "ghost_speak" => CallRequest::Act(Action::Speak { hint_id: given.count("hint_id")? }),
+        "ghost_hangup" => CallRequest::Act(Action::Hangup),
+        "ghost_summary" => CallRequest::Read(Query::Summary),
         _ => return Err(bad("Ghost has no such tool. List its tools again.".to_owned())),
     };
     Ok(Intent::Call(call_id(&given.text("session_id")?.unwrap_or_default())?, request))
@@ -58,18 +59,17 @@ pub fn for_model(mut reply: Reply, log: &[Record]) -> Reply {
     let is_plumbing = |name: &str| matches!(name, "session_id" | "links" | "started_at");
     let shown = reply.fields.iter_mut().filter(|(name, _)| !is_plumbing(name));
     shown.for_each(|(_, value)| secrets.withhold_within(value));
-    let links = reply.fields.get("links").and_then(Value::as_object);
-    let links: Vec<_> = links.into_iter().flatten().filter_map(|(_, link)| link.as_str()).collect();
+    let links = reply.answer().map(|Linked { links, .. }| [Some(links.you), links.them]);
+    let links: Vec<_> = links.into_iter().flatten().flatten().collect();
     let lines = reply.text.lines().map(|line| {
-        let is_link = links.iter().any(|link| line.ends_with(link));
+        let is_link = links.iter().any(|link| line.ends_with(link.as_str()));
         if is_link { line.to_owned() } else { secrets.withhold(line) }
     });
     reply.text = wording::lines(lines, "");
 
-    let quoting = QUOTING_FIELDS.into_iter().filter(|&name| reply.fields.contains_key(name));
-    let mut fields: Vec<_> = quoting.collect();
-    if !fields.is_empty() {
-        fields.push("message");
+    if !reply.quoting.is_empty() {
+        // The words repeat them.
+        let fields = [reply.quoting, &["message"]].concat();
         let mark = json!({ "fields": fields, "notice": QUOTED });
         reply.fields.shift_insert(0, "quoted_data".to_owned(), mark);
     }

@@ -1,19 +1,18 @@
 //! One call as a document. In every format, what people said and typed stays text.
 
 pub(super) mod calendar;
+mod json;
 mod markdown;
 mod subtitles;
 
 use anyhow::Result;
-use ghost_copilot::call::View;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::Answer;
 use super::memory::correct;
 use crate::calls::CallLog;
-use crate::store::{CallId, CallRow, Correction, Store};
+use crate::store::{CallId, Store};
 
 #[derive(Clone, Copy, Default, clap::ValueEnum, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -53,27 +52,9 @@ pub async fn export(store: &Store, call: &CallLog, format: Format) -> Result<Exp
             let remarks = corrections.iter().map(correct::in_words);
             markdown::write(row, &view, remarks.chain(call.unsaved().map(str::to_owned)))
         }
-        Format::Json => as_json(row, &view, &corrections),
+        Format::Json => json::write(row, &view, &corrections)?,
         Format::Vtt => subtitles::write(&view)?,
         Format::Ics => calendar::of_call(row, &view, &store.open_commitments_of(&row.id).await?)?,
     };
     Ok(Export { session_id: row.id.clone(), format, content })
-}
-
-fn as_json(row: &CallRow, view: &View, corrections: &[Correction]) -> String {
-    let call = json!({
-        "id": row.id,
-        "started_at": row.started_at,
-        "mode": view.opening.mode,
-        "incoming": row.incoming,
-        "callee_label": view.opening.callee_label,
-        "goal": view.opening.goal,
-        "today": view.opening.today,
-        "turns": view.turns,
-        "hints": view.hints,
-        "notices": view.notices,
-        "summary": view.summary,
-        "corrections": corrections,
-    });
-    format!("{call:#}\n")
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
 
-use super::{Change, Lookup, MAX_IMPORT_BYTES, Request};
+use super::{Change, Lookup, MAX_IMPORT_BYTES, MemoryRequest};
 use crate::store::CallId;
 
 #[derive(Subcommand)]
@@ -144,8 +144,8 @@ impl MemoryCommand {
         matches!(self, Self::Contact(ContactArgs { verb: Some(ContactVerb::Import { .. }), .. }))
     }
 
-    pub fn into_request(self) -> Result<Request> {
-        use Request::{Act, Read};
+    pub fn into_request(self) -> Result<MemoryRequest> {
+        use MemoryRequest::{Act, Read};
         Ok(match self {
             Self::Contact(ContactArgs { verb: Some(verb), .. }) => verb.into_request()?,
             Self::Contact(ContactArgs { name, .. }) => match joined(&name) {
@@ -175,8 +175,8 @@ impl MemoryCommand {
 }
 
 impl ContactVerb {
-    fn into_request(self) -> Result<Request> {
-        use Request::{Act, Read};
+    fn into_request(self) -> Result<MemoryRequest> {
+        use MemoryRequest::{Act, Read};
         Ok(match self {
             Self::Add { words, email, allow } => {
                 let (name, number) = words.split_at(start_of_number(&words));

@@ -25,13 +25,13 @@ use serde::{Deserialize, Serialize};
 use super::{Answer, Reply};
 use crate::calls::{CallLog, Registry};
 use crate::config::Config;
-use crate::providers::hermes::ModelRelay;
+use crate::providers::hermes::ModelQueue;
 use crate::store::{Reminder, Store};
 
 /// An address book with photographs in it.
 pub const MAX_IMPORT_BYTES: usize = 32 * 1024 * 1024;
 
-pub enum Request {
+pub enum MemoryRequest {
     Read(Lookup),
     Act(Change),
 }
@@ -113,24 +113,24 @@ pub struct Memory<'a> {
 }
 
 /// [`Memory`] in a running gateway, whose settings may change and whose calls may be just ending.
-pub struct Memories {
+pub struct MemoryService {
     pub config: Arc<Config>,
     pub store: Store,
     pub registry: Arc<Registry>,
-    pub model_relay: Arc<ModelRelay>,
+    pub model_queue: Arc<ModelQueue>,
 }
 
-impl Memories {
-    pub async fn answer(&self, role: Role, request: Request) -> Result<Reply> {
+impl MemoryService {
+    pub async fn answer(&self, role: Role, request: MemoryRequest) -> Result<Reply> {
         for (call, _) in self.registry.all() {
             CallLog::of(call).await_summary().await;
         }
         let (config, store) = (&self.config.current()?, &self.store);
-        let Request::Act(Change::Reread { call }) = request else {
+        let MemoryRequest::Act(Change::Reread { call }) = request else {
             return Memory { config, store }.answer(role, request).await;
         };
         role.may(Right::Remember)?;
-        let read = reread::reread(config, store, Some(&self.model_relay), call.as_deref()).await?;
+        let read = reread::reread(config, store, Some(&self.model_queue), call.as_deref()).await?;
         // The copy in memory has only the first summary.
         self.registry.evict(|row| row.id == read.session_id);
         Ok(Reply::of(&read))
@@ -144,11 +144,11 @@ impl Memories {
 }
 
 impl Memory<'_> {
-    pub async fn answer(&self, role: Role, request: Request) -> Result<Reply> {
+    pub async fn answer(&self, role: Role, request: MemoryRequest) -> Result<Reply> {
         role.may(Right::Remember)?;
         match request {
-            Request::Read(lookup) => self.look_up(lookup).await,
-            Request::Act(change) => self.change(change).await,
+            MemoryRequest::Read(lookup) => self.look_up(lookup).await,
+            MemoryRequest::Act(change) => self.change(change).await,
         }
     }
 

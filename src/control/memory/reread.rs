@@ -14,7 +14,7 @@ use serde::Serialize;
 use crate::calls::{CallLog, no_call};
 use crate::config::Config;
 use crate::control::{Answer, wording};
-use crate::providers::hermes::ModelRelay;
+use crate::providers::hermes::ModelQueue;
 use crate::providers::model::ChatModel;
 use crate::store::{CallId, Store};
 
@@ -29,18 +29,18 @@ pub struct Reread {
     pub session_id: CallId,
 }
 
-/// Only a gateway has a `relay`. Without `call`, it takes the latest.
+/// Only a gateway has a `queue`. Without `call`, it takes the latest.
 pub async fn reread(
     config: &Config,
     store: &Store,
-    relay: Option<&Arc<ModelRelay>>,
+    queue: Option<&Arc<ModelQueue>>,
     call: Option<&str>,
 ) -> Result<Reread> {
     let id: Option<CallId> = call.map(str::parse).transpose()?;
     let call = CallLog::stored(store, id.as_ref()).await?.ok_or_else(|| no_call(id.as_ref()))?;
     let model = ChatModel::from_config(config)?;
     let model = model.context("Reading a call again needs a language model. Set `model`.")?;
-    let model = relay.into_iter().fold(model, ChatModel::with_relay).reachable()?;
+    let model = queue.into_iter().fold(model, ChatModel::with_queue).reachable()?;
     let (view, log) = (call.view()?, call.journal.read(<[_]>::to_vec));
     let refusal = |error| anyhow!("That call keeps its summary: {error}.");
     let rereading = Rereading::of(&log, config.call.clone()).map_err(refusal)?;

@@ -24,7 +24,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_util::codec::{FramedRead, FramedWrite, LinesCodec};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::session::{Ending, Event, Request, Response, SHORT_WAIT, Session};
+use super::session::{AgentRequest, Ending, Event, Response, SHORT_WAIT, Session};
 use super::{Category, MAX_REPLY_BYTES};
 
 const EXITED: &str = "Hermes exited before it had finished. See its log.";
@@ -134,7 +134,7 @@ impl Acp {
                 let (kind, title) = (tool.kind.unwrap_or_default(), tool.title.unwrap_or_default());
                 self.requests += 1;
                 self.permissions.insert(self.requests, *permission);
-                let request = Request::Approval(category(kind), title);
+                let request = AgentRequest::Approval(category(kind), title);
                 Some(Event::Asks { id: self.requests.into(), request, wait: SHORT_WAIT })
             }
             Received::Finished(result) => {

@@ -15,7 +15,7 @@ use reqwest::{Method, RequestBuilder};
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 
-use super::session::{Ending, Event, LONG_WAIT, Request, Response, SHORT_WAIT, Session, text};
+use super::session::{AgentRequest, Ending, Event, LONG_WAIT, Response, SHORT_WAIT, Session, text};
 use super::{Category, Endpoint, MAX_REPLY_BYTES, REQUEST_TIMEOUT};
 use crate::net;
 
@@ -104,7 +104,7 @@ fn read(event: &Value) -> Option<Event> {
         "approval.request" => {
             let id = event["request_id"].clone();
             let wait = if id.is_null() { SHORT_WAIT } else { LONG_WAIT };
-            Event::Asks { id, request: Request::approval(event), wait }
+            Event::Asks { id, request: AgentRequest::approval(event), wait }
         }
         name => Event::Ends(ending(name.strip_prefix("run.")?, event)?),
     })

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use tokio_tungstenite::tungstenite::Message;
 use url::Url;
 
-use super::session::{Ending, Event, LONG_WAIT, Request, Response, SHORT_WAIT, Session, text};
+use super::session::{AgentRequest, Ending, Event, LONG_WAIT, Response, SHORT_WAIT, Session, text};
 use super::{Category, Endpoint, REQUEST_TIMEOUT, work_folder};
 use crate::net::{self, Fault, Socket};
 
@@ -69,10 +69,10 @@ impl Dashboard {
             "tool.start" => Event::Uses(Category::of(text(payload, "name"))),
             "approval.request" => {
                 let id = payload["request_id"].clone();
-                Event::Asks { id, request: Request::approval(payload), wait: SHORT_WAIT }
+                Event::Asks { id, request: AgentRequest::approval(payload), wait: SHORT_WAIT }
             }
             "clarify.request" => {
-                let request = Request::Questions(vec![question(payload)]);
+                let request = AgentRequest::Questions(vec![question(payload)]);
                 Event::Asks { id: payload["request_id"].clone(), request, wait: LONG_WAIT }
             }
             // Ghost carries no password, and with no answer Hermes would wait for minutes.
@@ -98,8 +98,8 @@ impl Dashboard {
     async fn read_request(&mut self, message: &Value) -> Result<Option<Event>> {
         let (id, params) = (message["id"].clone(), &message["params"]);
         let request = match text(message, "method") {
-            "approval" => Request::approval(params),
-            "clarify" => Request::Questions(questions(params).map(question).collect()),
+            "approval" => AgentRequest::approval(params),
+            "clarify" => AgentRequest::Questions(questions(params).map(question).collect()),
             _ => {
                 let error = json!({ "code": METHOD_NOT_FOUND, "message": "Method not found" });
                 self.send(json!({ "id": id, "error": error })).await?;

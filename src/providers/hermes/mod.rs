@@ -20,7 +20,9 @@ use url::Url;
 use self::acp::Acp;
 use self::api::ApiRun;
 use self::dashboard::Dashboard;
-pub use self::model::{Collected, Completion, ModelRelay, ModelRequest, RelayError, has_plugin};
+pub use self::model::{
+    Completion, ModelQueue, ModelRequest, QueueError, QueuedRequest, has_plugin,
+};
 pub use self::payload::{Payload, QUOTED};
 use self::run::Category;
 pub use self::run::{Decision, Outcome, Run, Stage};

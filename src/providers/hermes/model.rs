@@ -12,7 +12,7 @@ use tokio::time::{Instant, timeout_at};
 use crate::config::Home;
 
 #[derive(Default)]
-pub struct ModelRelay {
+pub struct ModelQueue {
     /// The oldest first.
     open: watch::Sender<Vec<PendingRequest>>,
 }
@@ -27,7 +27,7 @@ pub struct ModelRequest {
 
 /// A request as the plugin gets it.
 #[derive(Serialize, JsonSchema)]
-pub struct Collected {
+pub struct QueuedRequest {
     id: String,
     system: String,
     user: String,
@@ -46,7 +46,7 @@ pub struct Completion {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-pub enum RelayError {
+pub enum QueueError {
     #[error("Hermes' plugin is not answering; start `hermes gateway`, or unset `model`")]
     Absent,
     #[error("Hermes' model gave no answer in time; choose a faster one in Hermes")]
@@ -64,14 +64,14 @@ struct PendingRequest {
 }
 
 /// Takes a request away when its asker stops waiting, so that none is paid for in vain.
-struct RequestGuard<'a>(&'a ModelRelay, &'a str);
+struct RequestGuard<'a>(&'a ModelQueue, &'a str);
 
-impl ModelRelay {
+impl ModelQueue {
     pub async fn complete(
         &self,
         request: ModelRequest,
         patience: Duration,
-    ) -> Result<Completion, RelayError> {
+    ) -> Result<Completion, QueueError> {
         // Random, because the plugin may still hold a request of the last gateway's.
         let (id, deadline) = (crate::net::random_token(), Instant::now() + patience);
         let (answer, answered) = oneshot::channel();
@@ -79,16 +79,16 @@ impl ModelRelay {
         self.open.send_modify(|all| all.push(open));
         let _withdrawal = RequestGuard(self, &id);
         match timeout_at(deadline, answered).await {
-            Ok(answer) => answer.map_err(|_| RelayError::Failed),
+            Ok(answer) => answer.map_err(|_| QueueError::Failed),
             Err(_) => match self.remove(&id).and_then(|open| open.request) {
-                Some(_) => Err(RelayError::Absent),
-                None => Err(RelayError::Slow),
+                Some(_) => Err(QueueError::Absent),
+                None => Err(QueueError::Slow),
             },
         }
     }
 
     /// Waits for a request. Each is given out once.
-    pub async fn collect(&self) -> Collected {
+    pub async fn collect(&self) -> QueuedRequest {
         let mut changes = self.open.subscribe();
         loop {
             let mut collected = None;
@@ -118,13 +118,13 @@ impl ModelRelay {
 }
 
 impl PendingRequest {
-    fn collect(&mut self) -> Option<Collected> {
+    fn collect(&mut self) -> Option<QueuedRequest> {
         let ModelRequest { mut system, user, schema, max_tokens } = self.request.take()?;
         if let Some(schema) = schema {
             system += &format!("\n\nAnswer with JSON alone, under this schema:\n{schema}");
         }
         let timeout_s = self.deadline.saturating_duration_since(Instant::now()).as_secs_f64();
-        Some(Collected { id: self.id.clone(), system, user, max_tokens, timeout_s })
+        Some(QueuedRequest { id: self.id.clone(), system, user, max_tokens, timeout_s })
     }
 }
 
@@ -150,34 +150,34 @@ mod tests {
 
     const PATIENCE: Duration = Duration::from_secs(3);
 
-    async fn ask(relay: &ModelRelay, user: &str) -> Result<String, RelayError> {
+    async fn ask(queue: &ModelQueue, user: &str) -> Result<String, QueueError> {
         let (system, schema) = ("Read.".to_owned(), Some(json!({ "type": "object" })));
         let request = ModelRequest { system, user: user.to_owned(), schema, max_tokens: 9 };
-        Ok(relay.complete(request, PATIENCE).await?.text)
+        Ok(queue.complete(request, PATIENCE).await?.text)
     }
 
     #[tokio::test(start_paused = true)]
     async fn each_request_gets_its_own_answer_or_the_cause_of_none() {
-        let relay = ModelRelay::default();
+        let queue = ModelQueue::default();
         let plugin = async {
             let [a, b, _unanswered] =
-                [relay.collect().await, relay.collect().await, relay.collect().await];
+                [queue.collect().await, queue.collect().await, queue.collect().await];
             assert_eq!((a.user.as_str(), a.timeout_s), ("a", 3.0));
             assert!(a.system.starts_with("Read.") && a.system.ends_with(r#"{"type":"object"}"#));
             let completion = Completion { text: "B".into(), input_tokens: 0, output_tokens: 0 };
-            relay.answer(&b.id, Some(completion));
-            relay.answer(&a.id, None);
+            queue.answer(&b.id, Some(completion));
+            queue.answer(&a.id, None);
         };
-        let asked = futures_util::future::join_all(["a", "b", "c", "d"].map(|it| ask(&relay, it)));
+        let asked = futures_util::future::join_all(["a", "b", "c", "d"].map(|it| ask(&queue, it)));
         let (answers, ()) = tokio::join!(asked, plugin);
-        let (failed, slow, absent) = (RelayError::Failed, RelayError::Slow, RelayError::Absent);
+        let (failed, slow, absent) = (QueueError::Failed, QueueError::Slow, QueueError::Absent);
         assert_eq!(answers, [Err(failed), Ok("B".to_owned()), Err(slow), Err(absent)]);
     }
 
     #[tokio::test(start_paused = true)]
     async fn a_request_that_nobody_waits_for_is_never_collected() {
-        let relay = ModelRelay::default();
-        assert!(ask(&relay, "a").now_or_never().is_none());
-        assert!(relay.collect().now_or_never().is_none());
+        let queue = ModelQueue::default();
+        assert!(ask(&queue, "a").now_or_never().is_none());
+        assert!(queue.collect().now_or_never().is_none());
     }
 }

@@ -36,14 +36,14 @@ pub enum Event {
     /// `id` is whatever the session needs to respond.
     Asks {
         id: Value,
-        request: Request,
+        request: AgentRequest,
         wait: Duration,
     },
     Withdraws(Value),
     Ends(Ending),
 }
 
-pub enum Request {
+pub enum AgentRequest {
     Approval(Category, String),
     Questions(Vec<String>),
 }
@@ -64,7 +64,7 @@ pub enum Ending {
 
 struct OpenRequest {
     id: Value,
-    request: Request,
+    request: AgentRequest,
     deadline: Instant,
 }
 
@@ -125,10 +125,10 @@ async fn follow(session: &mut impl Session, run: &Run) -> Result<Ending> {
 impl OpenRequest {
     async fn put_to(self, run: &Run) -> Response {
         match self.request {
-            Request::Approval(category, detail) => {
+            AgentRequest::Approval(category, detail) => {
                 Response::Approval(run.permits(category, &detail, self.deadline).await)
             }
-            Request::Questions(questions) => {
+            AgentRequest::Questions(questions) => {
                 let mut answers = Vec::new();
                 for question in questions {
                     answers.push(run.answers(&question, self.deadline).await);
@@ -140,7 +140,7 @@ impl OpenRequest {
 }
 
 /// What the API server and the dashboard have in common.
-impl Request {
+impl AgentRequest {
     pub fn approval(fields: &Value) -> Self {
         let detail = format!("{}: {}", text(fields, "description"), text(fields, "command"));
         Self::Approval(Category::Command, detail)

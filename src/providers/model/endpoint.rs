@@ -12,7 +12,7 @@ use url::Url;
 
 use super::options::OptionalFields;
 use crate::config::{ModelServer, Settings};
-use crate::net::{Fault, FullResponse, Names, OPENAI_URL, Service};
+use crate::net::{ErrorLabels, Fault, FullResponse, OPENAI_URL, Service};
 use crate::providers::voice::{Finding, Listing};
 
 const MAX_REPLY_BYTES: usize = 256 * 1024;
@@ -33,10 +33,11 @@ impl Endpoint {
         if key.is_none() && url.origin() == Url::parse(OPENAI_URL)?.origin() {
             bail!("`model` is set, but has no endpoint. Set OPENAI_API_KEY, or `model_url`.");
         }
-        let names = Names { who: "its server", url: "model_url", key: key_name, models: "model" };
+        let labels =
+            ErrorLabels { who: "its server", url: "model_url", key: key_name, models: "model" };
         Ok(Self {
             name: name.to_owned(),
-            service: Service::new(&url, "Bearer", key, names)?,
+            service: Service::new(&url, "Bearer", key, labels)?,
             options: Mutex::new(OptionalFields::new(is_openai)),
             resting: Mutex::new(None),
         })
@@ -66,7 +67,7 @@ impl Endpoint {
     }
 
     pub fn explain(&self, fault: Fault) -> String {
-        fault.explain(self.service.names)
+        fault.explain(self.service.labels)
     }
 
     pub async fn lifetime(&self) -> Option<Finding> {

@@ -12,7 +12,7 @@ use ghost_copilot::{Advisor, Facts, Goal, Speaker, Turn};
 use tokio::time::Instant;
 
 use self::endpoint::Endpoint;
-use super::hermes::{MODEL_NAME, ModelRelay, ModelRequest, RelayError};
+use super::hermes::{MODEL_NAME, ModelQueue, ModelRequest, QueueError};
 use crate::config::Config;
 use crate::net::Fault;
 use crate::providers::voice::Finding;
@@ -30,8 +30,8 @@ pub struct ChatModel {
 
 enum Backend {
     Endpoint(Box<Endpoint>),
-    /// Only a gateway has a relay.
-    Hermes(Option<Arc<ModelRelay>>),
+    /// Only a gateway has a queue.
+    Hermes(Option<Arc<ModelQueue>>),
     /// What is wrong with the settings.
     Misconfigured(String),
 }
@@ -51,17 +51,17 @@ impl ChatModel {
     }
 
     /// A setting that was broken after the gateway started stops no call; the user is told of it.
-    pub fn for_call(config: &Config, relay: &Arc<ModelRelay>) -> Option<Self> {
+    pub fn for_call(config: &Config, queue: &Arc<ModelQueue>) -> Option<Self> {
         let model = Self::from_config(config).unwrap_or_else(|error| {
             let cause = error.to_string().trim_end_matches('.').to_owned();
             Some(Self { backend: Backend::Misconfigured(cause), hint_timeout: Duration::ZERO })
         });
-        Some(model?.with_relay(relay))
+        Some(model?.with_queue(queue))
     }
 
-    pub fn with_relay(mut self, relay: &Arc<ModelRelay>) -> Self {
+    pub fn with_queue(mut self, queue: &Arc<ModelQueue>) -> Self {
         if let Backend::Hermes(slot) = &mut self.backend {
-            *slot = Some(Arc::clone(relay));
+            *slot = Some(Arc::clone(queue));
         }
         self
     }
@@ -97,9 +97,9 @@ impl ChatModel {
                     if fault == Fault::Slow { slow() } else { endpoint.explain(fault) }
                 })
             }
-            Backend::Hermes(Some(relay)) => {
-                through(relay, prompt, patience).await.map_err(|error| match error {
-                    RelayError::Slow => slow(),
+            Backend::Hermes(Some(queue)) => {
+                through(queue, prompt, patience).await.map_err(|error| match error {
+                    QueueError::Slow => slow(),
                     _ => error.to_string(),
                 })
             }
@@ -141,17 +141,17 @@ impl ChatModel {
 }
 
 async fn through(
-    relay: &ModelRelay,
+    queue: &ModelQueue,
     ModelPrompt { question, user }: &ModelPrompt,
     patience: Duration,
-) -> Result<Completion, RelayError> {
+) -> Result<Completion, QueueError> {
     let request = ModelRequest {
         system: question.system().to_owned(),
         user: user.clone(),
         schema: Some(question.schema()),
         max_tokens: question.max_tokens(),
     };
-    let done = relay.complete(request, patience.min(HERMES_PATIENCE)).await?;
+    let done = queue.complete(request, patience.min(HERMES_PATIENCE)).await?;
     let (input_tokens, output_tokens) = (done.input_tokens, done.output_tokens);
     Ok(Completion { text: done.text, input_tokens, output_tokens })
 }

@@ -13,7 +13,7 @@ const REASONING_TOKENS: u32 = 2000;
 
 #[derive(Clone, PartialEq)]
 pub(super) struct OptionalFields {
-    names: Vec<&'static str>,
+    labels: Vec<&'static str>,
     /// Otherwise it asks for any JSON object, and the brief gives the shape.
     has_schema: bool,
     has_tried_old_cap: bool,
@@ -24,8 +24,8 @@ impl OptionalFields {
     /// OpenAI refuses the old cap, and Ollama ignores the new one.
     pub fn new(is_openai: bool) -> Self {
         let old_cap = (!is_openai).then_some(OLD_CAP);
-        let names = [CAP, EFFORT, STORE, FORMAT].into_iter().chain(old_cap).collect();
-        Self { names, has_schema: true, has_tried_old_cap: !is_openai, reasons: false }
+        let labels = [CAP, EFFORT, STORE, FORMAT].into_iter().chain(old_cap).collect();
+        Self { labels, has_schema: true, has_tried_old_cap: !is_openai, reasons: false }
     }
 
     pub fn fields(&self, question: Question) -> impl Iterator<Item = (&'static str, Value)> {
@@ -39,7 +39,7 @@ impl OptionalFields {
             FORMAT => json!({ "type": "json_object" }),
             _ => json!(question.max_tokens() + if self.reasons { REASONING_TOKENS } else { 0 }),
         };
-        self.names.iter().map(move |&name| (name, value(name)))
+        self.labels.iter().map(move |&name| (name, value(name)))
     }
 
     /// What to try next, if the complaint is about one of these.
@@ -55,9 +55,9 @@ impl OptionalFields {
         if refused == FORMAT && std::mem::take(&mut next.has_schema) {
             return Some(next);
         }
-        next.names.retain(|name| *name != refused);
+        next.labels.retain(|name| *name != refused);
         if refused == CAP && !std::mem::replace(&mut next.has_tried_old_cap, true) {
-            next.names.push(OLD_CAP);
+            next.labels.push(OLD_CAP);
         }
         Some(next)
     }
@@ -80,7 +80,7 @@ impl OptionalFields {
                 "json_schema" | "json_object" | "schema" => FORMAT,
                 word => word,
             };
-            self.names.iter().copied().find(|own| *own == name)
+            self.labels.iter().copied().find(|own| *own == name)
         })
     }
 }

@@ -53,15 +53,15 @@ impl Documents<'_> {
                 ask_to_accept(&self.action("accept"), &words)
             }
             UserScript::Join { ticket, ringback } => {
-                self.seat_user(self.fork(Response::new(), *ticket)?, *ringback)
+                self.join_user(self.fork(Response::new(), *ticket)?, *ringback)
             }
             UserScript::Rejoin { say: Some(words) } => {
-                self.seat_user(Response::new().say(words), false)
+                self.join_user(Response::new().say(words), false)
             }
-            UserScript::Rejoin { say: None } => self.seat_user(Response::new(), false),
+            UserScript::Rejoin { say: None } => self.join_user(Response::new(), false),
             UserScript::AskForDigits => {
                 let gather = self.gather("digits", DIGITS_WAIT_S).finish_on_key(Some(Key::HASH));
-                self.seat_user(Response::new().gather(gather.say(ASK_FOR_DIGITS)), false)
+                self.join_user(Response::new().gather(gather.say(ASK_FOR_DIGITS)), false)
             }
             UserScript::Goodbye(words) => goodbye(words),
             UserScript::HangUp => hang_up(),
@@ -115,7 +115,7 @@ impl Documents<'_> {
 
     /// The menu and the way back follow each `<Dial>` inline. With an `action` instead, `*` while
     /// the gateway is down would hang up on the user.
-    fn seat_user<State>(&self, response: Response<State>, ringback: bool) -> Response {
+    fn join_user<State>(&self, response: Response<State>, ringback: bool) -> Response {
         let menus = if self.twilio.config.star_menu { INLINE_MENUS } else { 0 };
         // A leg that can step out to the menu must not end the conference by leaving.
         let dial = |ringback, left| {

@@ -11,7 +11,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde_json::Value;
 
-use super::{TranscriberOptions, Transcript};
+use super::{Recognition, TranscriberOptions};
 use crate::net::{Fault, FullResponse, Service};
 
 /// One breath of common words, with no figure that could be written in two ways.
@@ -79,7 +79,7 @@ impl TranscriberOptions {
 }
 
 /// Passes the spoken [`PHRASE`] through voice detection and `transcribe`, as on a call.
-pub(super) async fn round_trip<Heard: Future<Output = Result<Option<Transcript>>>>(
+pub(super) async fn round_trip<Heard: Future<Output = Result<Option<Recognition>>>>(
     spoken: Result<Audio>,
     transcribe: impl FnOnce(Utterance) -> Heard,
 ) -> Finding {

@@ -16,9 +16,9 @@ use super::remote::{
     MAX_SPEECH_BYTES, Provider, SttClient, Vocabulary, doubtful_tokens, doubtful_words,
     has_logprobs, retry, to_pcm,
 };
-use super::{Listing, Transcript};
+use super::{Listing, Recognition};
 use crate::config::Settings;
-use crate::net::{Fault, FullResponse, Names, Service};
+use crate::net::{ErrorLabels, Fault, FullResponse, Service};
 
 /// The names that self-hosted servers answer to, whatever model they run.
 const STT_MODEL: &str = "whisper-1";
@@ -30,7 +30,7 @@ const MAX_TRANSCRIPT_BYTES: usize = 256 * 1024;
 const TRANSCRIPTIONS: &str = "audio/transcriptions";
 /// Where whisper.cpp's server listens, which is beside `/v1`.
 const INFERENCE: &str = "../inference";
-const NAMES: Names = Names {
+const LABELS: ErrorLabels = ErrorLabels {
     who: "The speech server",
     url: "compatible_url",
     key: "compatible_api_key",
@@ -72,7 +72,7 @@ impl Compatible {
         }
         let model = settings.stt_model.as_deref().unwrap_or(STT_MODEL).to_owned();
         let uploader = Uploader {
-            service: Service::new(&base, "Bearer", settings.compatible_api_key.clone(), NAMES)?,
+            service: Service::new(&base, "Bearer", settings.compatible_api_key.clone(), LABELS)?,
             endpoint: Arc::new(Mutex::new(TranscriptionRoute { route, model })),
             is_model_chosen: settings.stt_model.is_some(),
             language: super::language(settings),
@@ -118,7 +118,7 @@ impl Provider for Compatible {
 
 #[async_trait]
 impl SttClient for Uploader {
-    async fn hear(&self, utterance: &Utterance, patience: Duration) -> Result<Transcript, Fault> {
+    async fn hear(&self, utterance: &Utterance, patience: Duration) -> Result<Recognition, Fault> {
         let audio = Audio { rate: SPEECH_RATE, samples: to_pcm(&utterance.samples).collect() };
         let attempt = || async {
             let endpoint = self.endpoint.lock().clone();
@@ -141,7 +141,7 @@ impl Uploader {
         &self,
         endpoint: &TranscriptionRoute,
         audio: &Audio,
-    ) -> Result<Transcript, Fault> {
+    ) -> Result<Recognition, Fault> {
         let mut fields =
             vec![("model", endpoint.model.clone()), ("response_format", "json".into())];
         if takes_keywords(&endpoint.model) {
@@ -163,7 +163,7 @@ impl Uploader {
         // To ask a Whisper server for its words may be refused, or slow it. Some give them unasked.
         let parts = reply["segments"].as_array().into_iter().flatten().chain([&reply]);
         let words = parts.flat_map(|part| doubtful_words(&part["words"]));
-        Ok(Transcript {
+        Ok(Recognition {
             text,
             doubtful: words.chain(doubtful_tokens(&reply["logprobs"])).collect(),
         })

@@ -10,18 +10,18 @@ use ghost_speech::{Audio, LINE_RATE, mulaw};
 use reqwest::StatusCode;
 use serde_json::{Value, json};
 
-use super::Transcript;
+use super::Recognition;
 use super::remote::{
     MAX_SPEECH_BYTES, Outbox, Protocol, Provider, StreamingClient, SttClient, SttSocket,
     Vocabulary, doubtful_words, required_key,
 };
 use crate::config::Settings;
-use crate::net::{Fault, FullResponse, Names, Service};
+use crate::net::{ErrorLabels, Fault, FullResponse, Service};
 
 const URL: &str = "https://api.deepgram.com";
 const STT_MODEL: &str = "nova-3";
 const VOICE: &str = "aura-2-thalia-en";
-const NAMES: Names = Names {
+const LABELS: ErrorLabels = ErrorLabels {
     who: "Deepgram",
     url: "DEEPGRAM_BASE_URL",
     key: "DEEPGRAM_API_KEY",
@@ -57,7 +57,7 @@ struct DeepgramProtocol {
 
 impl Deepgram {
     pub fn new(settings: &Settings) -> Result<Self> {
-        let key = required_key(settings.deepgram_api_key.as_ref(), NAMES.key, Self::NAME)?;
+        let key = required_key(settings.deepgram_api_key.as_ref(), LABELS.key, Self::NAME)?;
         let base = settings.deepgram_base_url.clone().unwrap_or(URL.parse()?);
         let stt_model = settings.stt_model.as_deref().unwrap_or(STT_MODEL).to_owned();
         if stt_model.starts_with("flux") {
@@ -67,7 +67,7 @@ impl Deepgram {
         let voice =
             settings.voice.as_deref().or(settings.tts_model.as_deref()).unwrap_or(VOICE).to_owned();
         Ok(Self {
-            service: Service::new(&base, "Token", Some(key), NAMES)?,
+            service: Service::new(&base, "Token", Some(key), LABELS)?,
             stt_model,
             language: super::language(settings),
             voice,
@@ -213,7 +213,7 @@ impl DeepgramProtocol {
     fn finish(&mut self, out: &mut Outbox) {
         if let Some((turn, _)) = self.committed.take() {
             let doubtful = std::mem::take(&mut self.doubtful);
-            out.transcript(turn, Transcript { text: self.pieces.join(" "), doubtful });
+            out.transcript(turn, Recognition { text: self.pieces.join(" "), doubtful });
             self.begin_turn();
         }
     }

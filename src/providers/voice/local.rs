@@ -20,7 +20,7 @@ use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 use tokio::time::timeout;
 
-use super::{Stack, Transcriber, TranscriberOptions, Transcript, Workload};
+use super::{Recognition, Stack, Transcriber, TranscriberOptions, Workload};
 use crate::config::Config;
 use crate::metrics::{self, Dropped};
 use crate::providers::worker::{Pace, Rank, Worker};
@@ -155,7 +155,7 @@ impl Transcriber for LocalTranscriber {
         self.options.side == Side::Them
     }
 
-    async fn transcribe(&self, utterance: &Utterance) -> Result<Option<Transcript>> {
+    async fn transcribe(&self, utterance: &Utterance) -> Result<Option<Recognition>> {
         let worker = self.models.quick().await?;
         let mut prompt = self.prompt();
         prompt.context = self.quick.lock().before(utterance);
@@ -189,7 +189,7 @@ impl Transcriber for LocalTranscriber {
 
     /// The quick model can take faint or noisy digits for no speech. So where it found none of
     /// theirs, the careful one listens for a number, if it has nothing else to do.
-    async fn rescue(&self, utterance: &Utterance) -> Option<Transcript> {
+    async fn rescue(&self, utterance: &Utterance) -> Option<Recognition> {
         let worker = self.models.careful.get()?;
         if self.options.side != Side::Them || self.models.is_behind(worker, 1) {
             return None;
@@ -214,7 +214,7 @@ impl Transcriber for LocalTranscriber {
         &self,
         utterance: &Utterance,
         first: &str,
-    ) -> Option<BoxFuture<'static, Option<Transcript>>> {
+    ) -> Option<BoxFuture<'static, Option<Recognition>>> {
         let is_behind = self.models.is_behind(self.models.careful.get()?, CAREFUL_BACKLOG);
         match &*self.source.lock() {
             Source::OnlyQuick => return None,
@@ -255,7 +255,7 @@ impl LocalTranscriber {
     }
 }
 
-impl From<ghost_speech::Transcript> for Transcript {
+impl From<ghost_speech::Transcript> for Recognition {
     fn from(heard: ghost_speech::Transcript) -> Self {
         Self { text: heard.text, doubtful: heard.doubtful }
     }

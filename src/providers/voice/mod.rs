@@ -85,14 +85,14 @@ pub struct Unanswered;
 
 /// What was heard in one utterance.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Transcript {
+pub struct Recognition {
     pub text: String,
     /// The words of `text` that the recogniser was unsure of, each as it is written there between
     /// spaces. Empty too when the recogniser gives no confidence.
     pub doubtful: Vec<String>,
 }
 
-impl From<String> for Transcript {
+impl From<String> for Recognition {
     fn from(text: String) -> Self {
         Self { text, doubtful: Vec::new() }
     }
@@ -122,10 +122,10 @@ pub trait Transcriber: Send + Sync {
     fn guesses_early(&self) -> bool;
 
     /// `None` if it held no words. Dropping the future abandons the work.
-    async fn transcribe(&self, utterance: &Utterance) -> Result<Option<Transcript>>;
+    async fn transcribe(&self, utterance: &Utterance) -> Result<Option<Recognition>>;
 
     /// A last try at a finished turn in which [`Self::transcribe`] found no words.
-    async fn rescue(&self, _utterance: &Utterance) -> Option<Transcript> {
+    async fn rescue(&self, _utterance: &Utterance) -> Option<Recognition> {
         None
     }
 
@@ -134,7 +134,7 @@ pub trait Transcriber: Send + Sync {
         &self,
         _utterance: &Utterance,
         _first: &str,
-    ) -> Option<BoxFuture<'static, Option<Transcript>>> {
+    ) -> Option<BoxFuture<'static, Option<Recognition>>> {
         None
     }
 }

@@ -17,7 +17,7 @@ use super::{Body, object, parse, to_the_end};
 use crate::control::agents::{Agents, Message};
 use crate::control::{Answer, Asker, Reply};
 use crate::providers::Providers;
-use crate::providers::hermes::{Collected, Completion};
+use crate::providers::hermes::{Completion, QueuedRequest};
 use crate::server::Services;
 use crate::server::http::not_found;
 
@@ -32,12 +32,12 @@ pub(super) struct ModelExchange {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub(super) struct Waiting {
+pub(super) struct NextModelRequest {
     /// Null after an answer, or if none came in time.
-    request: Option<Collected>,
+    request: Option<QueuedRequest>,
 }
 
-impl Answer for Waiting {}
+impl Answer for NextModelRequest {}
 
 pub fn router() -> Router<Services> {
     Router::new().route("/v1/hermes", post(receive)).route("/v1/hermes/model", post(exchange))
@@ -65,13 +65,13 @@ async fn exchange(
     if asker.role != Role::Owner {
         return Ok(not_found().await);
     }
-    let (ModelExchange { id, completion }, relay) = (parse(object(body)?)?, &providers.model_relay);
+    let (ModelExchange { id, completion }, queue) = (parse(object(body)?)?, &providers.model_queue);
     let request = match id {
         Some(id) => {
-            relay.answer(&id, completion);
+            queue.answer(&id, completion);
             None
         }
-        None => timeout(COLLECT_PATIENCE, relay.collect()).await.ok(),
+        None => timeout(COLLECT_PATIENCE, queue.collect()).await.ok(),
     };
-    Ok(Reply::of(&Waiting { request }).into_response())
+    Ok(Reply::of(&NextModelRequest { request }).into_response())
 }

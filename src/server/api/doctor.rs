@@ -17,7 +17,7 @@ use serde_json::json;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use crate::calls::test_call::{Report, TestCalls};
+use crate::calls::test_call::{TestCallReport, TestCalls};
 use crate::config::{Config, Home, write_private};
 use crate::control::gateway::Running;
 use crate::control::{Asker, Reply};
@@ -58,8 +58,10 @@ async fn place_test_call(
     owner_only(asker)?;
     let with = request.as_ref().map(|request| request.with.as_deref()).unwrap_or_default();
     let call = test_calls.admit(&config.current()?, with).await?;
-    let (progress, reports) =
-        watch::channel(Report { started_at: Timestamp::now(), ..Report::default() });
+    let (progress, reports) = watch::channel(TestCallReport {
+        started_at: Timestamp::now(),
+        ..TestCallReport::default()
+    });
     // Intent is stored before the request.
     record(&config.home, &progress.borrow())?;
     tokio::spawn(async move {
@@ -83,6 +85,6 @@ fn owner_only(asker: Asker) -> Result<()> {
     Ok(asker.role.may(Action::ChangeSettings)?)
 }
 
-fn record(home: &Home, report: &Report) -> Result<()> {
+fn record(home: &Home, report: &TestCallReport) -> Result<()> {
     write_private(&home.path().join(TEST_CALL_FILE), &serde_json::to_vec_pretty(report)?)
 }

@@ -9,7 +9,7 @@ use axum::{Extension, Router};
 use serde_json::{Map, Value};
 
 use super::{Body, object_within, parse, to_the_end};
-use crate::control::memory::{MAX_IMPORT_BYTES, Memories, Request};
+use crate::control::memory::{MAX_IMPORT_BYTES, MemoryRequest, MemoryService};
 use crate::control::{Asker, Reply};
 use crate::server::Services;
 
@@ -23,23 +23,23 @@ pub fn router() -> Router<Services> {
 }
 
 async fn look_up(
-    State(memory): State<Arc<Memories>>,
+    State(memory): State<Arc<MemoryService>>,
     Extension(asker): Extension<Asker>,
     Path(verb): Path<String>,
     Query(mut fields): Query<Map<String, Value>>,
 ) -> Result<Reply, Reply> {
     fields.insert("verb".to_owned(), verb.into());
-    Ok(memory.answer(asker.role, Request::Read(parse(fields)?)).await?)
+    Ok(memory.answer(asker.role, MemoryRequest::Read(parse(fields)?)).await?)
 }
 
 async fn change(
-    State(memory): State<Arc<Memories>>,
+    State(memory): State<Arc<MemoryService>>,
     Extension(asker): Extension<Asker>,
     Path(verb): Path<String>,
     body: Body,
 ) -> Result<Reply, Reply> {
     let mut fields = object_within(body, MAX_BODY_BYTES)?;
     fields.insert("verb".to_owned(), verb.into());
-    let request = Request::Act(parse(fields)?);
+    let request = MemoryRequest::Act(parse(fields)?);
     Ok(to_the_end(async move { memory.answer(asker.role, request).await }).await?)
 }

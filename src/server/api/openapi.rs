@@ -6,7 +6,7 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::agents::{ModelExchange, Waiting};
+use super::agents::{ModelExchange, NextModelRequest};
 use super::doctor::TestRequest;
 use crate::calls::Start;
 use crate::control::actions::{Consented, Hinted, HungUp, Linked};
@@ -27,7 +27,7 @@ use crate::control::memory::{Change, Lookup};
 use crate::control::queries::{Hints, Status, Summarised, Transcript};
 use crate::control::sms::Texted;
 use crate::control::start::{Planned, Started};
-use crate::control::{Action, Answer, Done, Query, Said};
+use crate::control::{Action, Answer, Done, OnlyWords, Query};
 
 // What `Reply::to_json` puts around an answer.
 #[derive(Serialize, JsonSchema)]
@@ -113,7 +113,7 @@ fn gateway_routes(api: &mut Document) {
         "Collect a request for Hermes' model, or answer one",
     )
     .body(request::<ModelExchange>())
-    .answers::<Waiting>();
+    .answers::<NextModelRequest>();
 }
 
 fn call_routes(api: &mut Document) {
@@ -184,7 +184,7 @@ fn memory_routes(api: &mut Document) {
             "todo" => route.answers::<Todo>(),
             "calendar" => route.answers::<Calendar>(),
             "compare" => route.answers::<Comparison>(),
-            _ => route.answers::<Said>(),
+            _ => route.answers::<OnlyWords>(),
         }
     }
     for (verb, summary, fields) in variants::<Change>("verb") {
@@ -197,7 +197,7 @@ fn memory_routes(api: &mut Document) {
             "reread" => route.answers::<Reread>(),
             "raise" => route.answers::<Due>(),
             "correct" => route.answers::<CorrectedSummary>(),
-            _ => route.answers::<Said>(),
+            _ => route.answers::<OnlyWords>(),
         }
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use backon::{ConstantBuilder, Retryable};
 use ghost_copilot::call::Side;
 use jiff::Timestamp;
 use parking_lot::Mutex;
@@ -93,7 +94,7 @@ fn judge(claim: Option<&LinkClaim>, link: &Link, shown: &Credentials) -> LinkSta
 /// A failing store keeps nobody out of a call.
 async fn save(store: Store, link: Link, claim: LinkClaim, live: Option<Arc<CallHandle>>) {
     let is_going = || live.as_ref().is_some_and(|handle| !handle.has_ended());
-    while store.save_claim(&link.call, link.side(), claim).await.is_err() && is_going() {
-        tokio::time::sleep(RETRY_EVERY).await;
-    }
+    let every_so_often = ConstantBuilder::new().with_delay(RETRY_EVERY).without_max_times();
+    let save = || store.save_claim(&link.call, link.side(), claim);
+    let _ = save.retry(every_so_often).when(|_| is_going()).await;
 }

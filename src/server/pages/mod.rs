@@ -25,12 +25,12 @@ use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
 use ghost_copilot::call::{Command, Event, Mode, Record};
 use ghost_policy::Role;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use self::claims::{Claims, Credentials, LinkState};
 use self::guard::Limiter;
-use self::relay::Relays;
+use self::relay::AudioRelays;
 use self::repeats::Repeats;
 use super::Services;
 use super::api::to_the_end;
@@ -42,6 +42,7 @@ use crate::control::devices::{Devices, Paired};
 use crate::control::links::{Bearer, Link, Purpose, Signer};
 use crate::control::{Action, Asker, Reply};
 use crate::providers::voice::Stack;
+use crate::store::CallId;
 
 /// Room for the longest SMS or note, however it is escaped.
 const MAX_BODY_BYTES: usize = 16 * 1024;
@@ -54,7 +55,7 @@ struct Pages {
     voice: Arc<dyn Stack>,
     signer: Signer,
     claims: Claims,
-    relays: Relays,
+    relays: AudioRelays,
     repeats: Repeats,
     limiter: Limiter,
 }
@@ -73,6 +74,31 @@ enum Denied {
     Refused,
     /// The store could not be asked. The page tries again.
     Unsure,
+}
+
+/// What a page must know to set itself up. It says nothing of the goal.
+#[derive(Serialize)]
+struct PageSetup {
+    #[serde(flatten)]
+    for_side: SideSetup,
+    mode: Mode,
+    joined: bool,
+    ended: bool,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "side", rename_all = "snake_case")]
+enum SideSetup {
+    You {
+        id: CallId,
+        paired: bool,
+        owner: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        their_link: Option<String>,
+    },
+    Them {
+        announce: bool,
+    },
 }
 
 #[derive(Deserialize)]
@@ -95,7 +121,7 @@ pub(super) fn router(services: &Services) -> Result<Router<Services>> {
         voice: Arc::clone(&services.providers.voice),
         signer: Signer::of(&services.config.home)?,
         claims: Claims::new(services.store.clone()),
-        relays: Relays::default(),
+        relays: AudioRelays::default(),
         repeats: Repeats::default(),
         limiter: Limiter::default(),
     });
@@ -120,7 +146,7 @@ async fn peek(
     body: Body<Credentials>,
 ) -> Result<Response, Denied> {
     let participant = pages.identify(&body?.0, &headers).await?;
-    Ok(Json(pages.invitation(&participant)?).into_response())
+    Ok(Json(pages.setup(&participant)?).into_response())
 }
 
 async fn join(
@@ -140,7 +166,7 @@ async fn join(
     }
     let participant = participant.if_joined()?;
     let pass = [(header::SET_COOKIE, guard::pass_cookie(&pages, &participant.link))];
-    Ok((pass, Json(pages.invitation(&participant)?)).into_response())
+    Ok((pass, Json(pages.setup(&participant)?)).into_response())
 }
 
 async fn act(
@@ -203,32 +229,22 @@ impl Pages {
         Ok(Participant { link, call, joined, device })
     }
 
-    /// What a page must know to set itself up. It says nothing of the goal.
-    fn invitation(&self, participant: &Participant) -> Result<Value> {
+    fn setup(&self, participant: &Participant) -> Result<PageSetup> {
         let Participant { link, call, joined, device } = participant;
         let mode = call.view()?.opening.mode;
-        let mut invitation = json!({
-            "side": link.side(),
-            "mode": mode,
-            "joined": joined,
-            "ended": !is_going(call),
-        });
-        match link.bearer {
-            Bearer::You(asker) => {
-                invitation["id"] = call.row.id.as_str().into();
-                invitation["paired"] = device.is_some().into();
-                invitation["owner"] = (asker.role != Role::Agent).into();
-                if *joined && mode == Mode::Web {
+        let for_side = match link.bearer {
+            Bearer::You(asker) => SideSetup::You {
+                id: call.row.id.clone(),
+                paired: device.is_some(),
+                owner: asker.role != Role::Agent,
+                their_link: (*joined && mode == Mode::Web).then(|| {
                     // The very link that was made with this one.
-                    let theirs = Link { bearer: Bearer::Them, ..link.clone() };
-                    invitation["their_link"] = self.signer.sign(&theirs, Purpose::Join).into();
-                }
-            }
-            Bearer::Them => {
-                invitation["announce"] = self.config.call.announce_transcription.into();
-            }
-        }
-        Ok(invitation)
+                    self.signer.sign(&Link { bearer: Bearer::Them, ..link.clone() }, Purpose::Join)
+                }),
+            },
+            Bearer::Them => SideSetup::Them { announce: self.config.call.announce_transcription },
+        };
+        Ok(PageSetup { for_side, mode, joined: *joined, ended: !is_going(call) })
     }
 }
 

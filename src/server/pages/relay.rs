@@ -22,18 +22,18 @@ pub struct Frame(Bytes);
 
 /// A relay lasts as long as one of its call's pages is connected.
 #[derive(Default)]
-pub struct Relays(Mutex<BTreeMap<CallId, Weak<Relay>>>);
+pub struct AudioRelays(Mutex<BTreeMap<CallId, Weak<AudioRelay>>>);
 
 /// One socket's hold on its side of a call.
 pub struct RelaySlot {
     /// Cancelled when another socket wants the slot.
     pub displaced: CancellationToken,
-    relay: Arc<Relay>,
+    relay: Arc<AudioRelay>,
     side: Side,
     _alone: OwnedMutexGuard<()>,
 }
 
-type Relay = [End; 2];
+type AudioRelay = [End; 2];
 
 struct End {
     voice: broadcast::Sender<Frame>,
@@ -57,7 +57,7 @@ impl Frame {
     }
 }
 
-impl Relays {
+impl AudioRelays {
     /// Displaces the side's earlier socket and waits for it to go, so that the call hears of the
     /// one leaving before the other arriving.
     pub async fn enter(&self, call: &CallId, side: Side) -> RelaySlot {
@@ -68,7 +68,7 @@ impl Relays {
         RelaySlot { displaced, relay, side, _alone: alone }
     }
 
-    fn of(&self, call: &CallId) -> Arc<Relay> {
+    fn of(&self, call: &CallId) -> Arc<AudioRelay> {
         let mut relays = self.0.lock();
         relays.retain(|_, relay| relay.strong_count() > 0);
         relays.get(call).and_then(Weak::upgrade).unwrap_or_else(|| {

@@ -140,6 +140,10 @@ async fn a_bad_line_or_file_is_named_and_does_not_stop_the_rest() {
         assert_eq!((&pair[1]["ok"], &pair[1]["id"]), (&json!(true), &json!("good")));
     }
     assert!(!ghost.home().exists(), "replay stores nothing");
+
+    let indented = format!("{{\"id\": \"cut sho\n {good}\n\t{good}\n");
+    let results = ghost.run_with_input(&["replay", "--json", "-"], indented).await.lines();
+    assert_eq!(Vec::from_iter(results.iter().map(|it| &it["ok"])), [false, true, true]);
 }
 
 #[tokio::test]

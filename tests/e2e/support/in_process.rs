@@ -9,7 +9,7 @@ use anyhow::Result;
 use async_trait::async_trait;
 use futures_util::future::BoxFuture;
 use ghost_call::{
-    Config, Gateway, Home, Stack, Transcriber, TranscriberOptions, Transcript, voice_stack,
+    Config, Gateway, Home, Recognition, Stack, Transcriber, TranscriberOptions, voice_stack,
 };
 use ghost_copilot::call::Audience;
 use ghost_speech::{Audio, SPEECH_RATE, Utterance};
@@ -69,7 +69,7 @@ impl Transcriber for Scripted {
         false
     }
 
-    async fn transcribe(&self, utterance: &Utterance) -> Result<Option<Transcript>> {
+    async fn transcribe(&self, utterance: &Utterance) -> Result<Option<Recognition>> {
         Ok(Some(first_hearing(words(utterance)).into()))
     }
 
@@ -77,7 +77,7 @@ impl Transcriber for Scripted {
         &self,
         utterance: &Utterance,
         first: &str,
-    ) -> Option<BoxFuture<'static, Option<Transcript>>> {
+    ) -> Option<BoxFuture<'static, Option<Recognition>>> {
         let words = Some(words(utterance)).filter(|words| words != first)?;
         Some(Box::pin(std::future::ready(Some(words.into()))))
     }

@@ -18,7 +18,7 @@ use super::compatible::speech;
 use super::remote::{Provider, StreamingClient, SttClient, SttSocket, Vocabulary, required_key};
 use super::{Finding, Listing, check};
 use crate::config::Settings;
-use crate::net::{Fault, Names, OPENAI_URL, Service};
+use crate::net::{ErrorLabels, Fault, OPENAI_URL, Service};
 
 const STT_MODEL: &str = "gpt-live-transcribe";
 const REALTIME_MODEL: &str = "gpt-realtime-2.1-mini";
@@ -31,7 +31,7 @@ const RATE: u32 = 24_000;
 /// Less than a whisper waits in all, so that the speech route still has time.
 const REALTIME_PATIENCE: Duration = Duration::from_millis(2500);
 const REALTIME_PER_CHARACTER: Duration = Duration::from_millis(20);
-const NAMES: Names = Names {
+const LABELS: ErrorLabels = ErrorLabels {
     who: "OpenAI",
     url: "OPENAI_BASE_URL",
     key: "OPENAI_API_KEY",
@@ -50,7 +50,7 @@ pub struct OpenAi {
 
 impl OpenAi {
     pub fn new(settings: &Settings) -> Result<Self> {
-        let key = required_key(settings.openai_api_key.as_ref(), NAMES.key, Self::NAME)?;
+        let key = required_key(settings.openai_api_key.as_ref(), LABELS.key, Self::NAME)?;
         let base = settings.openai_base_url.clone().unwrap_or(OPENAI_URL.parse()?);
         let (realtime_model, speech_model) =
             match settings.tts_model.as_deref().unwrap_or(REALTIME_MODEL) {
@@ -58,7 +58,7 @@ impl OpenAi {
                 model => (None, model),
             };
         Ok(Self {
-            service: Service::new(&base, "Bearer", Some(key), NAMES)?,
+            service: Service::new(&base, "Bearer", Some(key), LABELS)?,
             stt_model: settings.stt_model.as_deref().unwrap_or(STT_MODEL).to_owned(),
             language: super::language(settings),
             realtime_model: realtime_model.map(str::to_owned),
@@ -76,7 +76,7 @@ impl OpenAi {
     /// The round trip would not show this failing, for as long as the speech route stands in.
     async fn check_realtime_speech(&self) -> Option<Finding> {
         let fault = self.read_aloud(self.realtime_model.as_ref()?, check::PHRASE).await.err()?;
-        let text = format!("{}. Whispers fall back to another voice.", fault.explain(NAMES));
+        let text = format!("{}. Whispers fall back to another voice.", fault.explain(LABELS));
         Some(Finding::warning("realtime voice", text))
     }
 
@@ -136,7 +136,7 @@ impl Provider for OpenAi {
         let listing = match Listing::of(&self.service).await {
             Ok(listing) => listing,
             Err(fault) => {
-                let text = format!("Cannot list the models: {}.", fault.explain(NAMES));
+                let text = format!("Cannot list the models: {}.", fault.explain(LABELS));
                 return vec![Finding::warning("model shutdown dates", text)];
             }
         };

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{RATE, fault_in, pcm_format};
 use crate::net::Fault;
-use crate::providers::voice::Transcript;
+use crate::providers::voice::Recognition;
 use crate::providers::voice::check::words;
 use crate::providers::voice::compatible::takes_keywords;
 use crate::providers::voice::remote::{
@@ -45,14 +45,14 @@ impl OpenAiProtocol {
     pub fn new(model: &str, language: &str, vocabulary: &Vocabulary) -> Self {
         let bare = json!({ "model": model });
         let mut full = bare.clone();
-        let (language, names) = if takes_keywords(model) {
+        let (language, labels) = if takes_keywords(model) {
             let keywords = Some(vocabulary.terms()).filter(|terms| !terms.is_empty());
             (("languages", json!([language])), keywords.map(|terms| ("keywords", json!(terms))))
         } else {
             let prompt = vocabulary.prompt().filter(|_| !model.contains("realtime-whisper"));
             (("language", json!(language)), prompt.map(|prompt| ("prompt", json!(prompt))))
         };
-        std::iter::once(language).chain(names).for_each(|(name, value)| full[name] = value);
+        std::iter::once(language).chain(labels).for_each(|(name, value)| full[name] = value);
         Self { offers: [full, bare].into(), wants_logprobs: has_logprobs(model), ..Self::default() }
     }
 
@@ -85,7 +85,7 @@ impl OpenAiProtocol {
             let is_named = |turn: &u64| error["event_id"] == commit_id(*turn);
             let index = self.unacknowledged.iter().position(is_named);
             if let Some(turn) = index.and_then(|index| self.unacknowledged.remove(index)) {
-                out.transcript(turn, Transcript::default());
+                out.transcript(turn, Recognition::default());
             }
             return Ok(());
         }
@@ -148,7 +148,7 @@ impl Protocol for OpenAiProtocol {
                 if let Item { turn: Some(turn), draft, .. } = self.take_item(field("item_id")) {
                     let text = untruncated(field("transcript"), &draft).to_owned();
                     let doubtful = doubtful_tokens(&event["logprobs"]);
-                    out.transcript(turn, Transcript { text, doubtful });
+                    out.transcript(turn, Recognition { text, doubtful });
                 }
             }
             "conversation.item.input_audio_transcription.failed" => {

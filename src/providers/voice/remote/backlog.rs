@@ -9,7 +9,7 @@ use tokio::time::Instant;
 
 use super::{Protocol, SttSocket, to_pcm};
 use crate::net::Fault;
-use crate::providers::voice::Transcript;
+use crate::providers::voice::Recognition;
 
 /// The watchdog. A transcript is reported to take under a second, and now and then 1.7.
 const TRANSCRIPT_PATIENCE: Duration = Duration::from_millis(2500);
@@ -19,7 +19,7 @@ const MAX_SENDINGS: u8 = 3;
 /// sent cannot be moved to the next turn.
 const MAX_STREAMED: usize = SPEECH_RATE as usize * 99 / 10;
 
-pub type TranscriptSender = oneshot::Sender<Result<Transcript, Fault>>;
+pub type TranscriptSender = oneshot::Sender<Result<Recognition, Fault>>;
 
 /// What the audio path tells the socket's task. Each says how much audio came before it, so
 /// a lost one costs only the head start.

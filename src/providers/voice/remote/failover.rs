@@ -11,8 +11,8 @@ use tokio::time::Instant;
 use tracing::Instrument;
 
 use super::{SttClient, Vocabulary, is_brief};
-use crate::net::{Fault, Names};
-use crate::providers::voice::{Transcriber, TranscriberOptions, Transcript, Unanswered};
+use crate::net::{ErrorLabels, Fault};
+use crate::providers::voice::{Recognition, Transcriber, TranscriberOptions, Unanswered};
 
 /// Time to send an utterance twice, and still hear it locally before a hang-up's summary is due.
 const PATIENCE_WITH_SPARE: Duration = Duration::from_secs(5);
@@ -27,7 +27,7 @@ pub struct Failover {
     /// The local recogniser, if its model is on disk.
     spare: Option<Box<dyn Transcriber>>,
     vocabulary: Vocabulary,
-    names: Names,
+    labels: ErrorLabels,
     tell_user: Arc<dyn Fn(String) + Send + Sync>,
     health: Arc<Mutex<Health>>,
 }
@@ -45,25 +45,25 @@ impl Failover {
         client: Arc<dyn SttClient>,
         spare: Option<Box<dyn Transcriber>>,
         vocabulary: Vocabulary,
-        names: Names,
+        labels: ErrorLabels,
         options: &TranscriberOptions,
     ) -> Self {
         let tell_user = Arc::clone(&options.tell_user);
-        Self { client, spare, vocabulary, names, tell_user, health: Arc::default() }
+        Self { client, spare, vocabulary, labels, tell_user, health: Arc::default() }
     }
 
     fn is_down(&self) -> bool {
         self.health.lock().next_trial.is_some()
     }
 
-    async fn ask_provider(&self, utterance: &Utterance) -> Result<Option<Transcript>, Fault> {
+    async fn ask_provider(&self, utterance: &Utterance) -> Result<Option<Recognition>, Fault> {
         let patience = if self.spare.is_some() { PATIENCE_WITH_SPARE } else { PATIENCE_ALONE };
-        let Transcript { text, doubtful } = self.client.hear(utterance, patience).await?;
+        let Recognition { text, doubtful } = self.client.hear(utterance, patience).await?;
         let mut health = self.health.lock();
         if has_words(&text) {
             health.wordless_speech = Duration::ZERO;
             let is_echo = self.vocabulary.is_echoed_by(&text);
-            return Ok((!is_echo).then(|| Transcript { text: text.trim().to_owned(), doubtful }));
+            return Ok((!is_echo).then(|| Recognition { text: text.trim().to_owned(), doubtful }));
         }
         health.wordless_speech += utterance.length();
         if health.wordless_speech < DEAF_AFTER {
@@ -74,7 +74,7 @@ impl Failover {
     }
 
     fn fall_back(&self, fault: Fault) {
-        tracing::warn!("listening with the local model: {}", fault.explain(self.names));
+        tracing::warn!("listening with the local model: {}", fault.explain(self.labels));
         let mut health = self.health.lock();
         health.next_trial = Some(trial_after(fault));
         self.client.start_afresh(fault);
@@ -87,7 +87,7 @@ impl Failover {
             Fault::Quota => "is out of quota",
             _ => "is not working",
         };
-        let who = self.names.who;
+        let who = self.labels.who;
         (self.tell_user)(format!("{who} {trouble}, so Ghost is using its local speech model."));
     }
 
@@ -133,7 +133,7 @@ impl Transcriber for Failover {
         false
     }
 
-    async fn transcribe(&self, utterance: &Utterance) -> Result<Option<Transcript>> {
+    async fn transcribe(&self, utterance: &Utterance) -> Result<Option<Recognition>> {
         if let Some(spare) = self.spare.as_ref().filter(|_| self.is_down()) {
             self.try_provider_again(utterance);
             return spare.transcribe(utterance).await;
@@ -145,12 +145,12 @@ impl Transcriber for Failover {
         let is_ignored = fault == Fault::Slow && is_brief(utterance);
         let Some(spare) = &self.spare else {
             if matches!(fault, Fault::Key | Fault::Quota) {
-                (self.tell_user)(format!("{}.", fault.explain(self.names)));
+                (self.tell_user)(format!("{}.", fault.explain(self.labels)));
             }
             return Err(if is_ignored {
                 Unanswered.into()
             } else {
-                anyhow!(fault.explain(self.names))
+                anyhow!(fault.explain(self.labels))
             });
         };
         // A provider may be right to make nothing of a noise, and only another hearing can tell.

@@ -25,7 +25,7 @@ pub use self::protocol::{Outbox, Protocol, SttSocket, next_event};
 pub use self::streaming::StreamingClient;
 pub use self::vocabulary::Vocabulary;
 use super::local::{Local, model_cache};
-use super::{Finding, Stack, Transcriber, TranscriberOptions, Transcript, check};
+use super::{Finding, Recognition, Stack, Transcriber, TranscriberOptions, check};
 use crate::config::Config;
 use crate::net::{self, Fault, Service};
 
@@ -68,7 +68,7 @@ pub trait SttClient: Send + Sync {
     fn commit(&self, _utterance: &Utterance) {}
 
     /// Tries for `patience`, and longer if much audio has yet to be sent.
-    async fn hear(&self, utterance: &Utterance, patience: Duration) -> Result<Transcript, Fault>;
+    async fn hear(&self, utterance: &Utterance, patience: Duration) -> Result<Recognition, Fault>;
 
     /// Forgets what was streamed, and gives up a connection that may be broken.
     fn start_afresh(&self, _cause: Fault) {}
@@ -101,7 +101,7 @@ impl<P: Provider> Remote<P> {
     }
 
     fn error(&self, fault: Fault) -> anyhow::Error {
-        anyhow!(fault.explain(self.provider.service().names))
+        anyhow!(fault.explain(self.provider.service().labels))
     }
 }
 
@@ -132,7 +132,7 @@ impl<P: Provider> Stack for Remote<P> {
         let client = self.provider.client(&vocabulary);
         let spare =
             self.cache.seems_sound(Model::WhisperBase).then(|| self.local.transcriber(options));
-        Box::new(Failover::new(client, spare, vocabulary, self.provider.service().names, options))
+        Box::new(Failover::new(client, spare, vocabulary, self.provider.service().labels, options))
     }
 
     async fn synthesise(&self, text: &str, audience: Audience) -> Result<Audio> {

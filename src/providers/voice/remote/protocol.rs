@@ -9,7 +9,7 @@ use tokio::time::timeout;
 use tokio_tungstenite::tungstenite::Message;
 
 use crate::net::{Fault, Service, Socket};
-use crate::providers::voice::Transcript;
+use crate::providers::voice::Recognition;
 
 const HANDSHAKE_PATIENCE: Duration = Duration::from_secs(5);
 /// A socket that takes no message for this long has stopped reading.
@@ -57,7 +57,7 @@ pub trait Protocol: Clone + Send + Sync + 'static {
 #[derive(Default)]
 pub struct Outbox {
     messages: Vec<Message>,
-    pub(super) transcripts: Vec<(u64, Transcript)>,
+    pub(super) transcripts: Vec<(u64, Recognition)>,
 }
 
 pub struct SttSocket<P> {
@@ -80,7 +80,7 @@ impl Outbox {
         self.messages.push(Message::Ping(Default::default()));
     }
 
-    pub fn transcript(&mut self, turn: u64, heard: Transcript) {
+    pub fn transcript(&mut self, turn: u64, heard: Recognition) {
         self.transcripts.push((turn, heard));
     }
 }

@@ -14,7 +14,7 @@ use tracing::Instrument;
 use super::backlog::{Backlog, StreamInput, length_of};
 use super::{Protocol, SttClient, SttSocket, is_brief, to_pcm};
 use crate::net::{Fault, Service};
-use crate::providers::voice::Transcript;
+use crate::providers::voice::Recognition;
 
 /// Audio is passed on a tenth of a second at a time, which is a fifth of the wake-ups of a frame
 /// at a time and delays nothing: a turn ends with more silence than that.
@@ -55,7 +55,7 @@ struct PendingTranscript {
     utterance: u64,
     /// When the provider could have heard all of it.
     heard_by: Instant,
-    answer: oneshot::Receiver<Result<Transcript, Fault>>,
+    answer: oneshot::Receiver<Result<Recognition, Fault>>,
 }
 
 struct SocketTask<P> {
@@ -128,7 +128,7 @@ impl SttClient for StreamingClient {
         state.committed.push_back(pending);
     }
 
-    async fn hear(&self, utterance: &Utterance, patience: Duration) -> Result<Transcript, Fault> {
+    async fn hear(&self, utterance: &Utterance, patience: Duration) -> Result<Recognition, Fault> {
         let pending = {
             let committed = &mut self.state.lock().committed;
             committed.retain(|pending| pending.utterance >= utterance.id);
@@ -154,7 +154,7 @@ impl<P: Protocol> SocketTask<P> {
             let began = Instant::now();
             let Err(fault) = self.converse().await else { return };
             if self.trouble.lock().replace(fault) != Some(fault) {
-                tracing::info!("reconnecting: {}", fault.explain(self.service.names));
+                tracing::info!("reconnecting: {}", fault.explain(self.service.labels));
             }
             if fault == Fault::Slow && P::IGNORES_NOISE {
                 self.backlog.give_up_on_noise();

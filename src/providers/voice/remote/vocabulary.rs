@@ -10,14 +10,14 @@ const MAX_TERM_CHARS: usize = 48;
 pub struct Vocabulary(Vec<String>);
 
 impl Vocabulary {
-    pub fn new(names: &[String]) -> Self {
+    pub fn new(labels: &[String]) -> Self {
         // One of these in a keyword makes OpenAI reject the whole session.
         let is_gap = |c: char| c.is_whitespace() || c.is_control() || matches!(c, '<' | '>');
         let tidy = |name: &String| {
             name.split(is_gap).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
         };
         let fits = |term: &String| (1..=MAX_TERM_CHARS).contains(&term.chars().count());
-        Self(names.iter().map(tidy).filter(fits).take(MAX_TERMS).collect())
+        Self(labels.iter().map(tidy).filter(fits).take(MAX_TERMS).collect())
     }
 
     pub fn terms(&self) -> &[String] {
