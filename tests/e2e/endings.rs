@@ -63,7 +63,7 @@ async fn twilios_refusals_are_explained() {
 #[apply(paused!)]
 async fn a_public_address_that_leads_nowhere_is_named() {
     let rig = Rig::new().await;
-    let nowhere = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let nowhere = crate::support::unused_address();
     rig.twilio.tunnel(crate::support::PUBLIC_URL, nowhere).unwrap();
     rig.ring(GOAL).await.1.answer();
     ends(&rig, "failed", "PUBLIC_BASE_URL").await;

@@ -149,7 +149,7 @@ impl Drop for Hermes {
 }
 
 fn free_port() -> u16 {
-    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    crate::support::unused_address().port()
 }
 
 /// JSON is YAML.

@@ -11,11 +11,9 @@ mod tls;
 mod tunnel;
 mod wizard;
 
-use std::net::TcpListener;
-
 use serde_json::Value;
 
-use crate::support::{Ghost, Ran, Rig};
+use crate::support::{Ghost, Ran, Rig, unused_address};
 
 /// What `doctor --json` printed.
 #[derive(Debug)]
@@ -62,7 +60,7 @@ impl From<Ran> for Report {
 
 /// `doctor` contacts the public address, so here that is the gateway's own port on loopback.
 async fn reachable_rig() -> (Rig, String) {
-    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let port = unused_address().port();
     let (mut rig, public) = (Rig::configured().await, format!("http://127.0.0.1:{port}"));
     rig.ghost.set("GHOST_PORT", &port.to_string()).set("PUBLIC_BASE_URL", &public);
     (rig, public)

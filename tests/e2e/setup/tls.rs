@@ -1,24 +1,20 @@
 //! HTTPS and WSS both ways, through nginx. `.ci/checks/tls` runs it.
 
-use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::net::TcpStream;
 use std::process::Stdio;
 
 use ghost_simulator::Via;
 use tokio::process::Command;
 
 use super::Report;
-use crate::support::{Rig, eventually};
-
-fn free_address() -> SocketAddr {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap()
-}
+use crate::support::{Rig, eventually, unused_address};
 
 #[tokio::test]
 #[ignore = "needs nginx and openssl"]
 async fn a_call_works_over_tls_behind_a_real_proxy() {
     let mut rig = Rig::configured().await;
     rig.ghost.real().await;
-    let [gateway, public, api, outbound] = [(); 4].map(|()| free_address());
+    let [gateway, public, api, outbound] = [(); 4].map(|()| unused_address());
     let (simulator, public_url) = (rig.twilio.base_url(), format!("https://{public}"));
     // The simulator speaks no TLS, so its requests leave by a third server that does.
     let settings = format!(

@@ -6,6 +6,8 @@ pub mod phrases;
 pub mod speech;
 
 use std::net::SocketAddr;
+use std::sync::atomic::AtomicU16;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use axum::serve::{Listener, ListenerExt};
@@ -42,6 +44,16 @@ pub async fn listener() -> (impl Listener<Addr = SocketAddr>, SocketAddr) {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let address = listener.local_addr().unwrap();
     (listener.tap_io(|stream| drop(stream.set_nodelay(true))), address)
+}
+
+/// An address on loopback for later use. Its port is below those that a system hands out unasked,
+/// so no other test's socket can take it meanwhile.
+pub fn unused_address() -> SocketAddr {
+    static TAKEN: AtomicU16 = AtomicU16::new(0);
+    // Another run of the tests has another hundred.
+    let first = 20_000 + (std::process::id() % 120) as u16 * 100;
+    let next = || SocketAddr::from(([127, 0, 0, 1], first + TAKEN.fetch_add(1, Relaxed)));
+    std::iter::repeat_with(next).find(|it| std::net::TcpListener::bind(it).is_ok()).unwrap()
 }
 
 /// Serves until the test ends.
