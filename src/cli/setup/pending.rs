@@ -1,4 +1,4 @@
-//! The settings as they would be if set-up ended now. Nothing is written until [`PendingSettings::save`].
+//! The settings as they would be if set-up ended now. Nothing is written until they are saved.
 
 use std::collections::BTreeMap;
 
